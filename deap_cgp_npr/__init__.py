@@ -1,0 +1,38 @@
+"""Cartesian GP for DEAP, a fast evaluator for graphs and trees, and an evolving painter."""
+
+import importlib
+from typing import Any
+
+__version__ = "0.1.0"
+
+# Imported on first use, so that `cgp-npr --help` does not wait for Numba.
+_HOMES = {
+    "errors": "BackendError InputError",
+    "language.sets": "primitive_set",
+    "backends.threads": "set_threads",
+    "cgp.grid": "Grid",
+    "cgp.genome": "Genome initGenome",
+    "cgp.variation": "cxNodes mutActive mutConstants mutPoint",
+    "cgp.reading": "formulas graph to_function to_tree",
+    "evolution.ranks": "selSumOfRanks selTournamentSumOfRanks sum_of_ranks",
+    "evolution.archive": "RankArchive",
+    "evolution.algorithms": "decay eaGenerational eaOnePlusLambda",
+    "imaging.files": "read_image sample_photo",
+    "imaging.measures": "measure",
+    "problems.regression": "Regression evaluate",
+    "painting.painter": "Painter",
+    "painting.style": "Style",
+}
+_MODULE_OF = {name: module for module, names in _HOMES.items() for name in names.split()}
+__all__ = sorted(_MODULE_OF)
+
+
+def __getattr__(name: str) -> Any:
+    if name not in _MODULE_OF:
+        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+    globals()[name] = getattr(importlib.import_module(f"{__name__}.{_MODULE_OF[name]}"), name)
+    return globals()[name]
+
+
+def __dir__() -> list[str]:
+    return __all__

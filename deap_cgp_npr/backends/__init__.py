@@ -1,0 +1,1 @@
+"""The interpreter, generated from a primitive set, and running it on the CPU or on CUDA."""

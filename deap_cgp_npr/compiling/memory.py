@@ -1,0 +1,76 @@
+"""Arrays inside a traced function."""
+
+from typing import Any
+
+from llvmlite import ir
+
+from .symbols import INT32, INT64, SCALAR_TYPES, Symbol, Trace
+
+
+class Lanes:
+    """An index that stands for consecutive elements, one for each lane, beginning at `start`."""
+
+    def __init__(self, start: Any) -> None:
+        self.start = start
+
+
+def lane_numbers(start: Symbol) -> Any:
+    """Return start, start + 1, … across the lanes."""
+    trace = start.trace
+    if trace.width == 1:
+        return start
+    steps = ir.VectorType(SCALAR_TYPES[INT32], trace.width)(list(range(trace.width)))
+    return start + Symbol(trace, steps, INT32)
+
+
+def _as_lanes(trace: Trace, pointer: Any, dtype: Any) -> Any:
+    if trace.width == 1:
+        return pointer
+    return trace.builder.bitcast(pointer, ir.VectorType(SCALAR_TYPES[dtype], trace.width).as_pointer())
+
+
+def load_lanes(trace: Trace, pointer: Any, dtype: Any) -> Symbol:
+    value = trace.builder.load(_as_lanes(trace, pointer, dtype), align=dtype.itemsize)
+    return Symbol(trace, value, dtype)
+
+
+def store_lanes(pointer: Any, symbol: Symbol) -> None:
+    trace, dtype = symbol.trace, symbol.dtype
+    trace.builder.store(symbol.spread().value, _as_lanes(trace, pointer, dtype), align=dtype.itemsize)
+
+
+class Memory:
+    """A C-ordered array. Its last index may be a scalar, `Lanes`, or a vector of positions."""
+
+    def __init__(self, trace: Trace, array: Any, dtype: Any, ndim: int) -> None:
+        self.trace, self.data, self.dtype = trace, array.data, dtype
+        self.shape = [trace.builder.extract_value(array.shape, axis) for axis in range(ndim)]
+
+    def pointer(self, *indices: Any) -> Any:
+        builder, offset = self.trace.builder, SCALAR_TYPES[INT64](0)
+        for size, index in zip(self.shape, indices, strict=True):
+            symbol = index if isinstance(index, Symbol) else self.trace.constant(index, INT64)
+            offset = builder.add(builder.mul(offset, size), symbol.astype(INT64).value)
+        return builder.gep(self.data, [offset], inbounds=True)
+
+    def __getitem__(self, index: Any) -> Any:
+        *outer, last = index if isinstance(index, tuple) else (index,)
+        if isinstance(last, Lanes):
+            return load_lanes(self.trace, self.pointer(*outer, last.start), self.dtype)
+        if isinstance(last, Symbol) and last.is_vector:
+            return self._gather(self.pointer(*outer, 0), last)
+        return Symbol(self.trace, self.trace.builder.load(self.pointer(*outer, last)), self.dtype)
+
+    def __setitem__(self, index: Any, value: Symbol) -> None:
+        *outer, lanes = index if isinstance(index, tuple) else (index,)
+        if value.dtype != self.dtype:
+            raise TypeError(f"cannot store {value.dtype} in an array of {self.dtype}")
+        store_lanes(self.pointer(*outer, lanes.start), value)
+
+    def _gather(self, row: Any, positions: Symbol) -> Symbol:
+        builder = self.trace.builder
+        result = ir.VectorType(SCALAR_TYPES[self.dtype], self.trace.width)(ir.Undefined)
+        for lane in map(SCALAR_TYPES[INT32], range(self.trace.width)):
+            element = builder.gep(row, [builder.extract_element(positions.value, lane)])
+            result = builder.insert_element(result, builder.load(element), lane)
+        return Symbol(self.trace, result, self.dtype)

@@ -1,0 +1,71 @@
+"""What the CPU and CUDA each make of the same kernel source."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Any
+
+import numba
+import numba.extending
+import numpy as np
+
+from . import elementary  # noqa: F401  (teaches Symbols sin, exp and log)
+from .cache import Kernel
+from .memory import Memory
+from .symbols import INT32, SCALAR_TYPES, Symbol, Trace
+
+
+@dataclass(frozen=True, eq=False)
+class Target:
+    """A kind of processor. `threads` threads of `width` lanes step through a tile of points."""
+
+    name: str
+    tile: int
+    width: int
+    threads: int
+    # Numba's types and `intrinsic`, of which numba-cuda has its own copies.
+    types: Any
+    intrinsic: Any
+    function: Callable[..., Kernel]
+
+    @property
+    def stride(self) -> int:
+        """The distance from one of a thread's steps to its next."""
+        return self.width * self.threads
+
+    def lanewise(self, body: Callable[..., Any]) -> Kernel:
+        """Make a function of Symbols and Memory callable from this target's kernels.
+
+        Integers arrive as int32. The call gives the integer that `body` returns, or 0.
+        """
+        types = self.types
+
+        def generate(context: Any, builder: Any, signature: Any, packed: Any) -> Any:
+            trace = Trace(context, builder, self.width, cuda=self.name == "cuda")
+            arguments: list[Any] = []
+            for position, kind in enumerate(signature.args[0]):
+                value = builder.extract_value(packed[0], position)
+                if isinstance(kind, types.Array):
+                    if kind.layout != "C":
+                        raise TypeError(f"{body.__name__} needs C-ordered arrays")
+                    array = context.make_array(kind)(context, builder, value)
+                    arguments.append(Memory(trace, array, np.dtype(str(kind.dtype)), kind.ndim))
+                elif isinstance(kind, types.Float):
+                    arguments.append(Symbol(trace, value, np.dtype(str(kind))))
+                else:
+                    arguments.append(Symbol(trace, context.cast(builder, value, kind, types.int32), INT32))
+            result = body(*arguments)
+            return SCALAR_TYPES[INT32](0) if result is None else result.value
+
+        def declare(typing_context: Any, *arguments: Any) -> Any:
+            return types.int32(types.StarArgTuple.from_types(arguments)), generate
+
+        return self.intrinsic(declare)
+
+
+def _cpu_function(function: Kernel) -> Kernel:
+    # Without Numba's runtime, passing an array costs no atomic reference count.
+    return numba.njit(error_model="numpy", forceinline=True, _nrt=False, no_cpython_wrapper=True)(function)
+
+
+# 512 points keep a program's registers in L1 and make the switch between instructions cheap.
+CPU = Target("cpu", 512, 16, 1, numba.types, numba.extending.intrinsic, _cpu_function)

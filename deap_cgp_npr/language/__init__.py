@@ -1,0 +1,1 @@
+"""Primitives, each defined once as a branch-free NumPy function, and the sets made of them."""

@@ -1,0 +1,31 @@
+"""Pickling for objects that are costly to build and may hold users' lambdas."""
+
+import functools
+import io
+import pickle
+from typing import Any
+
+import cloudpickle
+from deap import gp
+
+
+class _Pickler(cloudpickle.Pickler):
+    def reducer_override(self, obj: Any) -> Any:
+        # DEAP rebuilds its ephemeral classes itself; cloudpickle would take them for plain classes.
+        if isinstance(obj, gp.MetaEphemeral):
+            return NotImplemented
+        return super().reducer_override(obj)
+
+
+def recipe(build: Any, *arguments: Any) -> bytes:
+    """Return bytes from which `follow` calls `build(*arguments)` in any process."""
+    file = io.BytesIO()
+    _Pickler(file).dump((build, arguments))
+    return file.getvalue()
+
+
+@functools.lru_cache(maxsize=8)
+def follow(steps: bytes) -> Any:
+    """Build the object, once: a worker gets the same recipe with every task."""
+    build, arguments = pickle.loads(steps)
+    return build(*arguments)

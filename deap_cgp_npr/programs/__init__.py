@@ -1,0 +1,1 @@
+"""Programs: the one form to which graphs and trees are lowered."""

@@ -1,0 +1,116 @@
+"""The Program format, and bringing any graph into it.
+
+A Program is the bytes of an int32 table. A row is a node: an opcode and the earlier rows that are
+its arguments, or one of the kinds below. The outputs come last. Rows stand in the order in which a
+depth-first walk from the outputs finishes them, and no two are equal, so individuals that compute
+the same formulas have the same bytes.
+"""
+
+from collections.abc import Sequence
+from typing import NewType, TypeAlias
+
+import numpy as np
+from numpy.typing import NDArray
+
+from ..compiling.cache import kernel
+from ..language.language import Language
+
+Program = NewType("Program", bytes)
+Ints: TypeAlias = NDArray[np.int32]
+
+INPUT = -1  # a column of the data
+CONSTANT = -2  # the two halves of a float64
+OUTPUT = -3  # the row whose value is an output
+UNIFORM = -4  # a row of the uniforms: one value for all the points of a call
+REGISTER = -5  # a register that the calling kernel fills
+
+
+def table_width(language: Language) -> int:
+    return 1 + max(2, language.max_arity)
+
+
+def as_table(program: bytes, language: Language) -> Ints:
+    return np.frombuffer(program, np.int32).reshape(-1, table_width(language))
+
+
+def stack(programs: Sequence[Program], language: Language) -> tuple[Ints, NDArray[np.int64]]:
+    """Return the programs as one table, and the number of bytes in each."""
+    return as_table(b"".join(programs), language), np.array(list(map(len, programs)), np.int64)
+
+
+def argument_rows(row: Sequence[int], language: Language) -> Sequence[int]:
+    return row[1 : 1 + (language.arities[row[0]] if row[0] >= 0 else row[0] == OUTPUT)]
+
+
+def constant_value(row: Sequence[int]) -> float:
+    return float(np.array(row[1:3], np.int32).view(np.float64)[0])
+
+
+@kernel
+def write_constant(row: Ints, value: float) -> None:
+    bits = np.float64(value).view(np.int64)
+    row[0], row[1], row[2] = CONSTANT, bits, bits >> 32
+
+
+@kernel
+def read_constant(row: Ints) -> float:
+    return np.int64((np.int64(row[2]) << 32) | (np.int64(row[1]) & 0xFFFFFFFF)).view(np.float64)
+
+
+@kernel
+def _find_or_add(table: Ints, size: int, slots: Ints) -> int:
+    """Return the earlier row that equals row `size`, or else note that row and return it."""
+    slot = 0
+    for column in range(table.shape[1]):
+        slot = (slot + table[size, column]) * 0x9E3779B1 & 0x7FFFFFFF
+        slot ^= slot >> 15
+    while True:
+        slot &= len(slots) - 1
+        if slots[slot] < 0:
+            slots[slot] = size
+            return size
+        same = True
+        for column in range(table.shape[1]):
+            same &= table[slots[slot], column] == table[size, column]
+        if same:
+            return int(slots[slot])
+        slot += 1
+
+
+@kernel
+def canonical(graph: Ints, outputs: Ints, arities: Ints) -> Ints:
+    """Return the Program table for the given rows of an acyclic graph, whose rows are in any order."""
+    nodes, width = graph.shape
+    table = np.zeros((nodes + len(outputs), width), np.int32)
+    row_of = np.full(nodes, -1, np.int32)
+    path = np.empty(nodes, np.int32)
+    capacity = 16
+    while capacity < 2 * nodes:
+        capacity *= 2
+    slots = np.full(capacity, -1, np.int32)
+    size = np.int64(0)
+    for output in outputs:
+        path[0], depth = output, int(row_of[output] < 0)
+        while depth:
+            node = path[depth - 1]
+            arity = arities[graph[node, 0]] if graph[node, 0] >= 0 else 0
+            done = 0
+            while done < arity and row_of[graph[node, 1 + done]] >= 0:
+                done += 1
+            if done < arity:
+                path[depth] = graph[node, 1 + done]
+                depth += 1
+                continue
+            for column in range(width):
+                if graph[node, 0] < 0 or column == 0:
+                    table[size, column] = graph[node, column]
+                else:
+                    table[size, column] = row_of[graph[node, column]] if column <= arity else 0
+            row_of[node] = _find_or_add(table, size, slots)
+            size += row_of[node] == size
+            depth -= 1
+    for output in outputs:
+        table[size] = 0
+        table[size, 0], table[size, 1] = OUTPUT, row_of[output]
+        size += 1
+    return table[:size]

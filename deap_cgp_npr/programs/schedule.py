@@ -1,0 +1,101 @@
+"""Giving Programs registers, which turns them into the code that the interpreter runs.
+
+An instruction is a row: opcode, destination register, operands. An operand is `4 * index + kind`.
+Output k is left in register k. The opcode after a language's last one copies its operand.
+"""
+
+from collections.abc import Sequence
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from ..compiling.cache import kernel
+from ..language.language import Language
+from .program import CONSTANT, INPUT, OUTPUT, REGISTER, UNIFORM, Ints, Program, read_constant, stack
+
+IN_REGISTER, IN_INPUTS, IN_UNIFORMS = range(3)
+
+
+class Code(NamedTuple):
+    """A batch of programs. Program p is `instructions[starts[p]:starts[p + 1]]`."""
+
+    instructions: Ints
+    starts: Ints
+    constants: NDArray[Any]  # (count, 1): the uniforms, for programs that have constants
+    registers: int
+
+
+@kernel
+def assign_registers(
+    tables: Ints, sizes: NDArray[np.int64], arities: Ints, reserved: int
+) -> tuple[Ints, Ints, NDArray[np.float64], int]:
+    """Return the fields of `Code`. `sizes` is in bytes; temporaries start at register `reserved`."""
+    rows, width = tables.shape
+    instructions = np.zeros((rows, width + 1), np.int32)
+    starts = np.zeros(len(sizes) + 1, np.int32)
+    constants = np.zeros((rows + 1, 1))
+    operand, last_use = np.full(rows, -1, np.int32), np.zeros(rows, np.int32)
+    free = np.empty(rows, np.int32)
+    written, constant_count, registers, base = 0, 0, reserved, 0
+    for program, size in enumerate(sizes):
+        end = first_output = base + size // (4 * width)
+        while tables[first_output - 1, 0] == OUTPUT:
+            first_output -= 1
+        for row in range(base, first_output):
+            for argument in range(arities[tables[row, 0]] if tables[row, 0] >= 0 else 0):
+                last_use[base + tables[row, 1 + argument]] = row
+        for row in range(first_output, end):
+            operand[base + tables[row, 1]] = 4 * (row - first_output)
+            last_use[base + tables[row, 1]] = row
+
+        free_count, fresh = 0, reserved
+        for row in range(base, first_output):
+            kind, index = tables[row, 0], tables[row, 1]
+            if kind == CONSTANT:
+                constants[constant_count, 0] = read_constant(tables[row])
+                operand[row] = 4 * constant_count + IN_UNIFORMS
+                constant_count += 1
+            elif kind == INPUT:
+                operand[row] = 4 * index + IN_INPUTS
+            elif kind == UNIFORM:
+                operand[row] = 4 * index + IN_UNIFORMS
+            elif kind == REGISTER:
+                operand[row] = 4 * index + IN_REGISTER
+            else:
+                # Taken before the arguments' registers are freed: users' primitives are
+                # vectorised only where the destination is not a source.
+                if operand[row] < 0 and free_count:
+                    free_count -= 1
+                    operand[row] = free[free_count]
+                elif operand[row] < 0:
+                    operand[row] = 4 * fresh
+                    fresh += 1
+                instructions[written, 0], instructions[written, 1] = kind, operand[row] // 4
+                for argument in range(arities[kind]):
+                    source = base + tables[row, 1 + argument]
+                    instructions[written, 2 + argument] = operand[source]
+                    if last_use[source] == row and tables[source, 0] >= 0:
+                        free[free_count], last_use[source] = operand[source], -1
+                        free_count += 1
+                written += 1
+
+        for row in range(first_output, end):
+            source = operand[base + tables[row, 1]]
+            if source != 4 * (row - first_output):
+                instructions[written, 0], instructions[written, 1] = len(arities), row - first_output
+                instructions[written, 2] = source
+                written += 1
+        starts[program + 1], registers, base = written, max(registers, fresh), end
+    return instructions[:written], starts, constants[: constant_count + 1], registers
+
+
+def schedule(programs: Sequence[Program], language: Language, reserved: int, dtype: Any) -> Code:
+    """Return code for the programs, with temporaries from register `reserved` on."""
+    instructions, starts, constants, registers = assign_registers(
+        *stack(programs, language), language.arities, reserved
+    )
+    if dtype != np.float64:
+        with np.errstate(over="ignore"):
+            constants = constants.astype(dtype)
+    return Code(instructions, starts, constants, registers)

@@ -1,0 +1,80 @@
+"""Lowering DEAP's trees to Programs."""
+
+import functools
+from collections.abc import Sequence
+
+import numpy as np
+from deap import gp
+from numpy.typing import NDArray
+
+from ..compiling.cache import kernel
+from ..errors import InputError
+from ..language.language import NUMBERS, Language
+from .program import INPUT, Ints, Program, canonical, table_width, write_constant
+
+
+class _Codes(dict[str, int]):
+    """Node names as small numbers: operations, then inputs, and 0 for a constant."""
+
+    def __missing__(self, name: str) -> int:
+        return 0
+
+
+@functools.lru_cache(maxsize=64)
+def _codes(language: Language) -> _Codes:
+    codes = _Codes({name: 1 + opcode for name, opcode in language.opcodes.items()})
+    for column, name in enumerate(language.inputs):
+        # A renamed argument keeps its first name on the node.
+        codes[name] = codes[language.pset.mapping[name].name] = -1 - column
+    return codes
+
+
+def _constant(node: gp.Terminal | gp.Primitive, language: Language) -> float:
+    value = getattr(node, "value", None)
+    if type(value) is float or isinstance(value, NUMBERS):
+        return value  # type: ignore[return-value]
+    if node.name in language.constants:
+        return language.constants[node.name]
+    if node.name in language.pset.mapping:
+        raise InputError(f"the ephemeral {node.name} gave {value!r}; ephemerals must be numbers")
+    raise InputError(
+        f"the tree uses {node.name}, which is not in the primitive set {language.pset.name!r}; "
+        "pass the set that the tree was made from"
+    )
+
+
+@kernel
+def _lower(codes: Ints, constants: NDArray[np.float64], arities: Ints, width: int) -> Ints:
+    """Return the table for a tree in prefix order, or no rows if it is not a whole tree."""
+    graph = np.zeros((len(codes), width), np.int32)
+    waiting = np.empty(len(codes), np.int32)
+    depth, unread = 0, len(constants)
+    for node in range(len(codes) - 1, -1, -1):
+        if codes[node] == 0:
+            unread -= 1
+            write_constant(graph[node], constants[unread])
+        elif codes[node] < 0:
+            graph[node, 0], graph[node, 1] = INPUT, -1 - codes[node]
+        else:
+            graph[node, 0] = codes[node] - 1
+            if depth < arities[codes[node] - 1]:
+                return graph[:0]
+            for argument in range(arities[codes[node] - 1]):
+                depth -= 1
+                graph[node, 1 + argument] = waiting[depth]
+        waiting[depth] = node
+        depth += 1
+    return canonical(graph, waiting[:1], arities) if depth == 1 else graph[:0]
+
+
+def lower_tree(tree: Sequence[gp.Terminal | gp.Primitive], language: Language) -> Program:
+    names = _codes(language)
+    codes = np.array([names[node.name] for node in tree], np.int32)
+    constants = [_constant(tree[node], language) for node in (codes == 0).nonzero()[0].tolist()]
+    table = _lower(codes, np.array(constants, np.float64), language.arities, table_width(language))
+    if not len(table):
+        raise InputError(
+            "the tree's nodes do not have as many arguments as their primitives take; "
+            "check its text, and pass the set that it was made from"
+        )
+    return Program(table.tobytes())

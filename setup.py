@@ -1,0 +1,46 @@
+import re
+from pathlib import Path
+
+from setuptools import find_packages, setup
+
+HERE = Path(__file__).parent
+VERSION = re.findall(r'__version__ = "(.+)"', (HERE / "deap_cgp_npr/__init__.py").read_text())[0]
+# numba-cuda 0.30 compiles nothing under NumPy 2.5.
+CUDA12 = ["numba-cuda[cu12]>=0.30,<0.31", "numpy<2.5"]
+CUDA13 = ["numba-cuda[cu13]>=0.30,<0.31", "numpy<2.5"]
+
+setup(
+    name="deap_cgp_npr",
+    version=VERSION,
+    description="Cartesian GP for DEAP, a fast evaluator for graphs and trees, and an evolving painter",
+    long_description=(HERE / "README.md").read_text(encoding="utf-8"),
+    long_description_content_type="text/markdown",
+    python_requires=">=3.11",
+    packages=[*find_packages(include=["deap_cgp_npr*"]), "deap_cgp_npr.brushes"],
+    package_dir={"deap_cgp_npr.brushes": "brushes"},
+    package_data={
+        "deap_cgp_npr.brushes": ["*.png"],
+        "deap_cgp_npr.imaging": ["coffee.png"],
+        "deap_cgp_npr.painting": ["presets/*.json"],
+    },
+    include_package_data=False,
+    install_requires=[
+        "click>=8.2",
+        "cloudpickle>=3",
+        "deap>=1.4.4",
+        "matplotlib>=3.8",
+        "numba>=0.68",
+        "numpy>=2",
+        "pillow>=11.3",
+        "platformdirs>=4",
+        "scipy>=1.13",
+        "tqdm>=4.66",
+    ],
+    extras_require={
+        "cuda12": CUDA12,
+        "cuda13": CUDA13,
+        "heic": ["pillow-heif"],
+        "test": ["pytest", "pandas", "pillow-heif", "scikit-image"],
+    },
+    entry_points={"console_scripts": ["cgp-npr = deap_cgp_npr.cli.main:main"]},
+)
