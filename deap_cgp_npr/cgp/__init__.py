@@ -1,0 +1,1 @@
+"""Cartesian GP: the grid, the individual and its variation."""

@@ -1,0 +1,120 @@
+"""Compiled loops over a genome's genes. `choices` is `Grid.choices`."""
+
+from typing import TypeAlias
+
+import numpy as np
+from numpy.typing import NDArray
+
+from ..compiling.cache import kernel
+from ..programs.program import Ints, canonical, write_constant
+
+Genes: TypeAlias = NDArray[np.float64]
+
+
+@kernel
+def first_invalid(genes: Genes, choices: Ints, terminals: int) -> int:
+    """Return the position of a gene that holds none of its values, or -1."""
+    for gene in range(len(choices)):
+        value, count, skipped = genes[gene], choices[gene, 0], choices[gene, 1]
+        in_range = (value >= 0) & (value < count + skipped) & (value == np.floor(value))
+        if not in_range or terminals <= value < terminals + skipped:
+            return gene
+    return -1
+
+
+@kernel
+def lower(
+    genes: Genes,
+    choices: Ints,
+    terminals: int,
+    terminal_rows: Ints,
+    nodes: int,
+    node_genes: int,
+    arities: Ints,
+) -> Ints:
+    """Return the Program table, or no rows if a gene is invalid."""
+    if first_invalid(genes, choices, terminals) >= 0:
+        return terminal_rows[:0].copy()
+    graph = np.zeros((terminals + nodes, terminal_rows.shape[1]), np.int32)
+    for row in range(len(terminal_rows)):
+        for column in range(graph.shape[1]):
+            graph[row, column] = terminal_rows[row, column]
+    for constant in range(len(genes) - len(choices)):
+        write_constant(graph[len(terminal_rows) + constant], genes[len(choices) + constant])
+    for node in range(nodes):
+        for column in range(node_genes):
+            graph[terminals + node, column] = genes[node * node_genes + column]
+    return canonical(graph, genes[nodes * node_genes : len(choices)].astype(np.int32), arities)
+
+
+@kernel
+def active_genes(
+    genes: Genes, terminals: int, nodes: int, node_genes: int, outputs: int, arities: Ints
+) -> NDArray[np.bool_]:
+    """Return which genes reach an output. An invalid gene leads nowhere."""
+    first_constant = nodes * node_genes + outputs
+    active = np.zeros(len(genes), np.bool_)
+    reached = np.zeros(terminals + nodes, np.bool_)
+    for gene in range(nodes * node_genes, first_constant):
+        active[gene] = True
+        if 0 <= genes[gene] < len(reached):
+            reached[int(genes[gene])] = True
+    for node in range(nodes - 1, -1, -1):
+        first = node * node_genes
+        active[first] = reached[terminals + node]
+        if active[first] and 0 <= genes[first] < len(arities):
+            for gene in range(first + 1, first + 1 + arities[int(genes[first])]):
+                active[gene] = True
+                if 0 <= genes[gene] < len(reached):
+                    reached[int(genes[gene])] = True
+    for gene in range(first_constant, len(genes)):
+        active[gene] = reached[terminals - len(genes) + gene]
+    return active
+
+
+@kernel
+def agree_where_active(
+    other: Genes, genes: Genes, terminals: int, nodes: int, node_genes: int, outputs: int, arities: Ints
+) -> bool:
+    active = active_genes(genes, terminals, nodes, node_genes, outputs, arities)
+    differences = 0
+    for gene in range(len(genes)):
+        differences += active[gene] & (genes[gene] != other[gene])
+    return differences == 0
+
+
+@kernel
+def _uniform(seed: int, index: int) -> float:
+    """Return number `index` of the SplitMix64 stream of that seed, in 0..1."""
+    bits = np.uint64(seed) + np.uint64(index + 1) * np.uint64(0x9E3779B97F4A7C15)
+    bits = (bits ^ (bits >> np.uint64(30))) * np.uint64(0xBF58476D1CE4E5B9)
+    bits = (bits ^ (bits >> np.uint64(27))) * np.uint64(0x94D049BB133111EB)
+    return np.int64((bits ^ (bits >> np.uint64(31))) >> np.uint64(11)) * 2.0**-53
+
+
+@kernel
+def _address(choice: int, skipped: int, terminals: int) -> int:
+    return choice if choice < terminals else choice + skipped
+
+
+@kernel
+def draw_all(genes: Genes, choices: Ints, terminals: int, seed: int) -> None:
+    for gene in range(len(choices)):
+        genes[gene] = _address(int(_uniform(seed, gene) * choices[gene, 0]), choices[gene, 1], terminals)
+
+
+@kernel
+def change(genes: Genes, gene: int, choices: Ints, terminals: int, uniform: float) -> None:
+    """Give the gene another of its values, chosen evenly by a number in 0..1."""
+    count, skipped = choices[gene, 0], choices[gene, 1]
+    if count > 1:
+        choice = int(uniform * (count - 1))
+        choice += _address(choice, skipped, terminals) >= genes[gene]
+        genes[gene] = _address(choice, skipped, terminals)
+
+
+@kernel
+def change_some(genes: Genes, choices: Ints, terminals: int, probability: float, seed: int) -> None:
+    for gene in range(len(choices)):
+        if _uniform(seed, 2 * gene) < probability:
+            change(genes, gene, choices, terminals, _uniform(seed, 2 * gene + 1))

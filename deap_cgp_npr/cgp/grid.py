@@ -1,0 +1,121 @@
+"""The shape of a CGP genome."""
+
+import functools
+import random
+from collections.abc import Callable, Sequence
+from numbers import Integral
+from typing import Any
+
+import numpy as np
+from deap import gp
+
+from ..errors import InputError, check_number, check_whole
+from ..language.language import Language
+from ..programs.program import CONSTANT, INPUT, table_width
+
+MAX_NODES = 1_000_000
+_GENES_PER_EPHEMERAL = 4
+
+
+class Grid:
+    """`columns` × `rows` nodes, each reading terminals or nodes up to `levels_back` columns before it.
+
+    `outputs` is a number or a list of names. `constants` genes hold numbers that evolve: they are
+    drawn from the set's ephemerals in turn (four genes for each by default), or, if it has none,
+    evenly from `constant_range`.
+
+    The genes are: for each node, a function and one address for each argument of the widest
+    function; an address for each output; the constants. Addresses count the inputs, the set's
+    fixed constants, the evolving constants, and then the nodes, column by column.
+    """
+
+    def __init__(
+        self,
+        pset: gp.PrimitiveSetTyped,
+        outputs: int | Sequence[str] = 1,
+        columns: int = 100,
+        rows: int = 1,
+        levels_back: int | None = None,
+        constants: int | None = None,
+        constant_range: tuple[float, float] = (-1.0, 1.0),
+    ) -> None:
+        self.language = language = Language.of(pset)
+        _check_set(language)
+        if not isinstance(outputs, list | tuple) or not outputs:
+            check_whole("outputs", outputs, 1, MAX_NODES)
+        check_whole("columns", columns, 1, MAX_NODES)
+        check_whole("rows", rows, 1, MAX_NODES // columns)
+        if levels_back is not None:
+            check_whole("levels_back", levels_back, 1)
+        if constants is None:
+            constants = _GENES_PER_EPHEMERAL * len(language.ephemerals)
+        check_whole("constants", constants, 0, MAX_NODES)
+        check_number("the start of constant_range", constant_range[0], -np.inf)
+        check_number("the end of constant_range", constant_range[1], constant_range[0])
+        if not (language.inputs or language.constants or constants):
+            raise InputError("the grid has no terminals; give the primitive set an input or a constant")
+
+        self.output_names: tuple[str, ...] = tuple(
+            [f"out{index}" for index in range(outputs)] if isinstance(outputs, Integral) else outputs  # type: ignore[arg-type]
+        )
+        self.outputs = len(self.output_names)
+        self.columns, self.rows, self.nodes = columns, rows, columns * rows
+        self.levels_back = min(columns, levels_back or columns)
+        self.constants, self.constant_range = constants, tuple(constant_range)
+        self.terminals = len(language.inputs) + len(language.constants) + constants
+        self.node_genes = 1 + language.max_arity
+        self.first_output = self.nodes * self.node_genes
+        self.first_constant = self.first_output + self.outputs
+        self.length = self.first_constant + constants
+        # Grids with the same signature can exchange genes.
+        self.signature = (language.vocabulary, self.outputs, columns, rows, self.levels_back, constants)
+
+    @property
+    def pset(self) -> gp.PrimitiveSetTyped:
+        return self.language.pset
+
+    @functools.cached_property
+    def choices(self) -> np.ndarray[Any, np.dtype[np.int32]]:
+        """For each gene but the constants: its number of values, and the nodes too far back for it."""
+        column = np.arange(self.nodes) // self.rows
+        skipped = np.maximum(column - self.levels_back, 0) * self.rows
+        nodes = np.empty((self.nodes, self.node_genes, 2), np.int32)
+        nodes[:, 0] = len(self.language.operations), 0
+        nodes[:, 1:, 0] = (self.terminals + column * self.rows - skipped)[:, None]
+        nodes[:, 1:, 1] = skipped[:, None]
+        outputs = np.tile(np.array([self.terminals + self.nodes, 0], np.int32), (self.outputs, 1))
+        return np.concatenate([nodes.reshape(-1, 2), outputs])
+
+    @functools.cached_property
+    def terminal_rows(self) -> np.ndarray[Any, np.dtype[np.int32]]:
+        """The Program rows of the inputs and the fixed constants."""
+        inputs, values = len(self.language.inputs), list(self.language.constants.values())
+        rows = np.zeros((inputs + len(values), table_width(self.language)), np.int32)
+        rows[:inputs, 0], rows[:inputs, 1] = INPUT, np.arange(inputs)
+        rows[inputs:, 0], rows[inputs:, 1:3] = CONSTANT, np.array(values).view(np.int32).reshape(-1, 2)
+        return rows
+
+    def draw_constant(self, index: int) -> float:
+        """Return a random value for the constant gene with that index among the constants."""
+        draws: list[Callable[[], float]] = self.language.ephemerals
+        return float(draws[index % len(draws)]() if draws else random.uniform(*self.constant_range))
+
+    def __deepcopy__(self, memo: dict[int, Any]) -> "Grid":
+        return self
+
+    def __getstate__(self) -> dict[str, Any]:
+        return {name: value for name, value in vars(self).items() if not isinstance(value, np.ndarray)}
+
+    def __repr__(self) -> str:
+        return (
+            f"Grid({self.pset.name!r}, outputs={self.outputs}, columns={self.columns}, rows={self.rows}, "
+            f"levels_back={self.levels_back}, constants={self.constants})"
+        )
+
+
+def _check_set(language: Language) -> None:
+    pset = language.pset
+    if len({pset.ret, *pset.primitives, *pset.terminals}) > 1:
+        raise InputError(f"the set {pset.name!r} has several types; use it with trees, or give it one type")
+    if not language.operations:
+        raise InputError(f"the set {pset.name!r} has no functions; add a primitive")

@@ -1,0 +1,98 @@
+"""Reading a result: a genome or a tree as formulas, a drawing, a tree or a function."""
+
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+from deap import gp
+from numpy.typing import ArrayLike
+
+from ..backends.python import array_functions
+from ..errors import InputError, check_whole
+from ..language.language import Language
+from ..programs.formulas import write_formulas
+from ..programs.plain import plain_function
+from ..programs.program import CONSTANT, INPUT, OUTPUT, Program, argument_rows, as_table, constant_value
+from .genome import Genome
+from .lowering import lower
+
+Pset = gp.PrimitiveSetTyped | None
+
+
+def _read(individual: Any, pset: Pset) -> tuple[Program, Language, tuple[str, ...]]:
+    if pset is None and not isinstance(individual, Genome):
+        raise InputError("a tree does not know its primitive set; pass it as pset")
+    language = individual.grid.language if pset is None else Language.of(pset)
+    names = individual.grid.output_names if isinstance(individual, Genome) else ("out0",)
+    return lower(individual, language), language, names
+
+
+def formulas(individual: Any, pset: Pset = None) -> list[str]:
+    """Return a line for each shared node (`t1 = …`) and then one for each output."""
+    return write_formulas(*_read(individual, pset))
+
+
+def graph(individual: Any, pset: Pset = None) -> tuple[list[int], list[tuple[int, int]], dict[int, Any]]:
+    """Return `(nodes, edges, labels)` as `gp.graph` does; edges run from a node to its arguments.
+
+    Node 0 is the root. With several outputs, each is a node, labelled with its name.
+    """
+    program, language, names = _read(individual, pset)
+    rows = as_table(program, language).tolist()[: -1 if len(names) == 1 else None]
+    last, output_names = len(rows) - 1, iter(names)
+    edges: list[tuple[int, int]] = []
+    labels: dict[int, Any] = {}
+    for number, row in enumerate(rows):
+        edges += [(last - number, last - argument) for argument in argument_rows(row, language)]
+        if row[0] == OUTPUT:
+            labels[last - number] = next(output_names)
+        elif row[0] == CONSTANT:
+            labels[last - number] = constant_value(row)
+        else:
+            labels[last - number] = (
+                language.inputs[row[1]] if row[0] == INPUT else language.operations[row[0]].name
+            )
+    return list(range(len(rows))), sorted(edges, key=lambda edge: edge[0]), labels
+
+
+def to_tree(genome: Genome, output: int = 0, max_size: int = 100_000) -> gp.PrimitiveTree:
+    """Return one output as a tree, unless writing out its shared nodes takes over `max_size` nodes."""
+    program, language, names = _read(genome, None)
+    check_whole("output", output, 0, len(names) - 1)
+    rows = as_table(program, language).tolist()
+    sizes: list[int] = []
+    for row in rows:
+        sizes.append(1 + sum(sizes[argument] for argument in argument_rows(row, language)))
+    waiting = [rows[output - len(names)][1]]
+    if sizes[waiting[0]] > max_size:
+        raise InputError(
+            f"as a tree this output has more than {max_size:,} nodes; raise max_size, or use formulas()"
+        )
+    pset, nodes = language.pset, []
+    while waiting:
+        row = rows[waiting.pop()]
+        if row[0] == CONSTANT:
+            nodes.append(gp.Terminal(constant_value(row), False, pset.ret))
+        else:
+            nodes.append(
+                pset.mapping[language.inputs[row[1]] if row[0] == INPUT else language.operations[row[0]].name]
+            )
+        waiting += reversed(argument_rows(row, language))
+    return gp.PrimitiveTree(nodes)
+
+
+def to_function(individual: Any, pset: Pset = None) -> Callable[..., Any]:
+    """Return a NumPy function of one array for each input; several outputs come as a tuple."""
+    program, language, names = _read(individual, pset)
+    run = plain_function(program, language, array_functions(language))
+
+    def function(*inputs: ArrayLike) -> Any:
+        if len(inputs) != len(language.inputs):
+            raise InputError(f"{len(inputs)} arguments were given; give one for each of {language.inputs}")
+        arrays = np.broadcast_arrays(*(np.asarray(each, float) for each in inputs))
+        shape = arrays[0].shape if arrays else ()
+        with np.errstate(all="ignore"):
+            outputs = [np.broadcast_to(output, shape).astype(float)[()] for output in run(arrays)]
+        return outputs[0] if len(names) == 1 else tuple(outputs)
+
+    return function

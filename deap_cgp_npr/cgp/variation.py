@@ -1,0 +1,69 @@
+"""Mutation and crossover for genomes. All work in place and draw from `random`, as DEAP's do."""
+
+import random
+
+from ..errors import InputError, check_number
+from . import genes as kernels
+from .genome import Genome, Individual
+
+# An ephemeral may have few values, or only one.
+_DRAWS_FOR_A_NEW_CONSTANT = 64
+
+
+def _check_probability(indpb: float) -> None:
+    if not 0 <= indpb <= 1:
+        raise InputError(f"indpb is {indpb}; give a probability from 0 to 1")
+
+
+def _redraw_constant(individual: Genome, gene: int) -> None:
+    for _ in range(_DRAWS_FOR_A_NEW_CONSTANT):
+        value = individual.grid.draw_constant(gene - individual.grid.first_constant)
+        if value != individual.genes[gene]:
+            individual.genes[gene] = value
+            return
+
+
+def mutPoint(individual: Individual, indpb: float) -> tuple[Individual]:
+    """Give each gene, with probability `indpb`, another of its valid values."""
+    _check_probability(indpb)
+    grid = individual.grid
+    kernels.change_some(individual.genes, grid.choices, grid.terminals, float(indpb), random.getrandbits(63))
+    for gene in range(grid.first_constant, grid.length):
+        if random.random() < indpb:
+            _redraw_constant(individual, gene)
+    return (individual,)
+
+
+def mutActive(individual: Individual) -> tuple[Individual]:
+    """Mutate random genes until one active gene has changed. It needs no rate."""
+    grid, genes, active = individual.grid, individual.genes, individual.active_genes()
+    while True:
+        gene = random.randrange(grid.length)
+        before = genes[gene]
+        if gene < grid.first_constant:
+            kernels.change(genes, gene, grid.choices, grid.terminals, random.random())
+        else:
+            _redraw_constant(individual, gene)
+        if active[gene] and genes[gene] != before:
+            return (individual,)
+
+
+def mutConstants(individual: Individual, sigma: float, indpb: float) -> tuple[Individual]:
+    """Add Gaussian noise to each constant with probability `indpb`, to tune what `mutPoint` finds."""
+    _check_probability(indpb)
+    check_number("sigma", sigma, 0)
+    for gene in range(individual.grid.first_constant, individual.grid.length):
+        if random.random() < indpb:
+            individual.genes[gene] += random.gauss(0, sigma)
+    return (individual,)
+
+
+def cxNodes(ind1: Individual, ind2: Individual) -> tuple[Individual, Individual]:
+    """Swap the genes between two cuts, which never fall inside a node."""
+    grid = ind1.grid
+    if grid.signature != ind2.grid.signature:
+        raise InputError("the parents have different grids; cross only genomes of one grid and set")
+    cuts = sorted(random.sample(range(grid.nodes + grid.outputs + grid.constants + 1), 2))
+    swapped = slice(*(cut + min(cut, grid.nodes) * (grid.node_genes - 1) for cut in cuts))
+    ind1.genes[swapped], ind2.genes[swapped] = ind2.genes[swapped], ind1.genes[swapped].copy()
+    return ind1, ind2

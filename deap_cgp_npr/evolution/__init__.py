@@ -1,0 +1,1 @@
+"""Selection, the archive and search loops. They know only DEAP's toolbox."""

@@ -1,0 +1,42 @@
+"""The best of a whole run, by sum of ranks."""
+
+import copy
+from collections.abc import Iterable, Sequence
+from typing import Any
+
+from ..errors import check_whole
+from .ranks import selSumOfRanks
+
+
+class RankArchive(Sequence[Any]):
+    """A hall of fame of at most `maxsize` individuals, best first, which are ranked together.
+
+    Of individuals with equal fitness it keeps the first, so neutral twins do not fill it.
+    """
+
+    def __init__(self, maxsize: int = 50) -> None:
+        check_whole("maxsize", maxsize, 1)
+        self.maxsize = maxsize
+        self.items: list[Any] = []
+
+    def update(self, population: Iterable[Any]) -> None:
+        known = {member.fitness.wvalues for member in self.items}
+        newcomers = []
+        for individual in population:
+            values = individual.fitness.wvalues
+            if values not in known and all(value == value for value in values):
+                known.add(values)
+                newcomers.append(individual)
+        if newcomers:
+            borrowed = set(map(id, newcomers))
+            best = selSumOfRanks(self.items + newcomers, self.maxsize)
+            self.items = [copy.deepcopy(each) if id(each) in borrowed else each for each in best]
+
+    def clear(self) -> None:
+        self.items = []
+
+    def __len__(self) -> int:
+        return len(self.items)
+
+    def __getitem__(self, index: Any) -> Any:
+        return self.items[index]

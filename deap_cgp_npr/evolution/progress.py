@@ -1,0 +1,85 @@
+"""What the search loops share: evaluating, logging, and knowing when to stop."""
+
+import math
+import time
+from collections.abc import Callable, Sequence
+from typing import Any
+
+from deap import tools
+
+from ..errors import InputError, check_number, check_whole
+
+Callback = Callable[[int, list[Any]], object]
+
+
+class Progress:
+    """One run's logbook and limits. The arguments are those of `eaOnePlusLambda`."""
+
+    def __init__(
+        self,
+        toolbox: Any,
+        ngen: int | None,
+        stats: Any,
+        halloffame: Any,
+        verbose: bool,
+        callback: Callback | None = None,
+        target: float | Sequence[float] | None = None,
+        max_evaluations: int | None = None,
+        max_seconds: float | None = None,
+    ) -> None:
+        if ngen is not None:
+            check_whole("ngen", ngen, 0)
+        elif callback is target is max_evaluations is max_seconds is None:
+            raise InputError("ngen is None; give it, or a callback, target, max_evaluations or max_seconds")
+        if max_evaluations is not None:
+            check_whole("max_evaluations", max_evaluations, 1)
+        if max_seconds is not None:
+            check_number("max_seconds", max_seconds, 0)
+        self.toolbox, self.stats, self.halloffame = toolbox, stats, halloffame
+        self.verbose, self.callback, self.ngen = verbose, callback, ngen
+        self.target = target if target is None or isinstance(target, Sequence) else (target,)
+        self.evaluations_left = math.inf if max_evaluations is None else max_evaluations
+        self.deadline = math.inf if max_seconds is None else time.monotonic() + max_seconds
+        self.generation, self._evaluations = 0, 0
+        self.logbook = tools.Logbook()
+        self.logbook.header = ["gen", "nevals", *(stats.fields if stats else [])]
+
+    def evaluate(self, individuals: list[Any]) -> list[Any]:
+        """Evaluate those that need it, as far as the limit allows, and return all with a fitness."""
+        invalid = [individual for individual in individuals if not individual.fitness.valid]
+        if len(invalid) > self.evaluations_left:
+            invalid = invalid[: int(self.evaluations_left)]
+        for individual, values in zip(invalid, self.toolbox.map(self.toolbox.evaluate, invalid), strict=True):
+            individual.fitness.values = values
+        self._evaluations = len(invalid)
+        self.evaluations_left -= len(invalid)
+        if not self.evaluations_left:
+            individuals = [individual for individual in individuals if individual.fitness.valid]
+        if self.halloffame is not None:
+            self.halloffame.update(individuals)
+        return individuals
+
+    def finished(self, population: list[Any]) -> bool:
+        """Log the generation that has just ended, and say whether it is the last."""
+        record = self.stats.compile(population) if self.stats else {}
+        self.logbook.record(gen=self.generation, nevals=self._evaluations, **record)
+        if self.verbose:
+            print(self.logbook.stream)
+        stopped = self.callback is not None and self.callback(self.generation, population)
+        last = self.generation == self.ngen
+        self.generation += 1
+        return bool(
+            stopped
+            or last
+            or not self.evaluations_left
+            or time.monotonic() >= self.deadline
+            or (self.target is not None and any(map(self._reaches_target, population)))
+        )
+
+    def _reaches_target(self, individual: Any) -> bool:
+        fitness = individual.fitness
+        assert self.target is not None
+        if len(self.target) != len(fitness.weights):
+            raise InputError(f"target has {len(self.target)} values; give {len(fitness.weights)}")
+        goals = zip(fitness.wvalues, self.target, fitness.weights, strict=True)
+        return all(value >= goal * weight for value, goal, weight in goals)

@@ -1,0 +1,1 @@
+"""Problems: callables from an individual to a fitness, which can also evaluate whole batches."""
