@@ -1,0 +1,1 @@
+"""The `cgp-npr` command. Heavy modules are imported inside commands, so that --help is instant."""

@@ -1,0 +1,38 @@
+"""The command group, and errors as one line."""
+
+import sys
+from typing import NoReturn
+
+import click
+
+from .. import __version__
+from ..errors import BackendError, InputError
+from .apply import apply
+from .paint import paint
+from .score import score
+
+
+@click.group(commands=[paint, apply, score], context_settings={"help_option_names": ["-h", "--help"]})
+@click.version_option(__version__)
+def cli() -> None:
+    """Evolve programs that paint photographs in brush strokes."""
+
+
+def _fail(message: str, status: int = 1) -> NoReturn:
+    click.echo(f"cgp-npr: {' '.join(message.splitlines())}", err=True)
+    sys.exit(status)
+
+
+def main() -> None:
+    try:
+        cli(prog_name="cgp-npr", standalone_mode=False)
+    except click.exceptions.NoArgsIsHelpError as error:
+        click.echo(error.format_message())
+    except click.ClickException as error:
+        _fail(error.format_message(), error.exit_code)
+    except click.Abort:
+        _fail("interrupted", 130)
+    except (InputError, BackendError) as error:
+        _fail(str(error))
+    except OSError as error:
+        _fail(f"{error.filename}: {error.strerror}" if error.filename else str(error))

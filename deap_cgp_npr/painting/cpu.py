@@ -1,0 +1,195 @@
+"""Laying strokes on the CPU."""
+
+import functools
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from ..backends.cpu import aligned
+from ..backends.instructions import Instructions
+from ..backends.interpreter import interpreter
+from ..compiling.cache import Kernel, kernel, named
+from ..compiling.memory import Lanes
+from ..compiling.target import CPU
+from ..imaging.counts import Packed
+from . import strokes
+from .spans import row_span, stroke_outline, stroke_rows
+from .stages import Stages
+from .strokes import CANVAS, REACH_Y, Y
+from .terminals import FIRST_CANVAS_TERMINAL, OPACITY_TERMINAL, Planes
+
+TILE, LANES = CPU.tile, CPU.width
+# The canvas is painted in strips whose planes fit in the second-level cache.
+_STRIP_BYTES = 600_000
+
+
+class Strokes(NamedTuple):
+    """One program's strokes, placed on a canvas."""
+
+    stages: Stages
+    number: int
+    placed: NDArray[np.float32]
+    uniforms: NDArray[np.float32]
+
+
+@CPU.lanewise
+def _copy(source: Any, start: Any, destination: Any, at: Any) -> None:
+    destination[Lanes(at)] = source[Lanes(start)]
+
+
+@CPU.lanewise
+def _copy_plane(planes: Any, terminal: Any, start: Any, inputs: Any, slot: Any) -> None:
+    inputs[terminal, Lanes(slot)] = planes[terminal, Lanes(start)]
+
+
+@functools.cache
+def _kernel(instructions: Instructions) -> Kernel:
+    execute, lay = interpreter(instructions, CPU), strokes.paint_layer(CPU)
+    load_nearest, load_smooth = (
+        strokes.brush_loader(CPU, smooth=False),
+        strokes.brush_loader(CPU, smooth=True),
+    )
+    round_to_picture = CPU.lanewise(strokes.round_to_picture)
+
+    @CPU.function
+    def flush(
+        spans: Any,
+        count: int,
+        stroke: int,
+        code: Any,
+        read: Any,
+        uniforms: Any,
+        replace: bool,
+        planes: Any,
+        first: int,
+        canvas: Any,
+        inputs: Any,
+        registers: Any,
+    ) -> None:
+        """Colour the runs of 16 pixels that begin at `spans`, whose brush is in the registers."""
+        gap = len(canvas) // 3
+        for terminal in read:
+            channel = terminal - FIRST_CANVAS_TERMINAL
+            if 0 <= channel < 3:
+                for span in range(count):
+                    _copy(
+                        canvas,
+                        channel * gap + spans[span],
+                        registers,
+                        (CANVAS + channel) * TILE + span * LANES,
+                    )
+            elif terminal != OPACITY_TERMINAL:
+                for span in range(count):
+                    _copy_plane(planes, terminal, first + spans[span], inputs, span * LANES)
+        execute(0, len(code), code, registers, 0, inputs, 0, uniforms, stroke, count)
+        for span in range(count):
+            lay(registers, span * LANES, canvas, spans[span], gap, replace)
+
+    @CPU.function
+    def paint_strip(
+        count: int,
+        placed: Any,
+        texels: Any,
+        smooth: bool,
+        width: int,
+        pitch: int,
+        top: int,
+        bottom: int,
+        spans: Any,
+        colouring: Any,
+    ) -> None:
+        registers = colouring[-1]
+        for stroke in range(count):
+            if (
+                not top - 1 - placed[REACH_Y, stroke]
+                < placed[Y, stroke]
+                < bottom + 1 + placed[REACH_Y, stroke]
+            ):
+                continue
+            y, end = stroke_rows(placed, stroke, top, bottom)
+            outline = stroke_outline(placed, stroke)
+            x, right = row_span(outline, y, width)
+            while y < end:
+                waiting = 0
+                while y < end and waiting < len(spans):
+                    if x >= right:
+                        y += 1
+                        x, right = row_span(outline, y, width)
+                        continue
+                    if smooth:
+                        has_paint = load_smooth(placed, stroke, texels, x, y, registers, waiting * LANES)
+                    else:
+                        has_paint = load_nearest(placed, stroke, texels, x, y, registers, waiting * LANES)
+                    spans[waiting] = (y - top) * pitch + x
+                    waiting += has_paint != 0
+                    x += LANES
+                flush(spans, waiting, stroke, *colouring)
+
+    def paint(
+        code: Any,
+        register_count: int,
+        read: Any,
+        count: int,
+        placed: Any,
+        uniforms: Any,
+        texels: Any,
+        smooth: bool,
+        replace: bool,
+        planes: Planes,
+        width: int,
+        top: int,
+        bottom: int,
+        picture: Packed,
+    ) -> None:
+        pitch, flat = planes.shape[2], planes.reshape(len(planes), -1)
+        rows = max(4, _STRIP_BYTES // (4 * pitch * (3 + len(read))))
+        gap = (rows * pitch // LANES | 1) * LANES
+        canvas, registers = aligned(3 * gap, flat[0]), aligned(register_count * TILE, flat[0])
+        inputs = aligned(len(planes) * TILE, flat[0]).reshape(len(planes), TILE)
+        spans = np.empty(TILE // LANES, np.int32)
+        for start in range(top, bottom, rows):
+            end, first = min(bottom, start + rows), (start - top) * pitch
+            for channel in range(3):
+                ground = flat[FIRST_CANVAS_TERMINAL + channel]
+                for at in range(0, (end - start) * pitch, LANES):
+                    _copy(ground, first + at, canvas, channel * gap + at)
+            colouring = (code, read, uniforms, replace, flat, first, canvas, inputs, registers)
+            paint_strip(count, placed, texels, smooth, width, pitch, start, end, spans, colouring)
+            for y in range(start, end):
+                for x in range(0, width, LANES):
+                    round_to_picture(canvas, (y - start) * pitch + x, gap, picture, y, x)
+
+    return kernel(named(paint, str(instructions)))
+
+
+def paint_rows(
+    instructions: Instructions,
+    job: Strokes,
+    texels: Any,
+    smooth: bool,
+    replace: bool,
+    planes: Planes,
+    width: int,
+    top: int,
+    bottom: int,
+    picture: Packed,
+) -> None:
+    """Paint rows top..bottom of the picture. Row 0 of `planes` is the picture's row `top`."""
+    code = job.stages.pixel
+    _kernel(instructions)(
+        code.instructions,
+        code.registers,
+        job.stages.pixel_terminals,
+        job.number,
+        job.placed,
+        job.uniforms,
+        texels,
+        smooth,
+        replace,
+        planes,
+        width,
+        top,
+        bottom,
+        picture,
+    )

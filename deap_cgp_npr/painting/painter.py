@@ -1,0 +1,170 @@
+"""The painting problem."""
+
+import dataclasses
+import functools
+import os
+from collections.abc import Callable, Mapping, Sequence
+from typing import Any
+
+from deap import gp
+from PIL import Image
+
+from ..backends.choice import use_cuda
+from ..backends.threads import spread
+from ..cgp.genome import Individual, initGenome
+from ..cgp.grid import Grid
+from ..cgp.lowering import lower
+from ..imaging.counts import Packed, count, pack, unpack
+from ..imaging.files import Picture, read_image
+from ..imaging.measures import color_shares, from_counts
+from ..language.painting import OUTPUTS, TERMINALS
+from ..problems.problem import Fitness, Problem
+from ..programs.program import Program
+from .brushes import Brush, load_brushes
+from .easel import Easel
+from .objectives import Objectives, PictureFunction
+from .settings import changed_settings, read_preset
+from .style import Style, painting_set
+
+_CARD_BATCH_PIXELS = 2**28
+
+
+class Painter(Problem):
+    """Scores a genome by the painting that it makes of `photo`: a path, Pillow image or array.
+
+    `size` is the working long side in pixels, and `stroke_length` the longest stroke as a share of
+    the long side; they and the other `settings` default to the preset's. `brushes` is a folder, or
+    names of bundled brushes. `weights`, `targets` and `tolerances` go by objective; `objectives`
+    adds named functions of the `uint8 (height, width, 3)` picture, to be minimised. `pset` is
+    `primitive_set("painting")` with primitives of your own.
+    """
+
+    __slots__ = ("_counter", "_easel", "_objectives", "_options", "_photo", "_preset", "_target", "grid")
+
+    def __init__(
+        self,
+        photo: Picture,
+        preset: str = "oil",
+        size: int | None = None,
+        strokes: int | None = None,
+        stroke_length: float | None = None,
+        color_target: Picture | None = None,
+        backend: str = "auto",
+        seed: int = 0,
+        *,
+        brushes: str | os.PathLike[str] | Sequence[str | Brush] | None = None,
+        weights: Mapping[str, float] | None = None,
+        targets: Mapping[str, float] | None = None,
+        tolerances: Mapping[str, float] | None = None,
+        objectives: Mapping[str, PictureFunction] | None = None,
+        pset: gp.PrimitiveSetTyped | None = None,
+        nodes: int | None = None,
+        **settings: Any,
+    ) -> None:
+        self._preset = data = read_preset(preset)
+        chosen = changed_settings(
+            data, dict(settings, size=size, strokes=strokes, stroke_length=stroke_length)
+        )
+        target = None if color_target is None else read_image(color_target)
+        usual_weights = data["weights"] | ({} if target is None else data["weights_with_color_target"])
+        self._objectives = Objectives(
+            usual_weights | dict(weights or {}),
+            targets or {},
+            data["tolerances"] | dict(tolerances or {}),
+            objectives or {},
+        )
+        self.grid = Grid(pset or painting_set(), OUTPUTS, data["search"]["nodes"] if nodes is None else nodes)
+        super().__init__(self.grid.language, len(OUTPUTS), self._objectives.weights)
+        loaded = load_brushes(data["brushes"] if brushes is None else brushes)
+        self._easel = easel = Easel(read_image(photo), chosen, loaded, seed, self.language, backend)
+        self._photo = pack(easel.terminals.pixels)
+        self._target = color_shares(easel.terminals.pixels if target is None else target)
+        self._counter: Any = None
+        self._options = dict(
+            dataclasses.asdict(chosen),
+            preset=preset,
+            color_target=target,
+            backend=backend,
+            seed=seed,
+            brushes=loaded,
+            weights=weights,
+            targets=targets,
+            tolerances=tolerances,
+            objectives=objectives,
+            pset=pset,
+            nodes=nodes,
+        )
+
+    @property
+    def objectives(self) -> tuple[str, ...]:
+        """The names of a fitness's values, in order."""
+        return self._objectives.names
+
+    @property
+    def search(self) -> dict[str, Any]:
+        """The preset's `generations`, `offspring` and `mutation_rate`."""
+        return self._preset["search"]
+
+    def initGenome(self, individual_class: type[Individual]) -> Individual:
+        """Return a random genome, with the outputs that the preset starts from a terminal wired to it."""
+        genome = initGenome(individual_class, self.grid)
+        for output, terminal in self.search["start"].items():
+            genome[self.grid.first_output + OUTPUTS.index(output)] = TERMINALS.index(terminal)
+        return genome
+
+    def render(self, individual: Any, size: int | None = None) -> Image.Image:
+        """Return the painting with a long side of `size`; by default, the picture that was scored."""
+        return self._easel.render(lower(individual, self.language, self.outputs), size)
+
+    def style(self, individual: Any) -> Style:
+        """Return the individual with this painter's settings, to save or to apply to other photos."""
+        easel = self._easel
+        return Style(
+            lower(individual, self.language, self.outputs),
+            self.language,
+            easel.settings,
+            easel.brushes,
+            easel.seed,
+        )
+
+    def score(self, programs: Sequence[Program]) -> list[Fitness]:
+        easel = self._easel
+        seconds = len(programs) * easel.seconds()
+        if use_cuda(easel.backend, self.language, seconds):
+            step = max(
+                1,
+                _CARD_BATCH_PIXELS // (self._photo.size + 16 * min(easel.settings.strokes, self._photo.size)),
+            )
+            return [
+                each
+                for first in range(0, len(programs), step)
+                for each in self._score_on_card(programs[first : first + step])
+            ]
+        results: list[Any] = [None] * len(programs)
+
+        def paint(first: int, last: int) -> None:
+            for index in range(first, last):
+                picture = easel.paint(programs[index])
+                results[index] = self._fitness(
+                    *count(picture, self._photo, easel.width, easel.height), picture
+                )
+
+        # Users' functions are not known to be safe on threads.
+        spread(paint, len(programs), 0 if self._objectives.functions else seconds)
+        return results
+
+    def _score_on_card(self, programs: Sequence[Program]) -> list[Fitness]:
+        from .cuda import CardCounter
+
+        self._counter = self._counter or CardCounter(self._photo, self._easel.width, self._easel.height)
+        pictures = self._easel.paint_on_card(programs)
+        returned = pictures.copy_to_host() if self._objectives.functions else [None] * len(programs)
+        return list(map(self._fitness, *self._counter(pictures), returned))
+
+    def _fitness(self, bins: Any, errors: Any, picture: Packed) -> Fitness:
+        width, height = self._easel.width, self._easel.height
+        pixels = unpack(picture, width, height) if self._objectives.functions else None
+        return self._objectives(from_counts(bins, errors, width * height, self._target), pixels)
+
+    def _rebuilder(self) -> Callable[[], Problem]:
+        return functools.partial(Painter, self._easel.terminals.photo, **self._options)

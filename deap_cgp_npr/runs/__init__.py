@@ -1,0 +1,1 @@
+"""The run loop and the run folder that the commands share."""
