@@ -40,6 +40,7 @@ setup(
         "cuda12": CUDA12,
         "cuda13": CUDA13,
         "heic": ["pillow-heif"],
+        "lint": ["import-linter", "mypy", "ruff"],
         "test": ["pytest", "pandas", "pillow-heif", "scikit-image"],
     },
     entry_points={"console_scripts": ["cgp-npr = deap_cgp_npr.cli.main:main"]},

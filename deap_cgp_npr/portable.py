@@ -3,10 +3,16 @@
 import functools
 import io
 import pickle
+import random
 from typing import Any
 
 import cloudpickle
+import numpy as np
 from deap import gp
+
+
+def _generator_of(module: Any) -> Any:
+    return module.uniform.__self__
 
 
 class _Pickler(cloudpickle.Pickler):
@@ -14,6 +20,10 @@ class _Pickler(cloudpickle.Pickler):
         # DEAP rebuilds its ephemeral classes itself; cloudpickle would take them for plain classes.
         if isinstance(obj, gp.MetaEphemeral):
             return NotImplemented
+        # `partial(random.uniform, …)` holds the global generator. A copy would ignore `random.seed`.
+        for module in (random, np.random):
+            if obj is _generator_of(module):
+                return _generator_of, (module,)
         return super().reducer_override(obj)
 
 

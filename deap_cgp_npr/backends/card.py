@@ -6,7 +6,6 @@ from typing import Any
 
 import numpy as np
 
-from ..compiling.cache import Kernel
 from ..compiling.cuda import CUDA, cuda, cuda_kernel
 
 # Every card gives a block 48 KB; kernels keep 2 KB of that for their own arrays.
@@ -18,14 +17,6 @@ def launch(kernel: Any, blocks: int, shared_bytes: int, *arguments: Any) -> None
     with warnings.catch_warnings():
         warnings.filterwarnings("ignore", message=".*Grid size")
         kernel[blocks, CUDA.threads, 0, shared_bytes](*arguments)
-
-
-def register_file(dtype: np.dtype[Any], spilled: bool) -> Kernel:
-    """Return a device function from the spill array to the block's registers."""
-    element = getattr(CUDA.types, dtype.name)
-    if spilled:
-        return CUDA.function(lambda spill: spill[cuda.blockIdx.x])
-    return CUDA.function(lambda spill: cuda.shared.array(0, element))
 
 
 def launch_interpreter(

@@ -20,7 +20,7 @@ _WORTH_A_CARD = 2e-3
 def _cuda_obstacle() -> str | None:
     """Return why CUDA cannot run, or None once a small kernel has run."""
     # Looking first spares everyone without the extra the time that importing takes.
-    if not (importlib.util.find_spec("numba_cuda") or numba.config.ENABLE_CUDASIM):  # type: ignore[attr-defined]
+    if not (importlib.util.find_spec("numba_cuda") or numba.config.ENABLE_CUDASIM):
         return "numba-cuda is not installed"
     try:
         from .card import try_card

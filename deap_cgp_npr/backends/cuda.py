@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 from ..compiling.cache import named
 from ..compiling.cuda import CUDA, cuda, cuda_kernel
 from ..programs.schedule import Code
-from .card import launch_interpreter, register_file
+from .card import launch_interpreter
 from .chunks import CHUNK, Loss, chunk_functions, chunk_key
 from .instructions import Instructions
 
@@ -17,12 +17,12 @@ from .instructions import Instructions
 @functools.cache
 def chunk_kernel(instructions: Instructions, loss: Loss | None, dtype: np.dtype[Any], spilled: bool) -> Any:
     run, finish = chunk_functions(instructions, loss, CUDA)
-    registers_in = register_file(dtype, spilled)
+    real = getattr(CUDA.types, dtype.name)
 
     def run_jobs(
         spill: Any, jobs: int, code: Any, starts: Any, constants: Any, data: Any, rows: int, results: Any
     ) -> None:
-        registers = registers_in(spill)
+        registers = spill[cuda.blockIdx.x] if spilled else cuda.shared.array(0, real)
         for job in range(cuda.blockIdx.x, jobs, cuda.gridDim.x):
             chunk, program = divmod(job, len(results))
             run(program, chunk, cuda.threadIdx.x, registers, code, starts, constants, data, rows, results)

@@ -44,7 +44,7 @@ class Instruction:
 
     key: str
     arity: int = field(compare=False)
-    function: Callable[..., Any] = field(compare=False)
+    function: Callable[..., Any] = field(compare=False, repr=False)
     scalar_types: tuple[type, ...] | None = field(default=None, compare=False)
 
 

@@ -5,12 +5,11 @@ import math
 from collections.abc import Iterator
 from typing import Any
 
-import numpy as np
 from numba.core import cgutils
 
 from ..compiling.cache import Kernel
 from ..compiling.memory import Memory, load_lanes, store_lanes
-from ..compiling.symbols import INT32, INT64, Symbol
+from ..compiling.symbols import INT32, INT64, Symbol, where
 from ..compiling.target import Target
 from ..programs.schedule import IN_INPUTS, IN_UNIFORMS
 from .instructions import Instruction, Instructions
@@ -57,7 +56,7 @@ class _Emitter:
         varying = self.builder.select(
             in_inputs.value, self.inputs.pointer(index, self.at), self.register(index)
         )
-        single = self.uniforms.pointer(np.where(uniform, index, 0), self.column)
+        single = self.uniforms.pointer(where(uniform, index, 0), self.column)
         stride = self.trace.constant(self.target.stride, INT64)
         if self.target.width > 1:
             value = Symbol(self.trace, self.builder.load(single), self.dtype)
@@ -71,7 +70,7 @@ class _Emitter:
                     for step in self.count(self.steps):
                         store_lanes(self.advanced(single, step * stride), value)
                 return self.builder.select(uniform.value, single, varying), stride
-        return self.builder.select(uniform.value, single, varying), np.where(uniform, 0, stride)
+        return self.builder.select(uniform.value, single, varying), where(uniform, 0, stride)
 
     def call_scalar(self, instruction: Instruction, values: list[Any]) -> Any:
         """Call a user's function. One that raises gives NaN."""

@@ -11,6 +11,8 @@ import numpy as np
 from ..compiling.cache import Kernel, digest
 from ..compiling.target import CPU, Target
 
+_inlined = numba.njit(error_model="numpy", forceinline=True, no_cpython_wrapper=True, no_cfunc_wrapper=True)
+
 
 def _with_helpers(value: Any, jit: Kernel, callers: tuple[Any, ...] = ()) -> Any:
     """Return a Python function as a Numba one, and likewise the functions that it calls."""
@@ -32,7 +34,7 @@ def compile_scalar(function: Any, kinds: tuple[type, ...], dtype: np.dtype[Any],
     names = {bool: "boolean", int: "int64", float: dtype.name}
     signature = (target.types.Tuple([getattr(target.types, names[kind]) for kind in kinds]),)
     on_card = target.name == "cuda"
-    jit = target.function if on_card else numba.njit(error_model="numpy", forceinline=True)
+    jit = target.function if on_card else _inlined
     converted = _with_helpers(function, jit)
     caller: Any = jit(lambda arguments: converted(*arguments))
     (caller.compile_device if on_card else caller.compile)(signature)

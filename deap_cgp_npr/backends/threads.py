@@ -15,7 +15,7 @@ from ..errors import check_whole
 # Waking a thread takes tens of microseconds.
 _WORTH_A_THREAD = 1e-4
 _SLICES_PER_THREAD = 8
-_threads: int = numba.config.NUMBA_NUM_THREADS  # type: ignore[attr-defined]
+_threads: int = numba.config.NUMBA_NUM_THREADS
 
 
 def set_threads(count: int) -> None:

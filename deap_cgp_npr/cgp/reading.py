@@ -1,7 +1,7 @@
 """Reading a result: a genome or a tree as formulas, a drawing, a tree or a function."""
 
 from collections.abc import Callable
-from typing import Any
+from typing import Any, TypeAlias
 
 import numpy as np
 from deap import gp
@@ -16,7 +16,7 @@ from ..programs.program import CONSTANT, INPUT, OUTPUT, Program, argument_rows, 
 from .genome import Genome
 from .lowering import lower
 
-Pset = gp.PrimitiveSetTyped | None
+Pset: TypeAlias = gp.PrimitiveSetTyped | None
 
 
 def _read(individual: Any, pset: Pset) -> tuple[Program, Language, tuple[str, ...]]:

@@ -12,7 +12,7 @@ from typing import Any
 
 import numpy as np
 
-from .symbols import FLOAT32, FLOAT64, FUNCTIONS, Symbol, fma, rarely
+from .symbols import FLOAT32, FLOAT64, FUNCTIONS, Symbol, fma, rarely, where
 
 # Chebyshev fits of (sin(r) / r - 1) / r² as a polynomial in r², a little past r = π/2.
 # The second float32 term is raised by a few units in the last place, so that cos(0) is 1.
@@ -69,8 +69,8 @@ def _rounder(x: Symbol) -> float:
 
 def _limited(x: Any, limit: float) -> Any:
     """Limit x to ±limit, keeping NaN."""
-    x = np.where(x > limit, limit, x)
-    return np.where(x < -limit, -limit, x)
+    x = where(x > limit, limit, x)
+    return where(x < -limit, -limit, x)
 
 
 def _less_multiple(x: Symbol, multiple: Symbol, pieces: Sequence[float]) -> Symbol:
@@ -139,18 +139,18 @@ def _exp(x: Symbol) -> Symbol:
 def _log(x: Symbol) -> Any:
     info = np.finfo(x.dtype)
     subnormal = x < float(info.tiny)
-    bits = _bits(np.where(subnormal, x * 2.0**info.nmant, x))  # type: ignore[arg-type]
+    bits = _bits(where(subnormal, x * 2.0**info.nmant, x))
     power = (bits - _bits(x.trace.constant(math.sqrt(0.5), x.dtype))) >> info.nmant
     f = (bits - (power << info.nmant)).view(x.dtype) - 1
     power = power.astype(np.int32).astype(x.dtype)
-    power = np.where(subnormal, power - info.nmant, power)
+    power = where(subnormal, power - info.nmant, power)
     # log(1 + f) is 2 atanh(s), rearranged so that the leading term, f, is exact.
     s = f / (2 + f)
     series = s * s * _polynomial(s * s, [2 / (2 * n + 3) for n in range(_LOG_TERMS[x.dtype])])
     high, low = _ln2(x)
     result = fma(power, high, fma(power, low, fma(s, series - f, f)))
-    result = np.where(x > 0, np.where(x == math.inf, x, result), math.nan)
-    return np.where(x == 0, -math.inf, result)
+    result = where(x > 0, where(x == math.inf, x, result), math.nan)
+    return where(x == 0, -math.inf, result)
 
 
 FUNCTIONS |= {

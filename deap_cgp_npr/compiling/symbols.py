@@ -150,7 +150,7 @@ def _comparison(sign: str) -> Callable[..., Symbol]:
     return emit
 
 
-def _where(condition: Symbol, chosen: Any, otherwise: Any) -> Symbol:
+def where(condition: Symbol, chosen: Any, otherwise: Any) -> Symbol:
     a, b = _alike(chosen, otherwise)
     if condition.is_vector:
         a, b = a.spread(), b.spread()
@@ -158,7 +158,7 @@ def _where(condition: Symbol, chosen: Any, otherwise: Any) -> Symbol:
 
 
 def _absolute(a: Symbol) -> Symbol:
-    return _instruction("fabs")(a) if a.dtype.kind == "f" else _where(a < 0, -a, a)
+    return _instruction("fabs")(a) if a.dtype.kind == "f" else where(a < 0, -a, a)
 
 
 fma = _instruction("fma")
@@ -182,14 +182,14 @@ FUNCTIONS |= {
     np.greater_equal: _comparison(">="),
     np.equal: _comparison("=="),
     np.not_equal: _comparison("!="),
-    np.where: _where,
+    np.where: where,
     np.absolute: _absolute,
     np.negative: lambda a: -0.0 - a,
     np.square: lambda a: a * a,
     np.invert: lambda a: a ^ -1,
     np.isnan: lambda a: a != a,
-    np.minimum: lambda a, b: _where((a < b) | np.isnan(a), a, b),
-    np.maximum: lambda a, b: _where((a > b) | np.isnan(a), a, b),
+    np.minimum: lambda a, b: where((a < b) | np.isnan(a), a, b),
+    np.maximum: lambda a, b: where((a > b) | np.isnan(a), a, b),
 }
 
 
@@ -212,7 +212,7 @@ def rarely(mask: Symbol, compute: Callable[[], Symbol], usual: Symbol) -> Symbol
     needed = lane_bits(mask) != 0
     before = builder.block
     with builder.if_then(needed.value, likely=False):
-        patched = _where(mask, compute(), usual)
+        patched = where(mask, compute(), usual)
         after = builder.block
     merged = builder.phi(usual.value.type)
     merged.add_incoming(usual.value, before)

@@ -125,5 +125,5 @@ def write_image(image: Image.Image, path: Path) -> None:
     check_format(path)
     draft = path.with_name(f".{path.stem}.{os.getpid()}{path.suffix}")
     # Paintings barely shrink at higher levels of compression, which take several times as long.
-    image.save(draft, compress_level=2, **({"quality": 95} if path.suffix.lower() in _LOSSY else {}))
+    image.save(draft, None, compress_level=2, **({"quality": 95} if path.suffix.lower() in _LOSSY else {}))
     draft.replace(path)

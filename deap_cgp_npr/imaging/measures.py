@@ -113,7 +113,6 @@ def measure(picture: Picture, source: Picture | None = None) -> dict[str, float]
     pixels = read_image(picture)
     height, width, _ = pixels.shape
     photo = pixels if source is None else _same_size(read_image(source), width, height)
-    values = from_counts(
-        *count(pack(pixels), pack(photo), width, height), width * height, color_shares(photo)
-    )
+    bins, errors = count(pack(pixels), pack(photo), width, height)
+    values = from_counts(bins, errors, width * height, color_shares(photo))
     return dict(zip(MEASURES, values[: 3 if source is None else None], strict=False))

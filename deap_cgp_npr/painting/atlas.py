@@ -28,12 +28,13 @@ class Atlas(NamedTuple):
 
 def _slopes(opacity: Image.Image) -> list[Image.Image]:
     """Treat opacity as the paint's thickness, and return its slope along and across the stroke."""
-    thickness, slopes = np.asarray(opacity, np.float32) / 255, np.float32(0)
+    thickness = np.asarray(opacity, np.float32) / 255
+    slopes = np.zeros((2, *thickness.shape), np.float32)
     # Single bristles show in a print, and clumps of them in a small stroke.
     for share, gain in ((0.004, 5.0), (0.02, 9.0)):
         radius = share * opacity.height
         smooth = np.pad(ndimage.uniform_filter(thickness, 1 + 2 * round(1.7 * radius), mode="constant"), 1)
-        slopes = slopes + np.stack(np.gradient(smooth)[::-1])[:, 1:-1, 1:-1] * (gain * max(radius, 0.5))
+        slopes += np.stack(np.gradient(smooth)[::-1])[:, 1:-1, 1:-1] * (gain * max(radius, 0.5))
     # Compressed, or the stroke's outline would drown its bristles.
     return [Image.fromarray(np.rint(128 + 127 * s / (1 + abs(s))).astype(np.uint8)) for s in slopes]
 

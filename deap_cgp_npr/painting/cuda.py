@@ -11,7 +11,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from ..backends.card import launch, launch_interpreter, register_file
+from ..backends.card import launch, launch_interpreter
 from ..backends.instructions import Instructions
 from ..backends.interpreter import interpreter
 from ..compiling.cache import named
@@ -48,7 +48,7 @@ def _touches(placed: Any, stroke: int, left: int, top: int) -> bool:
 def paint_kernel(instructions: Instructions, smooth: bool, spilled: bool) -> Any:
     execute, lay = interpreter(instructions, CUDA), strokes.paint_layer(CUDA)
     load, round_to_picture = strokes.brush_loader(CUDA, smooth), CUDA.lanewise(strokes.round_to_picture)
-    registers_in = register_file(FLOAT32, spilled)
+    real = CUDA.types.float32
 
     def paint(
         spill: Any,
@@ -64,7 +64,7 @@ def paint_kernel(instructions: Instructions, smooth: bool, spilled: bool) -> Any
         first_row: int,
         pictures: Any,
     ) -> None:
-        registers = registers_in(spill)
+        registers = spill[cuda.blockIdx.x] if spilled else cuda.shared.array(0, real)
         marks = cuda.shared.array(THREADS, _uint32)
         lane = cuda.threadIdx.x
         for job in range(cuda.blockIdx.x, jobs, cuda.gridDim.x):
@@ -137,7 +137,7 @@ def count_kernel(pictures: Any, photo: Any, width: int, height: int, bins: Any, 
     for index in range(lane, BINS, THREADS):
         tally[index] = 0
     cuda.syncthreads()
-    luminance = color = 0
+    luminance = color = _int64(0)
     for y in range(strip * _ROWS_PER_COUNT, min(height, (strip + 1) * _ROWS_PER_COUNT)):
         for x in range(lane, width, THREADS):
             _pixel_terms(pictures[picture], photo, y, x, terms, lane)

@@ -76,9 +76,10 @@ class Easel:
     def _instructions(self, target: Target) -> Instructions:
         instructions = instructions_of(self.language, target)
         if None in instructions:
+            name = self.language.operations[instructions.index(None)].name
             raise InputError(
-                f"Numba cannot compile the primitive {self.language.operations[instructions.index(None)].name!r} "
-                f"for {target.name}, and Python is too slow to paint; write it with arithmetic, `if` and math"
+                f"Numba cannot compile the primitive {name!r} for {target.name}, and Python is too slow "
+                "to paint; write it with arithmetic, `if` and math"
             )
         return instructions
 

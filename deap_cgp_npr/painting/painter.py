@@ -80,7 +80,7 @@ class Painter(Problem):
         self._photo = pack(easel.terminals.pixels)
         self._target = color_shares(easel.terminals.pixels if target is None else target)
         self._counter: Any = None
-        self._options = dict(
+        self._options: dict[str, Any] = dict(
             dataclasses.asdict(chosen),
             preset=preset,
             color_target=target,
@@ -145,9 +145,8 @@ class Painter(Problem):
         def paint(first: int, last: int) -> None:
             for index in range(first, last):
                 picture = easel.paint(programs[index])
-                results[index] = self._fitness(
-                    *count(picture, self._photo, easel.width, easel.height), picture
-                )
+                bins, errors = count(picture, self._photo, easel.width, easel.height)
+                results[index] = self._fitness(bins, errors, picture)
 
         # Users' functions are not known to be safe on threads.
         spread(paint, len(programs), 0 if self._objectives.functions else seconds)

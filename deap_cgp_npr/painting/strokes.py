@@ -27,8 +27,9 @@ PLACED_FIELDS = 15
 # The registers of the colour program. Its three outputs come first.
 OPACITY, CANVAS, SHADE, RESERVED_REGISTERS = 3, 4, 7, 8
 
-# The light comes from the upper left.
+# The light comes from the upper left and is warm, so that shadows are cool.
 _LIGHT_X, _LIGHT_Y = 0.6, 0.8
+_LIGHT_COLOR = (1.1, 1.0, 0.8)
 
 
 def place(
@@ -136,10 +137,10 @@ def paint_layer(target: Target) -> Callable[..., Any]:
         cover = np.where(
             opacity > np.where(replace != 0, opacity.trace.constant(0, np.float32), 1), 1, opacity
         )
-        for channel in range(3):
+        for channel, warmth in enumerate(_LIGHT_COLOR):
             color = unit(registers[Lanes(channel * target.tile + slot)])
             # Dark paint catches some light too.
-            color = unit(color + shade * (0.2 + 0.8 * color))
+            color = unit(color + shade * (0.35 * warmth + 0.55 * warmth * color))
             pixels = Lanes(at + channel * gap)
             canvas[pixels] = canvas[pixels] * (1 - cover) + color * cover
 

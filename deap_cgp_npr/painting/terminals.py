@@ -1,6 +1,7 @@
 """The values of the 31 terminals at each pixel, before any paint is laid."""
 
 from collections.abc import Iterable
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -42,10 +43,8 @@ class Terminals:
         self.photo, self.canvas = Image.fromarray(photo), settings.canvas
         self.width, self.height = fitted(*self.photo.size, settings.size)
         self.pixels = np.asarray(self.photo.resize((self.width, self.height), Image.Resampling.LANCZOS))
-        colors = np.moveaxis(self.pixels, 2, 0) / 255
-        luminance = (
-            sum(plane * weight for plane, weight in zip(colors, LUMINANCE_WEIGHTS, strict=True)) / 1000
-        )
+        self.colors = colors = np.moveaxis(self.pixels, 2, 0) / 255
+        luminance = (self.pixels @ np.array(LUMINANCE_WEIGHTS)) / 255_000
         values = {
             "x": _coordinates(self.width),
             "y": _coordinates(self.height)[:, None],
@@ -68,7 +67,7 @@ class Terminals:
     def band(self, wanted: Iterable[int], width: int, height: int, top: int, bottom: int) -> Planes:
         """Return planes for rows top..bottom of a picture of that size, with those wanted filled in."""
 
-        def resized(image: Image.Image, method: Image.Resampling) -> NDArray[np.generic]:
+        def resized(image: Image.Image, method: Image.Resampling) -> NDArray[Any]:
             box = (0, top * image.height / height, image.width, bottom * image.height / height)
             return np.asarray(image.resize((width, bottom - top), method, box))
 

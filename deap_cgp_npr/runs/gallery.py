@@ -10,32 +10,28 @@ from ..evolution.ranks import selSumOfRanks
 from .search import Findings
 
 _PICTURES, _COLUMNS = 12, 4
-# As a mean difference in levels of 255. Pictures closer than this look the same at a glance.
-_VISIBLE_DIFFERENCE = 6
-_GOOD_SHARE = 0.6
+# How many places to fill at each root mean square difference, in levels of 255: variations on the
+# best first, then bolder departures, then whatever else differs visibly.
+_ROUNDS = ((3, 12), (7, 20), (_PICTURES, 30), (_PICTURES, 12))
+_GOOD_SHARE = 0.9
 _MARGIN, _LABEL_HEIGHT = 14, 44
 
 
 def choose(findings: Findings, render: Callable[[Any], Image.Image]) -> list[Any]:
-    """Return the best individual and then, from the better part of the run, those least like the rest."""
-    best = findings.archive[0]
-    tried = list({each.fitness.wvalues: each for each in findings.sample}.values())
-    candidates = [
-        best,
-        *findings.archive[1:20],
-        *selSumOfRanks(tried, max(_PICTURES, int(len(tried) * _GOOD_SHARE))),
-    ]
-    pictures = np.array(
-        [np.asarray(render(each).resize((96, 96), Image.Resampling.BOX), np.int16) for each in candidates]
+    """Go down the run's ranking from its best, taking results that differ from all those taken."""
+    tried = list(
+        {each.fitness.wvalues: each for each in [*findings.sample, *findings.archive[1:10]]}.values()
     )
-    chosen, distances = [0], np.full(len(candidates), np.inf)
-    while len(chosen) < _PICTURES:
-        distances = np.minimum(distances, np.abs(pictures - pictures[chosen[-1]]).mean(axis=(1, 2, 3)))
-        if distances.max() < _VISIBLE_DIFFERENCE:
-            break
-        chosen.append(int(distances.argmax()))
-    others = selSumOfRanks([candidates[index] for index in chosen[1:]], _PICTURES)
-    return [best, *others]
+    candidates = [findings.archive[0], *selSumOfRanks(tried, round(len(tried) * _GOOD_SHARE))]
+    pictures = np.array(
+        [render(each).resize((96, 96), Image.Resampling.BOX) for each in candidates], np.float32
+    )
+    chosen, nearest = [0], np.square(pictures - pictures[0]).mean(axis=(1, 2, 3))
+    for places, difference in _ROUNDS:
+        while len(chosen) < places and nearest.max() > difference**2:
+            chosen.append(int(np.argmax(nearest > difference**2)))
+            nearest = np.minimum(nearest, np.square(pictures - pictures[chosen[-1]]).mean(axis=(1, 2, 3)))
+    return [candidates[index] for index in chosen]
 
 
 def sheet(pictures: Sequence[Image.Image], labels: Sequence[tuple[str, str]]) -> Image.Image:

@@ -16,7 +16,7 @@ from ..evolution.ranks import selSumOfRanks, selTournamentSumOfRanks
 
 POPULATION_GENERATIONS = 60
 _TOURNAMENT, _CROSSOVER, _MUTATION = 3, 0.7, 0.5
-_SAMPLE_SIZE = 200
+_SAMPLE_SIZE = 300
 
 
 @dataclass(frozen=True)

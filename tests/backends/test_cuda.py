@@ -1,0 +1,54 @@
+import importlib.util
+import json
+import re
+
+import cuda_checks
+import pytest
+from support import ROOT, arithmetic, points, python
+
+import deap_cgp_npr as cgp
+
+needs_numba_cuda = pytest.mark.skipif(not importlib.util.find_spec("numba_cuda"), reason="needs a cuda extra")
+
+
+@pytest.mark.gpu
+@pytest.mark.parametrize("check", cuda_checks.CHECKS)
+def test_a_card_gives_the_cpus_bits(check):
+    check(scale=30)
+
+
+def test_the_simulator_gives_the_cpus_bits():
+    passed = python(ROOT / "tests/cuda_checks.py", NUMBA_ENABLE_CUDASIM="1").stdout.split()
+    assert passed == [check.__name__ for check in cuda_checks.CHECKS]
+
+
+@needs_numba_cuda
+def test_kernels_compile_to_ptx_that_keeps_the_cpus_rounding():
+    kernels = json.loads(python(ROOT / "tests/cuda_compile.py").stdout)
+    for name, ptx in kernels.items():
+        assert ".entry" in ptx
+        assert not re.search(r"\.local|\.approx|\.ftz|div\.full", ptx), name
+    # A product without .rn may be fused with the sum after it. Painting has such products only in
+    # its test of which strokes touch a tile, which has room to spare.
+    for name in ("outputs float32", "errors float32", "errors float64 spilled"):
+        assert "mul.rn.f" in kernels[name]
+        assert not re.search(r"\bmul\.f(32|64)", kernels[name]), name
+    for name in ("outputs float32", "paint", "count"):
+        assert not re.search(r"\w\.f64\b", kernels[name]), name
+
+
+def test_cuda_never_falls_back_but_auto_does():
+    script = (
+        "import deap_cgp_npr as cgp, support as s\n"
+        "cgp.evaluate(s.trees(s.arithmetic(), 50), s.arithmetic(), s.points(500_000), 'auto')\n"
+        "print('auto')\n"
+        "cgp.evaluate([], s.arithmetic(), s.points(1), 'cuda')"
+    )
+    result = python("-c", script, check=False, CUDA_VISIBLE_DEVICES="")
+    assert result.stdout == "auto\n"
+    assert re.search(r"BackendError: .*cuda12", result.stderr)
+
+
+def test_an_unknown_backend_is_refused():
+    with pytest.raises(cgp.InputError, match="auto, cpu, cuda"):
+        cgp.evaluate([], arithmetic(), points(1), "gpu")

@@ -1,0 +1,137 @@
+import csv
+import json
+import shutil
+import signal
+import subprocess
+import sys
+
+import pytest
+from PIL import Image
+from support import command, python, refusal
+
+import deap_cgp_npr as cgp
+
+QUICK = ("--size", 64, "--strokes", 300, "--generations", 40, "--output-size", 200)
+
+
+@pytest.fixture(scope="module")
+def run(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("runs") / "a run é"
+    assert "40/40" in command("paint", "-o", folder, *QUICK, "--save-every", 20, NUMBA_NUM_THREADS="2").stderr
+    return folder
+
+
+def test_paint_writes_its_results(run):
+    assert cgp.read_image(run / "painting.png").shape == (133, 200, 3)
+    assert cgp.read_image(run / "fitness.png").std() > 10
+    assert cgp.read_image(run / "gallery.png").std() > 10
+    assert sorted(path.name for path in (run / "frames").iterdir()) == [
+        "000000.png",
+        "000020.png",
+        "000040.png",
+    ]
+    rows = list(csv.DictReader((run / "log.csv").read_text().splitlines()))
+    assert [int(row["generation"]) for row in rows] == list(range(41))
+    styles = [cgp.Style.load(path) for path in sorted((run / "gallery").iterdir())]
+    assert len({style.program for style in styles}) == len(styles) > 3
+    assert styles[0] == cgp.Style.load(run / "style.json")
+
+
+def test_one_seed_gives_one_result_on_one_thread_or_two(run, tmp_path):
+    command("paint", "-o", tmp_path, *QUICK, NUMBA_NUM_THREADS="1")
+    for name in ("style.json", "painting.png", "log.csv", "gallery.png"):
+        assert (tmp_path / name).read_bytes() == (run / name).read_bytes()
+
+
+def test_apply_repeats_the_painting_and_takes_several_photos(run, tmp_path):
+    Image.new("RGB", (10, 20), "red").save(tmp_path / "tall.jpg")
+    command(
+        "apply",
+        run / "style.json",
+        cgp.sample_photo(),
+        tmp_path / "tall.jpg",
+        "-o",
+        tmp_path / "out",
+        "--output-size",
+        200,
+    )
+    assert (tmp_path / "out/coffee.png").read_bytes() == (run / "painting.png").read_bytes()
+    assert cgp.read_image(tmp_path / "out/tall.png").shape == (200, 100, 3)
+
+
+def test_a_population_search_with_the_thesis_preset(tmp_path):
+    options = (
+        "--preset",
+        "thesis",
+        "--population",
+        20,
+        "--weight",
+        "dfn=0",
+        "--color-target",
+        cgp.sample_photo(),
+    )
+    command("paint", "-o", tmp_path, *QUICK, *options)
+    header, first, *_, last = (line.split(",") for line in (tmp_path / "log.csv").read_text().splitlines())
+    assert header == ["generation", "mean", "sd", "chistq", "lum"]
+    assert sum(map(float, last[1:])) < sum(map(float, first[1:]))
+
+
+def test_score(run):
+    painting, source = run / "painting.png", cgp.sample_photo()
+    assert json.loads(command("score", painting, "--source", source, "--json").stdout) == cgp.measure(
+        painting, source
+    )
+    assert command("score", source).stdout.split()[:3] == ["mean", "2.5188", "sd"]
+
+
+def test_an_earlier_run_is_not_overwritten(run):
+    before = (run / "style.json").read_bytes()
+    assert "already holds" in refusal("paint", "-o", run, "--seed", 5, *QUICK)
+    assert (run / "style.json").read_bytes() == before
+
+
+@pytest.mark.parametrize(
+    ("arguments", "message"),
+    [
+        (["missing.jpg"], "missing.jpg: No such file"),
+        ([__file__], "not a picture"),
+        (["--brushes", "."], "holds 0 pictures"),
+        (["--strokes", "0"], "strokes is 0"),
+        (["--mutation-rate", "2"], "mutation_rate is 2"),
+        (["--output-size", "0"], "output size is 0"),
+        (["--size", "big"], "--size"),
+        (["--backend", "cuda"], "cuda12"),
+    ],
+)
+def test_bad_input_is_one_line_and_writes_nothing(tmp_path, arguments, message):
+    assert message in refusal("paint", "-o", "out", *arguments, cwd=tmp_path, CUDA_VISIBLE_DEVICES="")
+    assert not list(tmp_path.iterdir())
+
+
+def test_apply_refuses_damage_and_loses_no_photo(run, tmp_path):
+    photo, style = shutil.copy(cgp.sample_photo(), tmp_path), run / "style.json"
+    (tmp_path / "cut.json").write_text(style.read_text()[:100])
+    assert "damaged" in refusal("apply", tmp_path / "cut.json", photo, "-o", tmp_path / "out.png")
+    assert "overwrite the photo" in refusal("apply", style, photo, "-o", tmp_path)
+    assert "written as coffee.png" in refusal(
+        "apply", style, photo, cgp.sample_photo(), "-o", tmp_path / "out"
+    )
+    assert ".png" in refusal("apply", style, photo, "-o", tmp_path / "out.xyz")
+    assert (tmp_path / "coffee.png").read_bytes() == cgp.sample_photo().read_bytes()
+
+
+def test_ctrl_c_keeps_the_best_so_far(tmp_path):
+    arguments = map(str, ("paint", "-o", tmp_path, *QUICK, "--generations", 10**7))
+    with subprocess.Popen(
+        [sys.executable, "-m", "deap_cgp_npr", *arguments], stderr=subprocess.PIPE
+    ) as process:
+        process.stderr.read(5)
+        process.send_signal(signal.SIGINT)
+        process.communicate(timeout=100)
+    assert cgp.Style.load(tmp_path / "style.json").formulas
+
+
+def test_help_imports_nothing_heavy():
+    imported = python("-X", "importtime", "-m", "deap_cgp_npr", "--help").stderr
+    assert "click" in imported
+    assert "numpy" not in imported

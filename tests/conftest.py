@@ -1,0 +1,33 @@
+import os
+import random
+from pathlib import Path
+
+import pytest
+
+import deap_cgp_npr as cgp
+from deap_cgp_npr.backends.choice import check_backend
+from deap_cgp_npr.backends.threads import thread_count
+
+
+def pytest_runtest_setup(item):
+    if item.get_closest_marker("gpu"):
+        try:
+            check_backend("cuda")
+        except cgp.BackendError:
+            pytest.skip("no CUDA card")
+
+
+@pytest.fixture(autouse=True)
+def _seeded_and_with_the_usual_threads():
+    random.seed(1)
+    threads = thread_count()
+    yield
+    cgp.set_threads(threads)
+
+
+@pytest.fixture
+def shared():
+    """The folder of other people's test files, which are not part of the project."""
+    if not os.environ.get("CGP_NPR_TEST_FILES"):
+        pytest.skip("CGP_NPR_TEST_FILES is not set")
+    return Path(os.environ["CGP_NPR_TEST_FILES"])

@@ -1,0 +1,85 @@
+"""CUDA against the CPU, bit for bit. `tests/backends/test_cuda.py` runs these on a card and simulated."""
+
+import itertools
+import operator
+import random
+
+import numpy as np
+from deap import gp
+from support import EDGE_VALUES, arithmetic, genomes, photo, points, tree, trees
+
+import deap_cgp_npr as cgp
+
+
+def assert_same_bits(pset, batch, X):
+    on_cpu, on_card = (cgp.evaluate(batch, pset, X, backend) for backend in ("cpu", "cuda"))
+    assert on_cpu.tobytes() == on_card.tobytes()
+
+
+def outputs(scale):
+    pset = arithmetic()
+    X = np.concatenate([list(itertools.product(EDGE_VALUES, repeat=2)), points(50 * scale)])
+    calls = [tree(f"{each.name}({', '.join('xy'[: each.arity])})", pset) for each in pset.primitives[object]]
+    for dtype in (np.float32, np.float64):
+        assert_same_bits(pset, calls + trees(pset, 3 * scale), X.astype(dtype))
+
+
+def errors(scale):
+    pset, X = arithmetic(), points(4100 * scale, dtype=np.float32)
+    batch = genomes(cgp.Grid(pset, outputs=2, columns=30), 4 * scale)
+    on_cpu, on_card = (cgp.Regression(pset, X, X**2, "rmse", backend) for backend in ("cpu", "cuda"))
+    assert on_cpu.map(on_cpu, batch) == on_card.map(on_card, batch)
+
+
+def more_registers_than_shared_memory_holds(scale):
+    pset = arithmetic()
+    text = "".join(f"add(mul(x, {n}.5), " for n in range(70)) + "y" + ")" * 70
+    assert_same_bits(pset, [tree(text, pset)], points(300 * scale))
+
+
+def leaky(a):
+    return a if a > 0 else a / 8
+
+
+def users_set():
+    pset = gp.PrimitiveSet("own", 2)
+    for function, arity in ((leaky, 1), (operator.lt, 2), (operator.add, 2)):
+        pset.addPrimitive(function, arity)
+    return pset
+
+
+def users_primitives(scale):
+    pset = users_set()
+    assert_same_bits(pset, trees(pset, 6 * scale), points(70 * scale))
+
+
+def painting(scale):
+    for preset, strokes in (("thesis", 12), ("oil", 40)):
+        options = {"size": 22 * min(scale, 10), "strokes": strokes * scale, "objectives": {"top": np.max}}
+        on_cpu, on_card = (cgp.Painter(photo(), preset, backend=each, **options) for each in ("cpu", "cuda"))
+        batch = genomes(on_cpu.grid, 3 * scale)
+        assert on_cpu.map(on_cpu, batch) == on_card.map(on_card, batch)
+        for size in (None, 35 * scale):
+            assert on_cpu.render(batch[0], size) == on_card.render(batch[0], size)
+
+
+def more_strokes_than_are_marked_at_once(scale):
+    on_cpu, on_card = (cgp.Painter(photo(), size=15, strokes=2100, backend=each) for each in ("cpu", "cuda"))
+    genome = on_cpu.initGenome(cgp.Genome)
+    assert on_cpu.render(genome) == on_card.render(genome)
+
+
+CHECKS = [
+    outputs,
+    errors,
+    more_registers_than_shared_memory_holds,
+    users_primitives,
+    painting,
+    more_strokes_than_are_marked_at_once,
+]
+
+if __name__ == "__main__":
+    for check in CHECKS:
+        random.seed(1)
+        check(scale=1)
+        print(check.__name__)

@@ -1,0 +1,82 @@
+"""A plain NumPy painter: one stroke at a time, with the whole program run at every pixel.
+
+It takes from the real one only what no program changes: the terminals, the sites and the brushes.
+"""
+
+import math
+
+import numpy as np
+from naive import clamp, run_genome
+
+from deap_cgp_npr.painting import sites as site
+from deap_cgp_npr.painting.atlas import _pyramid
+
+OPACITY, CANVAS = 2, slice(6, 9)
+
+
+class NaivePainter:
+    def __init__(self, painter):
+        self.easel, self.settings = painter._easel, painter._easel.settings
+        self.terminals = self.easel.terminals.values
+        self.height, self.width = self.terminals.shape[1:]
+
+    def footprint(self, genome, place):
+        """Return the rows and columns that a stroke paints, its opacity and shade, and its terminals."""
+        x, y = place[site.X] * self.width, place[site.Y] * self.height
+        at_center = self.terminals[:, int(y), int(x)]
+        scale, rotation, choice = (clamp(v[0]) for v in run_genome(genome, at_center[:, None], slice(3)))
+        brush = self.easel.brushes[min(int(choice * len(self.easel.brushes)), len(self.easel.brushes) - 1)]
+        length = place[site.LENGTH] * self.settings.size * (0.35 + 0.65 * scale)
+        levels = _pyramid(brush, self.settings.relief > 0)
+        level = next((each for each in levels if each.shape[1] - 2 >= length), levels[-1])
+        texels = np.ascontiguousarray(level[1:-1, 1:-1]).view(np.uint8).reshape(len(level) - 2, -1, 4)
+
+        angle = place[site.DIRECTION] + rotation * math.pi
+        rows, columns = np.mgrid[
+            max(0, int(y - length)) : min(self.height, int(y + length) + 1),
+            max(0, int(x - length)) : min(self.width, int(x + length) + 1),
+        ]
+        offsets = (columns + 0.5 - x + 1j * (rows + 0.5 - y)) * np.exp(-1j * angle) / (length / 2)
+        u = offsets.real
+        v = offsets.imag - place[site.BEND] * math.cos(rotation * math.pi) * u**2
+        v = v * brush.opacity.width / brush.opacity.height
+        inside = (abs(u) < 1) & (abs(v) < 1)
+        found = texels[
+            ((v[inside] + 1) / 2 * texels.shape[0]).astype(int),
+            ((u[inside] + 1) / 2 * texels.shape[1]).astype(int),
+        ].astype(np.float32)
+        slope = (found[:, 1] - 128 + 1j * (found[:, 2] - 128)) / 127 * np.exp(1j * angle)
+        shade = self.settings.relief * (0.6 * slope.real + 0.8 * slope.imag) + place[site.TONE]
+        wet = found[:, 0] > 0
+        return rows[inside][wet], columns[inside][wet], found[wet, 0] / 255, shade[wet], at_center
+
+    def places(self, painted):
+        """Yield each stroke's site; the caller marks `painted` in between."""
+        if self.settings.placement == "passes":
+            yield from self.easel.plan.sites.T[: self.settings.strokes]
+            return
+        _, _, cells, order, *_ = self.easel.plan.arguments
+        flat, count = painted.reshape(-1), 0
+        for pixel in order:
+            if count == self.settings.strokes or flat.mean() >= self.settings.coverage:
+                return
+            if self.settings.placement == "next":
+                pixel = (pixel + np.argmin(np.roll(flat, -pixel))) % len(flat)
+            if self.settings.placement != "skip" or not flat[pixel]:
+                flat[pixel], count = True, count + 1
+                yield cells[:, pixel]
+
+    def paint(self, genome):
+        canvas, painted = self.terminals[CANVAS].copy(), np.zeros((self.height, self.width), bool)
+        for place in self.places(painted):
+            rows, columns, opacity, shade, at_center = self.footprint(genome, place)
+            painted[rows, columns] = True
+            inputs = self.terminals[:, rows, columns]
+            if self.settings.read_photo == "center":
+                inputs[:] = at_center[:, None]
+            inputs[OPACITY], inputs[CANVAS] = opacity, canvas[:, rows, columns]
+            color = clamp(np.array(run_genome(genome, inputs, slice(3, 6))))
+            color = clamp(color + shade * np.array([[1.1], [1.0], [0.8]]) * (0.35 + 0.55 * color))
+            cover = 1 if self.settings.paint == "replace" else opacity
+            canvas[:, rows, columns] = canvas[:, rows, columns] * (1 - cover) + color * cover
+        return np.floor(np.moveaxis(canvas, 0, 2) * 255 + 0.5).astype(np.uint8)

@@ -1,0 +1,153 @@
+import pickle
+
+import naive
+import numpy as np
+import pytest
+from naive_painter import NaivePainter
+from PIL import Image
+from scipy import ndimage
+from support import genomes, photo
+
+import deap_cgp_npr as cgp
+from deap_cgp_npr.language.painting import OUTPUTS, TERMINALS
+
+
+def wired(painter, **outputs):
+    """Return a genome whose outputs are the named terminals, and otherwise `opacity`."""
+    genome = cgp.initGenome(cgp.Genome, painter.grid)
+    genome[-6:] = [TERMINALS.index(outputs.get(name, "opacity")) for name in OUTPUTS]
+    return genome
+
+
+def test_the_language_has_31_terminals_22_functions_and_6_outputs():
+    grid = cgp.Painter(photo(), "thesis", size=20).grid
+    assert (grid.terminals, grid.pset.prims_count, grid.outputs, grid.nodes) == (31, 22, 6, 100)
+
+
+def test_terminals_follow_their_definitions():
+    pixels = photo(30, 20)
+    planes = dict(zip(TERMINALS, cgp.Painter(pixels, "thesis", size=30)._easel.terminals.values, strict=True))
+    luminance = pixels @ [0.299, 0.587, 0.114] / 255
+    for name, statistic in {"mean": np.mean, "sd": np.std, "min": np.min, "max": np.max}.items():
+        for size in (5, 7, 9, 11, 13):
+            np.testing.assert_allclose(
+                planes[f"{name}{size}"], ndimage.generic_filter(luminance, statistic, size), atol=1e-6
+            )
+    np.testing.assert_allclose(planes["photo_green"], pixels[:, :, 1] / 255, atol=1e-6)
+    np.testing.assert_allclose(planes["luminance"], luminance.mean(), atol=1e-6)
+    assert all(plane.min() >= 0 and plane.max() <= 1 for plane in planes.values())
+
+
+@pytest.mark.parametrize(
+    "options",
+    [
+        {"preset": "thesis", "strokes": 40},
+        {"preset": "thesis", "strokes": 40, "placement": "skip", "canvas": "photo"},
+        {"preset": "thesis", "strokes": 90, "placement": "scan", "canvas": (10, 200, 30)},
+        {"preset": "thesis", "coverage": 0.6, "paint": "blend"},
+        {"preset": "thesis", "strokes": 5000, "stroke_length": 1.5, "read_photo": "center"},
+        {"preset": "oil", "strokes": 150, "stroke_length": 0.9},
+    ],
+)
+def test_random_genomes_paint_as_the_naive_painter_does(options):
+    painter = cgp.Painter(photo(), size=70, backend="cpu", **options)
+    reference, wrong = NaivePainter(painter), []
+    for genome in genomes(painter.grid, 25):
+        wrong.append((np.abs(np.asarray(painter.render(genome), int) - reference.paint(genome)) > 1).mean())
+    # The two round differently, which can move a stroke's edge or set off a chaotic program.
+    assert np.quantile(wrong, 0.85) < 0.002
+
+
+@pytest.mark.parametrize("preset", ["thesis", "oil"])
+def test_fitness_is_the_measures_of_the_rendered_picture(preset):
+    pixels, target = photo(120, 80), photo(30, 30)[:, :, ::-1]
+    painter = cgp.Painter(
+        pixels,
+        preset,
+        120,
+        100,
+        color_target=target,
+        targets={"sd": 1.5},
+        weights={"color": 3},
+        tolerances={"mean": 0, "sd": 0, "dfn": 0},
+        objectives={"redness": lambda picture: -picture[:, :, 0].mean()},
+    )
+    assert painter.objectives == ("mean", "sd", "dfn", "chistq", "lum", "color", "redness")
+    assert painter.weights[-2:] == (-3, -1)
+    for genome in genomes(painter.grid, 5):
+        picture = np.asarray(painter.render(genome))
+        expected = naive.measures(picture, pixels, target)
+        expected |= {"mean": abs(expected["mean"] - 3.1), "sd": abs(expected["sd"] - 1.5)}
+        expected |= {"dfn": cgp.measure(picture)["dfn"], "redness": -picture[:, :, 0].mean()}
+        assert painter(genome) == pytest.approx(tuple(expected.values()), abs=0.002)
+
+
+def test_a_weight_of_zero_drops_its_objective():
+    painter = cgp.Painter(photo(), "thesis", 30, weights={"lum": 0})
+    assert painter.objectives == ("mean", "sd", "dfn", "chistq")
+    assert len(painter(wired(painter))) == len(painter.weights) == 4
+
+
+@pytest.mark.parametrize("placement", ["next", "skip", "scan"])
+@pytest.mark.parametrize("coverage", [0.3, 1])
+def test_painting_stops_at_the_coverage(placement, coverage):
+    options = {"placement": placement, "coverage": coverage, "canvas": "black", "brushes": ["dab"]}
+    painter = cgp.Painter(photo(), "thesis", 100, stroke_length=0.1, **options)
+    assert coverage <= np.asarray(painter.render(wired(painter))).any(axis=2).mean() < coverage + 0.02
+
+
+@pytest.mark.parametrize("preset", ["thesis", "oil"])
+def test_a_large_render_is_the_scored_picture_only_sharper(preset):
+    painter = cgp.Painter(cgp.sample_photo(), preset)
+    genome = wired(painter, scale="y", rotation="sd5", brush="x", red="photo_red", green="mean9", blue="x")
+    scored = painter.render(genome)
+    large = painter.render(genome, 4 * scored.width)
+    assert np.abs(np.asarray(large.reduce(4), int) - scored).mean() < 5
+
+
+def test_oil_leaves_no_bare_canvas_even_with_the_smallest_strokes():
+    painter = cgp.Painter(np.zeros((40, 60, 3), np.uint8))
+    genome = wired(painter, scale="photo_red", red="photo_red", green="photo_red", blue="photo_red")
+    assert np.asarray(painter.render(genome)).max() < 90
+
+
+@pytest.mark.parametrize("preset", ["thesis", "oil"])
+def test_threads_batches_and_pickling_change_no_bit(preset):
+    cgp.set_threads(1)
+    painter = cgp.Painter(cgp.sample_photo(), preset, 150, 300, seed=3)
+    batch = genomes(painter.grid, 12)
+    alone, picture = list(map(painter, batch)), painter.render(batch[0], 1100)
+    cgp.set_threads(2)
+    twin = pickle.loads(pickle.dumps(painter))
+    assert twin.map(twin, batch) == alone
+    assert twin.render(batch[0], 1100) == picture
+    assert cgp.Painter(cgp.sample_photo(), preset, 150, 300, seed=4).render(batch[0], 1100) != picture
+
+
+@pytest.mark.parametrize("preset", ["thesis", "oil"])
+@pytest.mark.parametrize("size", [(1, 1), (8000, 40), (3, 900)])
+def test_odd_photos_give_paintings(preset, size):
+    painter = cgp.Painter(Image.new("RGB", size, "teal"), preset, strokes=50)
+    for genome in genomes(painter.grid, 3):
+        assert np.isfinite(painter(genome)).all()
+        assert max(painter.render(genome, 500).size) == 500
+
+
+@pytest.mark.parametrize(
+    ("options", "message"),
+    [
+        ({"preset": "gouache"}, "choose from .*oil"),
+        ({"size": 0}, "size is 0"),
+        ({"strokes": -1}, "strokes is -1"),
+        ({"stroke_length": float("nan")}, "stroke_length is nan"),
+        ({"canvas": "plaid"}, "canvas is 'plaid'"),
+        ({"coverage": 0.5}, "choose next"),
+        ({"weights": {"beauty": 1}}, "choose from mean"),
+        ({"weights": dict.fromkeys(["mean", "sd", "dfn", "chistq", "lum", "color"], 0)}, "every weight is 0"),
+        ({"strokez": 4}, "choose from size"),
+        ({"pset": cgp.primitive_set("arithmetic", 1)}, r"primitive_set\('painting'\)"),
+    ],
+)
+def test_impossible_settings_say_what_to_change(options, message):
+    with pytest.raises(cgp.InputError, match=message):
+        cgp.Painter(photo(), **options)

@@ -1,0 +1,98 @@
+import codecs
+import json
+import random
+import shutil
+
+import numpy as np
+import pytest
+from PIL import Image
+from support import ROOT, genomes, photo
+
+import deap_cgp_npr as cgp
+
+
+@pytest.fixture
+def saved(tmp_path):
+    painter = cgp.Painter(photo(), size=40, strokes=60, brushes=["dab"])
+    painter.style(painter.initGenome(cgp.Genome)).save(tmp_path / "style.json")
+    return tmp_path / "style.json"
+
+
+@pytest.mark.parametrize("preset", ["thesis", "oil"])
+def test_a_style_file_alone_repeats_the_painting(tmp_path, preset):
+    (tmp_path / "own").mkdir()
+    shutil.copy(ROOT / "brushes/fan.png", tmp_path / "own/кисть.png")
+    painter = cgp.Painter(photo(), preset, np.int64(50), 80, seed=7, brushes=tmp_path / "own")
+    shutil.rmtree(tmp_path / "own")
+    for genome in genomes(painter.grid, 3):
+        painter.style(genome).save(tmp_path / "style.json")
+        style = cgp.Style.load(tmp_path / "style.json")
+        assert style.formulas == str(genome).splitlines()
+        assert style.paint(photo()) == painter.render(genome)
+        assert style.paint(photo(), 130) == painter.render(genome, 130)
+
+
+@pytest.mark.parametrize("name", ["oil", "thesis"])
+def test_version_1_styles_still_paint_what_they_did(name):
+    stored = ROOT / f"tests/painting/version1/{name}"
+    with Image.open(stored.with_suffix(".png")) as expected:
+        painting = cgp.Style.load(stored.with_suffix(".json")).paint(cgp.sample_photo(), 200)
+        assert np.abs(np.asarray(painting, int) - expected).mean() < 1
+
+
+@pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16"])
+def test_a_windows_editors_file_reads_the_same(saved, encoding):
+    clean = cgp.Style.load(saved)
+    saved.write_bytes(codecs.encode(saved.read_text().replace("\n", "\r\n"), encoding))
+    assert cgp.Style.load(saved) == clean
+
+
+@pytest.mark.parametrize(
+    ("change", "message"),
+    [
+        ({"version": 99}, "upgrade"),
+        ({"format": "other"}, "not a style file"),
+        ({"formulas": ["red = x"]}, "no formula for scale"),
+        ({"brushes": ["../deap_cgp_npr/imaging/coffee"]}, "choose from"),
+        ({"brushes": [{"name": "a", "png": "AAAA"}]}, "not a picture"),
+        ({"settings": {}}, "is missing"),
+    ],
+)
+def test_damage_is_named(saved, change, message):
+    saved.write_text(json.dumps(json.loads(saved.read_text()) | change))
+    with pytest.raises(cgp.InputError, match=message):
+        cgp.Style.load(saved)
+
+
+def test_any_wrong_value_paints_or_is_refused(saved):
+    text, outcomes = saved.read_text(), set()
+    odd = [
+        None,
+        True,
+        -1,
+        0,
+        1e-9,
+        1,
+        2,
+        10**40,
+        float("nan"),
+        float("inf"),
+        "",
+        "x",
+        [],
+        [[]],
+        [1, 2, 3],
+        {},
+    ]
+    for _ in range(400):
+        document = json.loads(text)
+        holder = random.choice(
+            [document, document["settings"], document["settings"], document["settings"]["passes"][0]]
+        )
+        holder[random.choice(list(holder) if isinstance(holder, dict) else range(3))] = random.choice(odd)
+        saved.write_text(json.dumps(document))
+        try:
+            outcomes.add(cgp.Style.load(saved).paint(photo(), 30).width)
+        except cgp.InputError:
+            outcomes.add("refused")
+    assert outcomes == {30, "refused"}
