@@ -22,9 +22,7 @@ toolbox.register("evaluate", problem)
 toolbox.register("map", problem.map)
 
 first = cgp.initGenome(creator.Individual, cgp.Grid(pset, outputs=["even"], columns=100))
-(best,), logbook = cgp.eaOnePlusLambda([first], toolbox, lambda_=4, ngen=20_000, verbose=False, target=0)
+(best,), _ = cgp.eaOnePlusLambda([first], toolbox, lambda_=4, ngen=20_000, verbose=False, target=0)
 
 print(best)
-print(
-    f"{best.fitness.values[0]:.0f} wrong bits, {len(best.active_nodes())} gates, generation {logbook[-1]['gen']}"
-)
+print(f"{best.fitness.values[0]:.0f} wrong bits with {len(best.active_nodes())} gates")

@@ -68,7 +68,8 @@ def test_nsga2_and_the_pareto_front(toolbox):
     toolbox.register("evaluate", lambda each: (*problem(each), len(each.active_nodes())))
     toolbox.register("select", tools.selNSGA2)
     front = tools.ParetoFront()
-    plus(genomes(GRID, 30, (-1.0, -1.0)), toolbox, halloffame=front)
+    toolbox.register("mutate", cgp.mutActive)
+    plus(genomes(GRID, 1000, (-1.0, -1.0)), toolbox, halloffame=front)
     assert len({each.fitness.values for each in front}) > 1
     assert not any(a.fitness.dominates(b.fitness) for a in front for b in front)
 
