@@ -8,6 +8,7 @@ VERSION = re.findall(r'__version__ = "(.+)"', (HERE / "deap_cgp_npr/__init__.py"
 # numba-cuda 0.30 compiles nothing under NumPy 2.5.
 CUDA12 = ["numba-cuda[cu12]>=0.30,<0.31", "numpy<2.5"]
 CUDA13 = ["numba-cuda[cu13]>=0.30,<0.31", "numpy<2.5"]
+NIMA = ["h5py", "onnx", "onnxruntime"]
 
 setup(
     name="deap_cgp_npr",
@@ -40,8 +41,9 @@ setup(
         "cuda12": CUDA12,
         "cuda13": CUDA13,
         "heic": ["pillow-heif"],
+        "nima": NIMA,
         "lint": ["import-linter", "mypy", "ruff"],
-        "test": ["pytest", "pandas", "pillow-heif", "scikit-image"],
+        "test": ["pytest", "pandas", "pillow-heif", "scikit-image", *NIMA],
     },
     entry_points={"console_scripts": ["cgp-npr = deap_cgp_npr.cli.main:main"]},
 )

@@ -20,6 +20,13 @@ _HOMES = {
     "imaging.files": "read_image sample_photo",
     "imaging.measures": "measure",
     "problems.regression": "Regression evaluate",
+    "imaging.nima": "nima",
+    "imaging.ssim": "ssim",
+    "trees.growth": "Growth",
+    "trees.text": "read_expression read_expressions",
+    "trees.variation": "cxGraft mutSubtree mutTree",
+    "tensors.domain": "draw evaluate_grid",
+    "tensors.problem": "TensorProblem",
     "painting.painter": "Painter",
     "painting.style": "Style",
 }

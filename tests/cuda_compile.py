@@ -39,7 +39,7 @@ def instructions(pset):
 def chunks(pset, loss, dtype, spilled=False):
     table, results = array(dtype, 2), array(f8 if loss else dtype, 3)
     kernel = chunk_kernel(instructions(pset), loss, dtype, spilled)
-    return ptx(kernel, table, 0, array(i4, 2), array(i4, 1), table, table, 0, results)
+    return ptx(kernel, table, 0, array(i4, 2), array(i4, 1), table, table, 0, 0, results)
 
 
 def paint(smooth, spilled):

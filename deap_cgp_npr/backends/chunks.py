@@ -5,12 +5,13 @@ partial sum p % 64, and a chunk's partial sums are then added in float64.
 """
 
 from collections.abc import Callable
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from ..compiling.cache import Kernel
 from ..compiling.memory import Lanes
+from ..compiling.symbols import clamp
 from ..compiling.target import Target
 from ..language.builtin import Value
 from .instructions import Instructions
@@ -22,11 +23,18 @@ PARTIAL_SUMS = 64
 Loss = Callable[[Value, Value], Value]
 
 
+class Data(NamedTuple):
+    """A row of `columns` for each of the inputs and then for each wanted output, padded with NaN."""
+
+    columns: Any
+    rows: int
+    inputs: int
+
+
 def chunk_functions(instructions: Instructions, loss: Loss | None, target: Target) -> tuple[Kernel, Kernel]:
     """Return `run`, for every thread, and `finish`, for one thread when all have run.
 
-    Without a loss, `results[program, output]` gets the values. With one, it gets a sum for each
-    chunk; the wanted values are then the last rows of `data`, padded with NaN.
+    Without a loss, `results[program, output]` gets the values. With one, it gets a sum for each chunk.
     """
     execute = interpreter(instructions, target)
     tile, stride, threads = target.tile, target.stride, target.threads
@@ -45,7 +53,10 @@ def chunk_functions(instructions: Instructions, loss: Loss | None, target: Targe
         wanted_row: Any,
     ) -> None:
         value = registers[Lanes(output * tile + slot)]
-        if loss is None:
+        if results.dtype.kind == "i":
+            # The padding is NaN, which no integer can hold.
+            results[program, output, Lanes(at)] = clamp(value, 0, 2**24).astype(results.dtype)
+        elif loss is None:
             # NaN's sign and payload differ between processors.
             results[program, output, Lanes(at)] = np.where(np.isnan(value), np.nan, value)
         else:
@@ -64,6 +75,7 @@ def chunk_functions(instructions: Instructions, loss: Loss | None, target: Targe
         constants: Any,
         data: Any,
         rows: int,
+        inputs: int,
         results: Any,
     ) -> None:
         outputs = results.shape[1]
@@ -86,7 +98,7 @@ def chunk_functions(instructions: Instructions, loss: Loss | None, target: Targe
                 steps,
             )
             for output in range(outputs):
-                wanted_row = len(data) - outputs + output
+                wanted_row = inputs + output % (len(data) - inputs) if summing else 0
                 for step in range(steps):
                     slot = lane + step * stride
                     deliver(registers, slot, data, at + slot, results, program, output, outputs, wanted_row)

@@ -1,6 +1,7 @@
 """Programs over a data set, on the CPU."""
 
 import functools
+from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
@@ -8,12 +9,16 @@ from numpy.typing import NDArray
 
 from ..compiling.cache import Kernel, kernel, named
 from ..compiling.target import CPU
-from ..programs.schedule import Code
-from .chunks import CHUNK, Loss, chunk_functions, chunk_key
+from ..language.language import Language
+from ..programs.merge import merge
+from ..programs.program import Program
+from ..programs.schedule import Code, schedule
+from .chunks import CHUNK, Data, Loss, chunk_functions, chunk_key
 from .instructions import Instructions
-from .threads import spread
+from .threads import spread, thread_count
 
 TILE = CPU.tile
+_ROWS_WORTH_MERGING, _MERGED_OUTPUTS = 512, 64
 
 
 @kernel
@@ -37,26 +42,44 @@ def _kernel(instructions: Instructions, loss: Loss | None, dtype: np.dtype[Any])
         count: int,
         data: Any,
         rows: int,
+        inputs: int,
         results: Any,
     ) -> None:
         registers = aligned(count * TILE, data)
         for job in range(first, last):
             # Programs take turns on a chunk, so that it stays in the cache.
             chunk, program = divmod(job, len(results))
-            run(program, chunk, 0, registers, code, starts, constants, data, rows, results)
+            run(program, chunk, 0, registers, code, starts, constants, data, rows, inputs, results)
             finish(program, chunk, registers, results)
 
     return kernel(named(run_jobs, chunk_key(instructions, loss, dtype)))
 
 
 class CpuData:
-    """A data set as padded columns, and the kernel that runs code over it."""
+    """A data set, and the kernel that runs code over it."""
 
-    def __init__(self, instructions: Instructions, loss: Loss | None, data: NDArray[Any], rows: int) -> None:
-        self.kernel, self.data, self.rows = _kernel(instructions, loss, data.dtype), data, rows
+    def __init__(self, language: Language, instructions: Instructions, loss: Loss | None, data: Data) -> None:
+        self.language, self.data, self.chunks = language, data, -(-data.rows // CHUNK)
+        self.kernel = _kernel(instructions, loss, data.columns.dtype)
 
     def run(self, code: Code, results: NDArray[Any], seconds: float) -> None:
-        jobs = len(results) * -(-self.rows // CHUNK)
         spread(
-            lambda first, last: self.kernel(first, last, *code, self.data, self.rows, results), jobs, seconds
+            lambda first, last: self.kernel(first, last, *code, *self.data, results),
+            len(results) * self.chunks,
+            seconds,
         )
+
+    def results(
+        self, programs: Sequence[Program], outputs: int, length: int, dtype: Any, seconds: float
+    ) -> NDArray[Any]:
+        """Return `(programs, outputs, length)` results, as `chunk_functions` describes them."""
+        count, size = len(programs), 1
+        if self.data.rows >= _ROWS_WORTH_MERGING:
+            groups = max(-(-count * outputs // _MERGED_OUTPUTS), min(count, thread_count() // self.chunks))
+            size = -(-count // groups)
+            padded = [*programs, *programs[-1:] * (-count % size)]
+            programs = [merge(padded[first : first + size], self.language) for first in range(0, count, size)]
+        results = aligned(len(programs) * size * outputs * length, np.empty(0, dtype))
+        code = schedule(programs, self.language, 2 * size * outputs, self.data.columns.dtype)
+        self.run(code, results.reshape(len(programs), -1, length), seconds)
+        return results.reshape(-1, outputs, length)[:count]

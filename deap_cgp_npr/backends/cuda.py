@@ -1,6 +1,7 @@
 """Programs over a data set, on a card. A block runs one program, so no threads diverge."""
 
 import functools
+from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
@@ -8,9 +9,11 @@ from numpy.typing import NDArray
 
 from ..compiling.cache import named
 from ..compiling.cuda import CUDA, cuda, cuda_kernel
-from ..programs.schedule import Code
-from .card import launch_interpreter
-from .chunks import CHUNK, Loss, chunk_functions, chunk_key
+from ..language.language import Language
+from ..programs.program import Program
+from ..programs.schedule import schedule
+from .card import launch, launch_interpreter
+from .chunks import CHUNK, Data, Loss, chunk_functions, chunk_key
 from .instructions import Instructions
 
 
@@ -20,12 +23,32 @@ def chunk_kernel(instructions: Instructions, loss: Loss | None, dtype: np.dtype[
     real = getattr(CUDA.types, dtype.name)
 
     def run_jobs(
-        spill: Any, jobs: int, code: Any, starts: Any, constants: Any, data: Any, rows: int, results: Any
+        spill: Any,
+        jobs: int,
+        code: Any,
+        starts: Any,
+        constants: Any,
+        data: Any,
+        rows: int,
+        inputs: int,
+        results: Any,
     ) -> None:
         registers = spill[cuda.blockIdx.x] if spilled else cuda.shared.array(0, real)
         for job in range(cuda.blockIdx.x, jobs, cuda.gridDim.x):
             chunk, program = divmod(job, len(results))
-            run(program, chunk, cuda.threadIdx.x, registers, code, starts, constants, data, rows, results)
+            run(
+                program,
+                chunk,
+                cuda.threadIdx.x,
+                registers,
+                code,
+                starts,
+                constants,
+                data,
+                rows,
+                inputs,
+                results,
+            )
             cuda.syncthreads()
             if cuda.threadIdx.x == 0:
                 finish(program, chunk, registers, results)
@@ -34,18 +57,41 @@ def chunk_kernel(instructions: Instructions, loss: Loss | None, dtype: np.dtype[
     return cuda_kernel(named(run_jobs, f"{chunk_key(instructions, loss, dtype)} {spilled}"))
 
 
+@cuda_kernel
+def unpack_kernel(packed: Any, pictures: Any) -> None:
+    point, picture = divmod(np.int64(cuda.grid(1)), len(pictures))
+    if point < pictures.shape[1]:
+        for channel in range(3):
+            pictures[picture, point, channel] = packed[picture, 0, point] >> 8 * channel & 255
+
+
 class CudaData:
     """A data set that stays on the card, and the kernel that runs code over it."""
 
-    def __init__(self, instructions: Instructions, loss: Loss | None, data: NDArray[Any], rows: int) -> None:
-        self.kernel_for = functools.partial(chunk_kernel, instructions, loss, data.dtype)
-        self.data, self.rows = cuda.to_device(data), rows
+    def __init__(self, language: Language, instructions: Instructions, loss: Loss | None, data: Data) -> None:
+        self.kernel_for = functools.partial(chunk_kernel, instructions, loss, data.columns.dtype)
+        self.language, self.data = language, data._replace(columns=cuda.to_device(data.columns))
 
-    def run(self, code: Code, results: NDArray[Any], seconds: float) -> None:
-        jobs = len(results) * -(-self.rows // CHUNK)
-        on_card = cuda.device_array(results.shape, results.dtype)
-        arrays = map(cuda.to_device, (code.instructions, code.starts, code.constants))
+    def _launch(self, programs: Sequence[Program], outputs: int, length: int, dtype: Any) -> Any:
+        real = self.data.columns.dtype
+        code = schedule(programs, self.language, 2 * outputs, real)
+        results = cuda.device_array((len(programs), outputs, length), dtype)
+        jobs = len(programs) * -(-self.data.rows // CHUNK)
         launch_interpreter(
-            self.kernel_for, jobs, code.registers, self.data.dtype, *arrays, self.data, self.rows, on_card
+            self.kernel_for, jobs, code.registers, real, *map(cuda.to_device, code[:3]), *self.data, results
         )
-        on_card.copy_to_host(results)
+        return results
+
+    def results(
+        self, programs: Sequence[Program], outputs: int, length: int, dtype: Any, seconds: float
+    ) -> NDArray[Any]:
+        return self._launch(programs, outputs, length, dtype).copy_to_host()
+
+    def pictures(self, programs: Sequence[Program]) -> Any:
+        """Return `uint8 (programs, rows, 3)` on the card."""
+        packed = self._launch(programs, 1, self.data.columns.shape[1], np.int32)
+        pictures = cuda.device_array((len(programs), self.data.rows, 3), np.uint8)
+        launch(unpack_kernel, -(-len(programs) * self.data.rows // CUDA.threads), 0, packed, pictures)
+        # Other libraries do not wait for Numba's stream.
+        cuda.synchronize()
+        return pictures

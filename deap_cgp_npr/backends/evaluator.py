@@ -1,5 +1,6 @@
 """Evaluating batches of Programs over one data set, on whichever back end suits the batch."""
 
+import math
 from collections.abc import Sequence
 from typing import Any
 
@@ -9,9 +10,8 @@ from numpy.typing import NDArray
 from ..compiling.target import CPU, Target
 from ..language.language import Language
 from ..programs.program import Program, as_table, table_width
-from ..programs.schedule import schedule
 from .choice import check_backend, use_cuda
-from .chunks import CHUNK, PARTIAL_SUMS, Loss
+from .chunks import CHUNK, PARTIAL_SUMS, Data, Loss
 from .cpu import CpuData, aligned
 from .instructions import instructions_of, python_only
 from .python import run_in_python
@@ -20,31 +20,33 @@ _SECONDS_PER_NODE = 5e-11
 
 
 class Evaluator:
-    """Runs programs over `(rows, inputs)` points, in the points' float type.
+    """Runs programs over points of that `shape`, given an array for each input that spreads to it.
 
-    With a loss and `(rows, outputs)` wanted values, it sums the loss and keeps no outputs.
+    With a loss and an array of wanted values for each output, it sums the loss and keeps no outputs.
     """
 
     def __init__(
         self,
         language: Language,
-        points: NDArray[Any],
+        inputs: Sequence[NDArray[Any]],
+        shape: tuple[int, ...],
+        dtype: Any,
         backend: str,
         loss: Loss | None = None,
-        wanted: NDArray[Any] | None = None,
+        wanted: Sequence[NDArray[Any]] = (),
     ) -> None:
         check_backend(backend)
         self.language, self.backend, self.loss = language, backend, loss
-        self.rows, inputs = points.shape
-        columns = max(1, inputs + (0 if wanted is None else wanted.shape[1]))
+        self.shape, self.rows = shape, math.prod(shape)
+        count = max(1, len(inputs) + len(wanted))
         # An odd number of blocks keeps the columns from sharing sets of the processor's cache.
         padded = (-(-self.rows // PARTIAL_SUMS) | 1) * PARTIAL_SUMS
-        self.data = aligned(columns * padded, np.empty(0, points.dtype)).reshape(columns, padded)
-        self.data[:, self.rows :] = np.nan
-        self.inputs, self.wanted = self.data[:inputs, : self.rows], self.data[inputs:, : self.rows]
-        self.inputs[:] = points.T
-        if wanted is not None:
-            self.wanted[:] = wanted.T
+        columns = aligned(count * padded, np.empty(0, dtype)).reshape(count, padded)
+        columns[:, self.rows :] = np.nan
+        for column, values in zip(columns, [*inputs, *wanted], strict=False):
+            column[: self.rows].reshape(shape)[...] = values
+        self.inputs, self.wanted = columns[: len(inputs), : self.rows], columns[len(inputs) :, : self.rows]
+        self._data = Data(columns, self.rows, len(inputs))
         self._devices: dict[bool, tuple[Any, list[int]]] = {}
         # Now, so that users' functions are compiled with the values that their globals have now.
         self._device(backend == "cuda")
@@ -58,36 +60,50 @@ class Evaluator:
                 from .cuda import CUDA, CudaData
 
                 holder, target = CudaData, CUDA
-            data = holder(instructions_of(self.language, target), self.loss, self.data, self.rows)
+            data = holder(self.language, instructions_of(self.language, target), self.loss, self._data)
             self._devices[on_card] = data, python_only(self.language, target)
         return self._devices[on_card]
 
-    def run(self, programs: Sequence[Program], outputs: int) -> NDArray[Any]:
-        """Return `(programs, outputs, rows)` values or, with a loss, `(programs, outputs)` sums."""
+    def _results(self, programs: Sequence[Program], outputs: int, length: int, dtype: Any) -> NDArray[Any]:
         nodes = sum(map(len, programs)) // (4 * table_width(self.language))
         seconds = nodes * self.rows * _SECONDS_PER_NODE
         device, slow_opcodes = self._device(use_cuda(self.backend, self.language, seconds))
-        if self.loss is None:
-            shape = (len(programs), outputs, self.data.shape[1])
-            results = aligned(int(np.prod(shape)), self.data[0]).reshape(shape)
-        else:
-            results = np.empty((len(programs), outputs, -(-self.rows // CHUNK)))
+        if not (programs and self.rows):
+            return np.empty((len(programs), outputs, length), dtype)
         # The interpreter skips what it has no instruction for; Python redoes those programs below.
-        if programs and self.rows:
-            device.run(schedule(programs, self.language, 2 * outputs, self.data.dtype), results, seconds)
-        if self.loss is None:
-            results = results[:, :, : self.rows]
-        else:
-            # Unlike `sum`, `accumulate` adds in a fixed order.
-            results = np.add.accumulate(results, axis=2)[:, :, -1]
-        for index, program in enumerate(programs if slow_opcodes else ()):
-            if np.isin(as_table(program, self.language)[:, 0], slow_opcodes).any():
-                results[index] = self._run_in_python(program, outputs)
+        results = device.results(programs, outputs, length, dtype, seconds)
+        if slow_opcodes and self._uses(b"".join(programs), slow_opcodes):
+            for index, program in enumerate(programs):
+                if self._uses(program, slow_opcodes):
+                    self._run_in_python(program, results[index])
         return results
 
-    def _run_in_python(self, program: Program, outputs: int) -> NDArray[Any]:
+    def _uses(self, program: bytes, opcodes: list[int]) -> bool:
+        return bool(np.equal.outer(opcodes, as_table(program, self.language)[:, 0]).any())
+
+    def _run_in_python(self, program: Program, results: NDArray[Any]) -> None:
         with np.errstate(all="ignore"):
-            values = run_in_python(program, self.language, self.inputs.T, outputs)
+            values = run_in_python(program, self.language, self.inputs.T, len(results))
             if self.loss is None:
-                return values
-            return self.loss(values, self.wanted).sum(axis=1, dtype=np.float64)
+                results[:, : self.rows] = values
+            else:
+                results[:, 0], results[:, 1:] = (
+                    self.loss(values, self.wanted).sum(axis=1, dtype=np.float64),
+                    0,
+                )
+
+    def run(self, programs: Sequence[Program], outputs: int) -> NDArray[Any]:
+        """Return `(programs, outputs, rows)` values or, with a loss, `(programs, outputs)` sums."""
+        columns = self._data.columns
+        if self.loss is None:
+            return self._results(programs, outputs, columns.shape[1], columns.dtype)[:, :, : self.rows]
+        sums = self._results(programs, outputs, -(-self.rows // CHUNK), np.float64)
+        # Unlike `sum`, `accumulate` adds in a fixed order.
+        return np.add.accumulate(sums, axis=2)[:, :, -1]
+
+    def pictures(self, programs: Sequence[Program], on_card: bool = False) -> Any:
+        """Return `uint8 (programs, *shape, 3)`, from programs whose output is a packed pixel."""
+        if on_card:
+            return self._device(True)[0].pictures(programs).reshape(len(programs), *self.shape, 3)
+        packed = self._results(programs, 1, self._data.columns.shape[1], np.int32)[:, 0, : self.rows]
+        return packed[..., None].view(np.uint8)[..., :3].reshape(len(programs), *self.shape, 3)

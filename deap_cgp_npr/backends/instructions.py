@@ -14,6 +14,7 @@ import numpy as np
 from ..compiling.target import Target
 from ..language.builtin import Builtin
 from ..language.language import Language, Opaque, Operation
+from ..language.tensor import NeedsGrid
 from .division import protected_division
 from .scalar import machine_code_key
 
@@ -95,7 +96,9 @@ def _scalar(operation: Operation, target: Target) -> Instruction | None:
 @functools.lru_cache(maxsize=64)
 def instructions_of(language: Language, target: Target) -> Instructions:
     return tuple(
-        None if isinstance(operation.function, Opaque) else _traced(operation) or _scalar(operation, target)
+        None
+        if isinstance(operation.function, Opaque | NeedsGrid)
+        else _traced(operation) or _scalar(operation, target)
         for operation in language.operations
     )
 
@@ -106,6 +109,8 @@ def python_only(language: Language, target: Target) -> list[int]:
     instructions = instructions_of(language, target)
     opcodes = [opcode for opcode, instruction in enumerate(instructions) if instruction is None]
     for opcode in opcodes:
+        if isinstance(language.operations[opcode].function, NeedsGrid):
+            continue
         warnings.warn(
             f"Numba cannot compile the primitive {language.operations[opcode].name!r}, so programs that "
             "use it run in Python, slowly. Arithmetic, `if`, math and NumPy's scalar functions compile.",

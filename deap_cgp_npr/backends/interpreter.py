@@ -11,7 +11,7 @@ from ..compiling.cache import Kernel
 from ..compiling.memory import Memory, load_lanes, store_lanes
 from ..compiling.symbols import INT32, INT64, Symbol, where
 from ..compiling.target import Target
-from ..programs.schedule import IN_INPUTS, IN_UNIFORMS
+from ..programs.schedule import IN_INPUTS, IN_STEADY_REGISTER, IN_UNIFORMS
 from .instructions import Instruction, Instructions
 from .scalar import compile_scalar
 
@@ -49,28 +49,28 @@ class _Emitter:
     def register(self, index: Any) -> Any:
         return self.registers.pointer(index * self.target.tile + self.lane)
 
-    def operand(self, word: Any, whole_tile: bool) -> tuple[Any, Any]:
+    def operand(self, word: Any, steps: Symbol, whole_tile: bool) -> tuple[Any, Any]:
         """Return a pointer to the operand's first lanes, and the distance to its next ones."""
-        index, uniform = word >> 2, (word & 3) == IN_UNIFORMS
-        in_inputs = (word & 3) == IN_INPUTS
-        varying = self.builder.select(
-            in_inputs.value, self.inputs.pointer(index, self.at), self.register(index)
+        builder, index, kind = self.builder, word >> 2, word & 3
+        pointer = builder.select(
+            (kind == IN_INPUTS).value, self.inputs.pointer(index, self.at), self.register(index)
         )
-        single = self.uniforms.pointer(where(uniform, index, 0), self.column)
         stride = self.trace.constant(self.target.stride, INT64)
+        single = self.uniforms.pointer(index, self.column)
         if self.target.width > 1:
-            value = Symbol(self.trace, self.builder.load(single), self.dtype)
-            single = cgutils.alloca_once(
-                self.builder, value.value.type, self.target.tile if whole_tile else 16
-            )
+            # Vectors need the value in every lane, and users' functions at every point.
+            source = builder.select((kind == IN_UNIFORMS).value, single, pointer)
+            single = cgutils.alloca_once(builder, source.type.pointee, self.target.tile if whole_tile else 16)
             single.align = 64
-            store_lanes(single, value)
+            with builder.if_then((kind >= IN_UNIFORMS if whole_tile else kind == IN_UNIFORMS).value):
+                value = Symbol(self.trace, builder.load(source), self.dtype)
+                for step in self.count(steps if whole_tile else self.trace.constant(1, INT64)):
+                    store_lanes(self.advanced(single, step * stride), value)
             if whole_tile:
-                with self.builder.if_then(uniform.value):
-                    for step in self.count(self.steps):
-                        store_lanes(self.advanced(single, step * stride), value)
-                return self.builder.select(uniform.value, single, varying), stride
-        return self.builder.select(uniform.value, single, varying), where(uniform, 0, stride)
+                return builder.select((kind >= IN_UNIFORMS).value, single, pointer), stride
+        return builder.select((kind == IN_UNIFORMS).value, single, pointer), where(
+            kind >= IN_UNIFORMS, 0, stride
+        )
 
     def call_scalar(self, instruction: Instruction, values: list[Any]) -> Any:
         """Call a user's function. One that raises gives NaN."""
@@ -88,10 +88,11 @@ class _Emitter:
 
     def run(self, instruction: Instruction, row: Symbol) -> None:
         scalar = instruction.scalar_types is not None
-        destination = self.register(self.code[row, 1])
-        operands = [self.operand(self.code[row, 2 + n], scalar) for n in range(instruction.arity)]
+        destination = self.register(self.code[row, 1] >> 2)
+        steps = where((self.code[row, 1] & 3) == IN_STEADY_REGISTER, 1, self.steps)
+        operands = [self.operand(self.code[row, 2 + n], steps, scalar) for n in range(instruction.arity)]
         if not scalar:
-            for step in self.count(self.steps):
+            for step in self.count(steps):
                 values = [
                     load_lanes(self.trace, self.advanced(pointer, step * stride), self.dtype)
                     for pointer, stride in operands
@@ -101,7 +102,7 @@ class _Emitter:
                 )
             return
         # One point at a time, in a loop plain enough for LLVM to vectorise where it can.
-        for point in self.count(self.steps * self.target.width):
+        for point in self.count(steps * self.target.width):
             values = [
                 self.builder.load(self.advanced(pointer, point * (stride if self.target.width == 1 else 1)))
                 for pointer, stride in operands

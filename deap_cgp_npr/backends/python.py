@@ -1,6 +1,5 @@
 """Primitives called from Python: the slow path for those that Numba cannot compile."""
 
-import contextlib
 from collections.abc import Callable
 from typing import Any
 
@@ -8,6 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ..compiling.target import CPU
+from ..errors import InputError
 from ..language.language import Language
 from ..programs.plain import plain_function
 from ..programs.program import Program
@@ -53,6 +53,9 @@ def run_in_python(program: Program, language: Language, points: NDArray[Any], ou
     function = plain_function(program, language, _scalar_functions(language))
     values = np.full((len(points), outputs), np.nan, points.dtype)
     for row, point in enumerate(points.tolist()):
-        with contextlib.suppress(ArithmeticError, ValueError):
+        try:
             values[row] = function(point)
+        except (ArithmeticError, ValueError) as error:
+            if isinstance(error, InputError):
+                raise
     return values.T

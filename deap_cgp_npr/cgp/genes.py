@@ -49,7 +49,13 @@ def lower(
 
 @kernel
 def active_genes(
-    genes: Genes, terminals: int, nodes: int, node_genes: int, outputs: int, arities: Ints
+    genes: Genes,
+    terminals: int,
+    terminal_rows: Ints,
+    nodes: int,
+    node_genes: int,
+    outputs: int,
+    arities: Ints,
 ) -> NDArray[np.bool_]:
     """Return which genes reach an output. An invalid gene leads nowhere."""
     first_constant = nodes * node_genes + outputs
@@ -67,6 +73,9 @@ def active_genes(
                 active[gene] = True
                 if 0 <= genes[gene] < len(reached):
                     reached[int(genes[gene])] = True
+    for terminal in range(len(terminal_rows)):
+        if reached[terminal] and terminal_rows[terminal, 0] >= 0:
+            reached[terminal_rows[terminal, 1] : terminal_rows[terminal, 3] + 1] = True
     for gene in range(first_constant, len(genes)):
         active[gene] = reached[terminals - len(genes) + gene]
     return active
@@ -74,9 +83,16 @@ def active_genes(
 
 @kernel
 def agree_where_active(
-    other: Genes, genes: Genes, terminals: int, nodes: int, node_genes: int, outputs: int, arities: Ints
+    other: Genes,
+    genes: Genes,
+    terminals: int,
+    terminal_rows: Ints,
+    nodes: int,
+    node_genes: int,
+    outputs: int,
+    arities: Ints,
 ) -> bool:
-    active = active_genes(genes, terminals, nodes, node_genes, outputs, arities)
+    active = active_genes(genes, terminals, terminal_rows, nodes, node_genes, outputs, arities)
     differences = 0
     for gene in range(len(genes)):
         differences += active[gene] & (genes[gene] != other[gene])

@@ -78,7 +78,15 @@ class Genome:
 
     def _layout(self) -> tuple[Any, ...]:
         grid = self.grid
-        return self.genes, grid.terminals, grid.nodes, grid.node_genes, grid.outputs, grid.language.arities
+        return (
+            self.genes,
+            grid.terminals,
+            grid.terminal_rows,
+            grid.nodes,
+            grid.node_genes,
+            grid.outputs,
+            grid.language.arities,
+        )
 
     def active_genes(self) -> NDArray[np.bool_]:
         """Return, for each gene, whether it reaches an output."""

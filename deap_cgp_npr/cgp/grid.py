@@ -22,11 +22,12 @@ class Grid:
 
     `outputs` is a number or a list of names. `constants` genes hold numbers that evolve: they are
     drawn from the set's ephemerals in turn (four genes for each by default), or, if it has none,
-    evenly from `constant_range`.
+    evenly from `constant_range`. In the tensor language, each of `colors` further terminals is a
+    colour made of three more such genes.
 
     The genes are: for each node, a function and one address for each argument of the widest
     function; an address for each output; the constants. Addresses count the inputs, the set's
-    fixed constants, the evolving constants, and then the nodes, column by column.
+    fixed constants, the colours, the evolving constants, and then the nodes, column by column.
     """
 
     def __init__(
@@ -38,6 +39,7 @@ class Grid:
         levels_back: int | None = None,
         constants: int | None = None,
         constant_range: tuple[float, float] = (-1.0, 1.0),
+        colors: int = 0,
     ) -> None:
         self.language = language = Language.of(pset)
         _check_set(language)
@@ -50,6 +52,8 @@ class Grid:
         if constants is None:
             constants = _GENES_PER_EPHEMERAL * len(language.ephemerals)
         check_whole("constants", constants, 0, MAX_NODES)
+        check_whole("colors", colors, 0, MAX_NODES if "scalar" in language.opcodes else 0)
+        constants += 3 * colors
         check_number("the start of constant_range", constant_range[0], -np.inf)
         check_number("the end of constant_range", constant_range[1], constant_range[0])
         if not (language.inputs or language.constants or constants):
@@ -61,14 +65,22 @@ class Grid:
         self.outputs = len(self.output_names)
         self.columns, self.rows, self.nodes = columns, rows, columns * rows
         self.levels_back = min(columns, levels_back or columns)
-        self.constants, self.constant_range = constants, tuple(constant_range)
-        self.terminals = len(language.inputs) + len(language.constants) + constants
-        self.node_genes = 1 + language.max_arity
+        self.constants, self.constant_range, self.colors = constants, tuple(constant_range), colors
+        self.terminals = len(language.inputs) + len(language.constants) + colors + constants
+        self.node_genes = 1 + int(language.arities[: language.functions].max())
         self.first_output = self.nodes * self.node_genes
         self.first_constant = self.first_output + self.outputs
         self.length = self.first_constant + constants
         # Grids with the same signature can exchange genes.
-        self.signature = (language.vocabulary, self.outputs, columns, rows, self.levels_back, constants)
+        self.signature = (
+            language.vocabulary,
+            self.outputs,
+            columns,
+            rows,
+            self.levels_back,
+            constants,
+            colors,
+        )
 
     @property
     def pset(self) -> gp.PrimitiveSetTyped:
@@ -80,7 +92,7 @@ class Grid:
         column = np.arange(self.nodes) // self.rows
         skipped = np.maximum(column - self.levels_back, 0) * self.rows
         nodes = np.empty((self.nodes, self.node_genes, 2), np.int32)
-        nodes[:, 0] = len(self.language.operations), 0
+        nodes[:, 0] = self.language.functions, 0
         nodes[:, 1:, 0] = (self.terminals + column * self.rows - skipped)[:, None]
         nodes[:, 1:, 1] = skipped[:, None]
         outputs = np.tile(np.array([self.terminals + self.nodes, 0], np.int32), (self.outputs, 1))
@@ -88,12 +100,16 @@ class Grid:
 
     @functools.cached_property
     def terminal_rows(self) -> np.ndarray[Any, np.dtype[np.int32]]:
-        """The Program rows of the inputs and the fixed constants."""
+        """The Program rows of the inputs, the fixed constants and the colours."""
         inputs, values = len(self.language.inputs), list(self.language.constants.values())
         rows = np.zeros((inputs + len(values), table_width(self.language)), np.int32)
         rows[:inputs, 0], rows[:inputs, 1] = INPUT, np.arange(inputs)
         rows[inputs:, 0], rows[inputs:, 1:3] = CONSTANT, np.array(values).view(np.int32).reshape(-1, 2)
-        return rows
+        colors = np.zeros((self.colors, rows.shape[1]), np.int32)
+        for color in range(self.colors):
+            first = self.terminals - 3 * (color + 1)
+            colors[color, :4] = self.language.opcodes["scalar"], first, first + 1, first + 2
+        return np.concatenate([rows, colors])
 
     def draw_constant(self, index: int) -> float:
         """Return a random value for the constant gene with that index among the constants."""
@@ -117,5 +133,5 @@ def _check_set(language: Language) -> None:
     pset = language.pset
     if len({pset.ret, *pset.primitives, *pset.terminals}) > 1:
         raise InputError(f"the set {pset.name!r} has several types; use it with trees, or give it one type")
-    if not language.operations:
+    if not language.functions:
         raise InputError(f"the set {pset.name!r} has no functions; add a primitive")

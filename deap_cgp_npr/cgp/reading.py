@@ -10,6 +10,7 @@ from numpy.typing import ArrayLike
 from ..backends.python import array_functions
 from ..errors import InputError, check_whole
 from ..language.language import Language
+from ..language.tensor import Color, Scalar
 from ..programs.formulas import write_formulas
 from ..programs.plain import plain_function
 from ..programs.program import CONSTANT, INPUT, OUTPUT, Program, argument_rows, as_table, constant_value
@@ -69,15 +70,20 @@ def to_tree(genome: Genome, output: int = 0, max_size: int = 100_000) -> gp.Prim
             f"as a tree this output has more than {max_size:,} nodes; raise max_size, or use formulas()"
         )
     pset, nodes = language.pset, []
+    number = Scalar if "scalar" in language.opcodes else float
     while waiting:
         row = rows[waiting.pop()]
         if row[0] == CONSTANT:
-            nodes.append(gp.Terminal(constant_value(row), False, pset.ret))
+            nodes.append(gp.Terminal(number(constant_value(row)), False, pset.ret))
+        elif row[0] == language.opcodes.get("scalar"):
+            nodes.append(
+                gp.Terminal(Color(*(constant_value(rows[each]) for each in row[1:4])), False, pset.ret)
+            )
         else:
             nodes.append(
                 pset.mapping[language.inputs[row[1]] if row[0] == INPUT else language.operations[row[0]].name]
             )
-        waiting += reversed(argument_rows(row, language))
+            waiting += reversed(argument_rows(row, language))
     return gp.PrimitiveTree(nodes)
 
 

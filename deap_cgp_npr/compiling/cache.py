@@ -25,6 +25,10 @@ def _package_digest() -> str:
     return digest(*(hashlib.sha256(source.read_bytes()).digest() for source in sources))
 
 
+def cache_folder() -> Path:
+    return Path(os.environ.get("CGP_NPR_CACHE") or platformdirs.user_cache_dir("deap_cgp_npr"))
+
+
 def named(function: Any, key: str) -> Any:
     """Give a closure its own symbol, since kernels loaded from disk share one namespace."""
     function.__qualname__ = f"{function.__name__}_{digest(function.__module__, key)}"
@@ -37,8 +41,7 @@ def cache_on_disk(dispatcher: Any) -> None:
     Numba's own key misses changes in other files and never matches a closure, so Numba is shown
     an empty stand-in that lives in a file named by the hash.
     """
-    root = os.environ.get("CGP_NPR_CACHE") or platformdirs.user_cache_dir("deap_cgp_npr")
-    anchor = Path(root, _package_digest(), "kernels.py")
+    anchor = cache_folder() / _package_digest() / "kernels.py"
     function = dispatcher.py_func
     stand_in = types.FunctionType((lambda: None).__code__.replace(co_filename=str(anchor)), {})
     stand_in.__qualname__ = f"{function.__module__}.{function.__qualname__}"

@@ -1,4 +1,4 @@
-"""sin, cos, tan, exp and log for Symbols.
+"""sin, cos, tan, exp, log, powers and remainders for Symbols.
 
 The system's versions do not vectorise and differ between the CPU and CUDA. These use only
 correctly rounded operations. `docs/api.md` states their error bounds.
@@ -12,7 +12,7 @@ from typing import Any
 
 import numpy as np
 
-from .symbols import FLOAT32, FLOAT64, FUNCTIONS, Symbol, fma, rarely, where
+from .symbols import FLOAT32, FLOAT64, FUNCTIONS, Symbol, fma, rarely, slow_remainder, where
 
 # Chebyshev fits of (sin(r) / r - 1) / r² as a polynomial in r², a little past r = π/2.
 # The second float32 term is raised by a few units in the last place, so that cos(0) is 1.
@@ -153,7 +153,26 @@ def _log(x: Symbol) -> Any:
     return where(x == 0, -math.inf, result)
 
 
+def _power(base: Symbol, exponent: Symbol) -> Symbol:
+    """For a base that is not negative. The error grows with the logarithm of the result."""
+    usual = _exp(_log(base) * exponent)
+    return where((exponent == 0) | (base == 1), 1, where(exponent == 1, base, usual))
+
+
+def _remainder(a: Symbol, b: Symbol) -> Symbol:
+    """Exact, as C's fmod is."""
+    size, divisor = abs(a), abs(b)
+    times = FUNCTIONS[np.floor](size / divisor)
+    rest = fma(-times, divisor, size)
+    rest = where(rest < 0, fma(1 - times, divisor, size), rest)
+    huge = (times > 2.0 ** np.finfo(a.dtype).nmant) & (divisor > 0) & (size < math.inf)
+    rest = rarely(huge | (divisor == math.inf), lambda: slow_remainder(size, divisor), rest)
+    return where(a < 0, -rest, rest)
+
+
 FUNCTIONS |= {
+    np.power: _power,
+    np.fmod: _remainder,
     np.sin: lambda x: _wave(_moderate(x), cosine=False),
     np.cos: lambda x: _wave(_moderate(x), cosine=True),
     np.tan: _tan,

@@ -31,6 +31,7 @@ _LIBDEVICE = {
     "fmul": ("__nv_fmul_rn", "__nv_dmul_rn"),
     "fdiv": ("__nv_fdiv_rn", "__nv_ddiv_rn"),
     "fma": ("__nv_fmaf_rn", "__nv_fma_rn"),
+    "frem": ("__nv_fmodf", "__nv_fmod"),
     "sqrt": ("__nv_fsqrt_rn", "__nv_dsqrt_rn"),
     "fabs": ("__nv_fabsf", "__nv_fabs"),
     "floor": ("__nv_floorf", "__nv_floor"),
@@ -161,7 +162,7 @@ def _absolute(a: Symbol) -> Symbol:
     return _instruction("fabs")(a) if a.dtype.kind == "f" else where(a < 0, -a, a)
 
 
-fma = _instruction("fma")
+fma, slow_remainder = _instruction("fma"), _instruction("frem")
 
 FUNCTIONS |= {
     np.add: _instruction("fadd", "add"),

@@ -13,11 +13,12 @@ from numpy.typing import NDArray
 from PIL import Image, ImageCms, ImageOps
 
 from ..errors import InputError
+from ..storage import write_whole
 
 Pixels: TypeAlias = NDArray[np.uint8]
 Picture: TypeAlias = str | os.PathLike[str] | Image.Image | NDArray[Any]
 
-_LOSSY = (".jpg", ".jpeg", ".webp", ".avif")
+_LOSSY = ("JPEG", "WEBP", "AVIF")
 
 
 def sample_photo() -> Path:
@@ -120,10 +121,19 @@ def check_format(path: Path) -> None:
         raise InputError(f"cannot write a picture named {path.name}; end it in .png, .jpg, .webp or .tif")
 
 
-def write_image(image: Image.Image, path: Path) -> None:
+def encoded(image: Image.Image, kind: str, **options: Any) -> bytes:
+    file = io.BytesIO()
+    # Paintings barely shrink at higher levels of compression, which take several times as long.
+    image.save(file, kind, compress_level=2, **({"quality": 95} if kind in _LOSSY else {}) | options)
+    return file.getvalue()
+
+
+def write_image(image: Image.Image, path: Path, **options: Any) -> None:
     """Save in the format of the path's extension. A failure leaves any earlier file as it was."""
     check_format(path)
-    draft = path.with_name(f".{path.stem}.{os.getpid()}{path.suffix}")
-    # Paintings barely shrink at higher levels of compression, which take several times as long.
-    image.save(draft, None, compress_level=2, **({"quality": 95} if path.suffix.lower() in _LOSSY else {}))
-    draft.replace(path)
+    write_whole(path, encoded(image, Image.registered_extensions()[path.suffix.lower()], **options))
+
+
+def jpeg_size(pixels: Pixels) -> int:
+    """Return the picture's size in bytes as a JPEG of quality 75."""
+    return len(encoded(Image.fromarray(pixels), "JPEG", quality=75))

@@ -12,6 +12,7 @@ from deap import gp
 
 from .. import portable
 from ..errors import InputError
+from . import tensor
 from .builtin import Builtin
 
 NUMBERS = (Real, np.bool_)
@@ -62,6 +63,12 @@ class Language:
                     self.constants[name] = float(value)
                 else:
                     self.operations.append(Operation(name, Opaque(value), ()))
+        # Only these are for individuals to choose from.
+        self.functions = len(self.operations)
+        if pset.context.get("scalar") is tensor.scalar:
+            self.operations += [
+                Operation(name, f, (object,) * arity) for name, (f, arity) in tensor.HELPERS.items()
+            ]
         self.opcodes = {operation.name: code for code, operation in enumerate(self.operations)}
         self.arities = np.array([operation.arity for operation in self.operations], np.int32)
         self.max_arity = int(self.arities.max(initial=0))

@@ -1,48 +1,70 @@
 """The ready-made primitive sets."""
 
+import functools
 import keyword
 from collections.abc import Iterable
+from typing import Any
 
 from deap import gp
 
 from ..errors import InputError, check_choice
-from . import arithmetic, boolean, painting
+from . import arithmetic, boolean, painting, tensor
 from .builtin import Builtin
 
 LANGUAGES = {
     "arithmetic": arithmetic.PRIMITIVES,
     "boolean": boolean.PRIMITIVES,
     "painting": painting.PRIMITIVES,
+    "tensor": tensor.PRIMITIVES,
 }
+_USUAL_INPUTS = {"painting": painting.TERMINALS, "tensor": ("x", "y")}
 
 
 def primitive_set(
-    language: str, inputs: Iterable[str] | int | None = None, only: Iterable[str] | None = None
+    language: str,
+    inputs: Iterable[str] | int | None = None,
+    only: Iterable[str] | None = None,
+    dialect: str = "thesis",
 ) -> gp.PrimitiveSet:
-    """Return a `gp.PrimitiveSet` of `"arithmetic"`, `"boolean"` or `"painting"` primitives.
+    """Return a `gp.PrimitiveSet` of `"arithmetic"`, `"boolean"`, `"painting"` or `"tensor"` primitives.
 
-    `inputs` gives the arguments' names, or their number for `x0`, `x1`, …; the painting language
-    has its own. `only` keeps just the named primitives.
+    `inputs` gives the arguments' names, or their number for `x0`, `x1`, …; painting has its own,
+    and tensor defaults to `x` and `y`. `only` keeps just the named primitives. `dialect` is for
+    the tensor language: `"thesis"` or `"pytorch"`.
     """
     check_choice("language", language, LANGUAGES)
-    table = LANGUAGES[language]
-    kept = list(dict.fromkeys(table if only is None else only))
+    check_choice("dialect", dialect, tensor.DIALECTS if language == "tensor" else ["thesis"])
+    names = _input_names(_USUAL_INPUTS.get(language) if inputs is None else inputs)
+    changes, has_warp, output_range = tensor.DIALECTS[dialect]
+    table: dict[str, tuple[Any, int]] = {
+        name: (Builtin(function), Builtin(function).arity)
+        for name, function in (LANGUAGES[language] | changes).items()
+    }
+    if language == "tensor" and has_warp:
+        table["warp"] = tensor.WARP, 1 + len(names)
+    # TensorGP's users write if, and and or, which Python reserves.
+    kept = list(dict.fromkeys(table if only is None else (f"_{n}" if f"_{n}" in table else n for n in only)))
     for name in kept:
         check_choice("a primitive in `only`", name, table)
-    if inputs is None and language == "painting":
-        inputs = painting.TERMINALS
+    for name in names:
+        if name in kept or names.count(name) > 1 or (name, language) == ("scalar", "tensor"):
+            raise InputError(f"the name {name!r} is taken; rename that input")
+
+    pset = gp.PrimitiveSet(language, len(names))
+    pset.renameArguments(**{old: new for old, new in zip(pset.arguments, names, strict=True) if old != new})
+    for name in kept:
+        pset.addPrimitive(*table[name], name=name)
+    if language == "tensor":
+        pset.addEphemeralConstant("scalar", functools.partial(tensor.random_scalar, *output_range))
+        pset.context["scalar"], pset.output_range = tensor.scalar, output_range
+    return pset
+
+
+def _input_names(inputs: Iterable[str] | int | None) -> list[str]:
     if inputs is None or isinstance(inputs, str):
         raise InputError(f"inputs is {inputs!r}; give a list of names, such as ['x', 'y']")
     names = [f"x{index}" for index in range(inputs)] if isinstance(inputs, int) else list(inputs)
     for name in names:
         if not isinstance(name, str) or not name.isidentifier() or keyword.iskeyword(name):
             raise InputError(f"the input {name!r} needs a name that Python allows for a variable")
-        if name in kept or names.count(name) > 1:
-            raise InputError(f"the name {name!r} is taken; rename that input")
-
-    pset = gp.PrimitiveSet(language, len(names))
-    pset.renameArguments(**{old: new for old, new in zip(pset.arguments, names, strict=True) if old != new})
-    for name in kept:
-        primitive = Builtin(table[name])
-        pset.addPrimitive(primitive, primitive.arity, name=name)
-    return pset
+    return names

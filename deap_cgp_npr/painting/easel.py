@@ -68,7 +68,7 @@ class Easel:
         self.leaves, self.replace = pixel_leaves(settings), settings.paint == "replace"
         self.atlas = self._atlas(settings.size)
         self.plan = (
-            PassPlanner(terminals, settings, self.instructions, random)
+            PassPlanner(terminals, settings, language, self.instructions, random)
             if settings.placement == "passes"
             else CoveragePlanner(terminals, settings, self.instructions, random, brushes)
         )

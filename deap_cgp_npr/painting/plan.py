@@ -5,10 +5,12 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from ..backends.chunks import Data
 from ..backends.cpu import CpuData
 from ..backends.instructions import Instructions
 from ..compiling.cache import kernel
 from ..compiling.target import CPU
+from ..language.language import Language
 from . import strokes
 from .atlas import Atlas
 from .settings import Settings
@@ -57,6 +59,7 @@ class PassPlanner:
         self,
         terminals: Terminals,
         settings: Settings,
+        language: Language,
         instructions: Instructions,
         random: np.random.RandomState,
     ) -> None:
@@ -64,7 +67,7 @@ class PassPlanner:
         self.strokes = sites.shape[1]
         self.sites = np.pad(sites, ((0, 0), (0, with_spare(self.strokes) - self.strokes)), mode="edge")
         values = np.ascontiguousarray(terminals.values[:, *site_pixels(self.sites, terminals)])
-        self.data = CpuData(instructions, None, values, self.strokes)
+        self.data = CpuData(language, instructions, None, Data(values, self.strokes, len(values)))
 
     def __call__(self, stages: Stages) -> Plan:
         outputs = np.empty((1, stages.stroke_outputs, self.sites.shape[1]), np.float32)

@@ -18,6 +18,7 @@ from ..language.painting import OUTPUTS
 from ..language.sets import primitive_set
 from ..programs.formulas import read_formulas, write_formulas
 from ..programs.program import Program
+from ..storage import write_whole
 from .brushes import Brush, load_brushes
 from .easel import Easel
 from .settings import SETTING_NAMES, Settings
@@ -60,7 +61,8 @@ class Style:
             "brushes": [brush.to_json() for brush in self.brushes],
         }
         # `default` turns NumPy's numbers into Python's.
-        Path(path).write_text(json.dumps(document, indent=2, default=lambda number: number.item()) + "\n")
+        text = json.dumps(document, indent=2, default=lambda number: number.item())
+        write_whole(Path(path), f"{text}\n".encode())
 
     @staticmethod
     def load(path: str | os.PathLike[str], pset: gp.PrimitiveSetTyped | None = None) -> "Style":

@@ -77,7 +77,15 @@ class Regression(Problem):
             raise InputError("wrong_bits needs y to hold only 0 and 1; use another metric for other values")
         super().__init__(language, wanted.shape[1], (METRICS[metric].weight,))
         self.metric = metric
-        self._evaluator = Evaluator(language, points, backend, METRICS[metric].loss, wanted)
+        self._evaluator = Evaluator(
+            language,
+            list(points.T),
+            (len(points),),
+            points.dtype,
+            backend,
+            METRICS[metric].loss,
+            list(wanted.T),
+        )
         self._spreads = None
         if metric == "r2":
             columns = self._evaluator.wanted
@@ -114,6 +122,6 @@ def evaluate(
     language, batch = Language.of(pset), list(individuals)
     outputs = output_count(batch[0]) if batch else 1
     programs = [lower(individual, language, outputs) for individual in batch]
-    return (
-        Evaluator(language, as_points(X, language.inputs), backend).run(programs, outputs).transpose(0, 2, 1)
-    )
+    points = as_points(X, language.inputs)
+    evaluator = Evaluator(language, list(points.T), (len(points),), points.dtype, backend)
+    return evaluator.run(programs, outputs).transpose(0, 2, 1)

@@ -2,12 +2,13 @@
 
 import re
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 
 import numpy as np
 
 from ..errors import InputError
 from ..language.language import Language
+from .parsing import parse
 from .program import (
     CONSTANT,
     INPUT,
@@ -18,10 +19,6 @@ from .program import (
     canonical,
     constant_value,
     table_width,
-)
-
-_TOKEN = re.compile(
-    r"(?P<number>[-+]?(?:(?:\d+\.?\d*|\.\d+)(?:[eE][-+]?\d+)?|inf\b|nan\b))|(?P<name>\w+)|(?P<mark>\S)"
 )
 
 
@@ -51,82 +48,40 @@ def write_formulas(program: Program, language: Language, outputs: Sequence[str])
     return lines
 
 
-class _Reader:
-    """Builds a graph from lines of the form `name = call(argument, …)`."""
-
-    def __init__(self, language: Language) -> None:
-        self.language = language
-        self.rows: list[list[int]] = []
-        self.named = {name: self.add(INPUT, column) for column, name in enumerate(language.inputs)}
-        self.named |= {name: self.add_constant(value) for name, value in language.constants.items()}
-        self.line = 0
-
-    def add(self, *row: int) -> int:
-        self.rows.append([*row, *[0] * (table_width(self.language) - len(row))])
-        return len(self.rows) - 1
-
-    def add_constant(self, value: float) -> int:
-        return self.add(CONSTANT, *np.array([value]).view(np.int32).tolist())
-
-    def error(self, token: re.Match[str], problem: str) -> InputError:
-        return InputError(f"formula {self.line}, column {token.start() + 1}: {problem}")
-
-    def read_line(self, text: str) -> None:
-        self.line += 1
-        # The final NUL gives the end of the line a token, and so a column.
-        tokens = _TOKEN.finditer(f"{text}\0\0")
-        name, equals = next(tokens), next(tokens)
-        if name.lastgroup != "name" or equals[0] != "=":
-            raise self.error(name, "expected a name and =")
-        if name[0] in self.named:
-            raise self.error(name, f"{name[0]} already has a value")
-        self.named[name[0]] = self.read_expression(tokens)
-
-    def read_expression(self, tokens: Iterator[re.Match[str]]) -> int:
-        # A stack in place of recursion, because formulas can be thousands of calls deep.
-        calls: list[tuple[re.Match[str], list[int]]] = []
-        while True:
-            token = next(tokens)
-            if token.lastgroup == "mark":
-                raise self.error(token, "expected a name or a number")
-            mark = next(tokens)
-            if mark[0] == "(":
-                if token[0] not in self.language.opcodes:
-                    raise self.error(token, f"there is no function {token[0]}")
-                calls.append((token, []))
-                continue
-            node = self.read_leaf(token)
-            while calls and mark[0] == ")":
-                call, arguments = calls.pop()
-                node, mark = self.add_call(call, [*arguments, node]), next(tokens)
-            if mark[0] != ("," if calls else "\0"):
-                raise self.error(mark, "expected , or )" if calls else "expected the end of the line")
-            if not calls:
-                return node
-            calls[-1][1].append(node)
-
-    def read_leaf(self, token: re.Match[str]) -> int:
-        if token.lastgroup == "number":
-            return self.add_constant(float(token[0]))
-        if token[0] not in self.named:
-            raise self.error(token, f"there is no terminal {token[0]}")
-        return self.named[token[0]]
-
-    def add_call(self, call: re.Match[str], arguments: list[int]) -> int:
-        opcode = self.language.opcodes[call[0]]
-        arity = self.language.arities[opcode]
-        if len(arguments) != arity:
-            raise self.error(call, f"{call[0]} takes {arity} arguments, not {len(arguments)}")
-        return self.add(opcode, *arguments)
-
-
 def read_formulas(lines: Sequence[str], language: Language, outputs: Sequence[str]) -> Program:
     """Return the Program for lines such as `write_formulas` gives."""
-    reader = _Reader(language)
-    for line in lines:
-        reader.read_line(line)
+    rows: list[list[int]] = []
+
+    def add(*row: int) -> int:
+        rows.append([*row, *[0] * (table_width(language) - len(row))])
+        return len(rows) - 1
+
+    def add_constant(value: float) -> int:
+        return add(CONSTANT, *np.array([value]).view(np.int32).tolist())
+
+    named = {name: add(INPUT, column) for column, name in enumerate(language.inputs)}
+    named |= {name: add_constant(value) for name, value in language.constants.items()}
+    for line, text in enumerate(lines, 1):
+        head = re.match(r"\s*(\w+)\s*=", text)
+        if not head or head[1] in named:
+            problem = f"{head[1]} already has a value" if head else "expected a name and ="
+            raise InputError(f"line {line}, column 1: {problem}")
+        nodes: list[int] = []
+        for word in reversed(parse(text, line, head.end())):
+            if word.is_number and not word.arguments:
+                nodes.append(add_constant(float(word.text)))
+            elif word.text not in (language.opcodes if word.arguments else named):
+                raise word.error(
+                    f"there is no {'function' if word.arguments else 'terminal'} {word.text[:40]}"
+                )
+            elif word.arguments:
+                word.check_arity(int(language.arities[language.opcodes[word.text]]))
+                nodes.append(add(language.opcodes[word.text], *[nodes.pop() for _ in range(word.arguments)]))
+            else:
+                nodes.append(named[word.text])
+        named[head[1]] = nodes[0]
     for name in outputs:
-        if name not in reader.named:
+        if name not in named:
             raise InputError(f"there is no formula for {name}")
-    roots = np.array([reader.named[name] for name in outputs], np.int32)
-    return Program(canonical(np.array(reader.rows, np.int32), roots, language.arities).tobytes())
+    roots = np.array([named[name] for name in outputs], np.int32)
+    return Program(canonical(np.array(rows, np.int32), roots, language.arities).tobytes())

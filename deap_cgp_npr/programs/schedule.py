@@ -1,6 +1,6 @@
 """Giving Programs registers, which turns them into the code that the interpreter runs.
 
-An instruction is a row: opcode, destination register, operands. An operand is `4 * index + kind`.
+An instruction is a row: opcode, destination, operands. Each but the opcode is `4 * index + kind`.
 Output k is left in register k. The opcode after a language's last one copies its operand.
 """
 
@@ -14,7 +14,8 @@ from ..compiling.cache import kernel
 from ..language.language import Language
 from .program import CONSTANT, INPUT, OUTPUT, REGISTER, UNIFORM, Ints, Program, read_constant, stack
 
-IN_REGISTER, IN_INPUTS, IN_UNIFORMS = range(3)
+# The last two kinds are the same at every point; a steady register holds only its first step.
+IN_REGISTER, IN_INPUTS, IN_UNIFORMS, IN_STEADY_REGISTER = range(4)
 
 
 class Code(NamedTuple):
@@ -71,19 +72,22 @@ def assign_registers(
                 elif operand[row] < 0:
                     operand[row] = 4 * fresh
                     fresh += 1
-                instructions[written, 0], instructions[written, 1] = kind, operand[row] // 4
+                steady = operand[row] >= 4 * reserved
                 for argument in range(arities[kind]):
                     source = base + tables[row, 1 + argument]
                     instructions[written, 2 + argument] = operand[source]
+                    steady &= operand[source] & 3 >= IN_UNIFORMS
                     if last_use[source] == row and tables[source, 0] >= 0:
-                        free[free_count], last_use[source] = operand[source], -1
+                        free[free_count], last_use[source] = operand[source] & ~3, -1
                         free_count += 1
+                operand[row] += IN_STEADY_REGISTER * steady
+                instructions[written, 0], instructions[written, 1] = kind, operand[row]
                 written += 1
 
         for row in range(first_output, end):
             source = operand[base + tables[row, 1]]
             if source != 4 * (row - first_output):
-                instructions[written, 0], instructions[written, 1] = len(arities), row - first_output
+                instructions[written, 0], instructions[written, 1] = len(arities), 4 * (row - first_output)
                 instructions[written, 2] = source
                 written += 1
         starts[program + 1], registers, base = written, max(registers, fresh), end

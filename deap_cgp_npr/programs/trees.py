@@ -2,6 +2,7 @@
 
 import functools
 from collections.abc import Sequence
+from typing import Any
 
 import numpy as np
 from deap import gp
@@ -10,6 +11,7 @@ from numpy.typing import NDArray
 from ..compiling.cache import kernel
 from ..errors import InputError
 from ..language.language import NUMBERS, Language
+from ..language.tensor import Color, Scalar
 from .program import INPUT, Ints, Program, canonical, table_width, write_constant
 
 
@@ -22,17 +24,23 @@ class _Codes(dict[str, int]):
 
 @functools.lru_cache(maxsize=64)
 def _codes(language: Language) -> _Codes:
-    codes = _Codes({name: 1 + opcode for name, opcode in language.opcodes.items()})
+    codes = _Codes(
+        {name: 1 + opcode for name, opcode in language.opcodes.items() if opcode < language.functions}
+    )
     for column, name in enumerate(language.inputs):
         # A renamed argument keeps its first name on the node.
         codes[name] = codes[language.pset.mapping[name].name] = -1 - column
     return codes
 
 
-def _constant(node: gp.Terminal | gp.Primitive, language: Language) -> float:
+def _constant(node: gp.Terminal | gp.Primitive, language: Language) -> Any:
     value = getattr(node, "value", None)
-    if type(value) is float or isinstance(value, NUMBERS):
-        return value  # type: ignore[return-value]
+    if (
+        type(value) in (float, int, Scalar)
+        or isinstance(value, NUMBERS)
+        or (type(value) is Color and "scalar" in language.opcodes)
+    ):
+        return value
     if node.name in language.constants:
         return language.constants[node.name]
     if node.name in language.pset.mapping:
@@ -70,7 +78,15 @@ def _lower(codes: Ints, constants: NDArray[np.float64], arities: Ints, width: in
 def lower_tree(tree: Sequence[gp.Terminal | gp.Primitive], language: Language) -> Program:
     names = _codes(language)
     codes = np.array([names[node.name] for node in tree], np.int32)
-    constants = [_constant(tree[node], language) for node in (codes == 0).nonzero()[0].tolist()]
+    places = (codes == 0).nonzero()[0].tolist()
+    constants: list[Any] = [_constant(tree[node], language) for node in places]
+    if "scalar" in language.opcodes and (
+        colors := [p for p, v in zip(places, constants, strict=True) if type(v) is Color]
+    ):
+        # A colour is a call with three constants.
+        codes[colors] = 1 + language.opcodes["scalar"]
+        codes = np.insert(codes, np.repeat(colors, 3) + 1, 0)
+        constants = [each for value in constants for each in (value if type(value) is Color else [value])]
     table = _lower(codes, np.array(constants, np.float64), language.arities, table_width(language))
     if not len(table):
         raise InputError(

@@ -1,0 +1,1 @@
+"""Expressions over grids: their values, their pictures, and the problems that judge them."""

@@ -1,0 +1,157 @@
+"""A grid of points, and programs' values and pictures on it."""
+
+import functools
+import math
+from collections.abc import Iterable, Iterator, Sequence
+from typing import Any
+
+import numpy as np
+from deap import gp
+from numpy.typing import NDArray
+
+from ..backends.chunks import Loss
+from ..backends.evaluator import Evaluator
+from ..cgp.lowering import lower
+from ..errors import InputError, check_number, check_whole
+from ..imaging.files import Pixels
+from ..language.language import Language
+from ..language.tensor import HELPERS, coordinate, level
+from ..programs.program import Program, as_table
+from .rewrite import PIXELS, VALUES, rewrite
+
+MAX_POINTS = 2**28
+# How much a graph's nested warps may multiply its code. A tree never comes near this.
+_GROWTH, _SPARE_NODES = 16, 100_000
+_BATCH_POINTS = 2**24
+
+
+class Domain:
+    """Points that run evenly over `limits` on each axis of `shape`, both ends included.
+
+    As in a picture, the first input runs along axis 1 and the second along axis 0.
+    """
+
+    def __init__(
+        self, language: Language, shape: Sequence[int], limits: Sequence[float], backend: str
+    ) -> None:
+        if "scalar" not in language.opcodes:
+            raise InputError("a grid needs the tensor language; begin with primitive_set('tensor')")
+        if not isinstance(shape, tuple | list) or len(shape) != len(language.inputs):
+            raise InputError(
+                f"shape is {shape!r}; give a number of points for each of {list(language.inputs)}"
+            )
+        for points in shape:
+            check_whole("an axis's number of points", points, 1)
+        check_whole("the grid's number of points", math.prod(shape), 1, MAX_POINTS)
+        start, end = limits
+        check_number("the start of limits", start, -math.inf)
+        check_number("the end of limits", end, math.nextafter(start, math.inf))
+        self.language, self.shape, self.limits, self.backend = language, tuple(shape), (start, end), backend
+        self._inputs = [1, 0, *range(2, len(shape))] if len(shape) > 1 else [0]
+        self._axes = np.array(
+            [
+                (column, start, (points - 1) / (end - start), points - 1, (end - start) / max(points - 1, 1))
+                for column, points in zip(self._inputs, shape, strict=True)
+            ]
+        )
+        low, high = language.pset.output_range
+        self._shades = np.array([low, 255 / (high - low)])
+        self._opcodes = np.array([language.opcodes.get(name, -1) for name in (*HELPERS, "warp")], np.int32)
+
+    def evaluator(
+        self, loss: Loss | None = None, wanted: Sequence[Any] = (), at: int | None = None
+    ) -> Evaluator:
+        """Return an evaluator over the grid or, with `at`, over that one index of its last axis."""
+        indices = list(np.indices(self.shape, np.float32, sparse=True))
+        if at is not None:
+            indices[-1] = indices[-1][..., at : at + 1]
+        axes = [
+            coordinate(index, *axis[[4, 1]].astype(np.float32))
+            for index, axis in zip(indices, self._axes, strict=True)
+        ]
+        shape = np.broadcast_shapes(*(axis.shape for axis in axes))
+        return Evaluator(
+            self.language,
+            [axes[axis] for axis in self._inputs],
+            shape,
+            np.float32,
+            self.backend,
+            loss,
+            wanted,
+        )
+
+    @functools.cached_property
+    def _plain(self) -> Evaluator:
+        return self.evaluator()
+
+    def pointwise(self, program: Program, channels: int, form: int) -> Program | None:
+        """Return the program without colours and warps, or None if nested warps make it too long."""
+        table = as_table(program, self.language)
+        if (channels, form) == (1, VALUES) and not np.isin(
+            table[:, 0], self._opcodes[[0, -1]], kind="table"
+        ).any():
+            return program
+        limit = _GROWTH * len(table) + _SPARE_NODES
+        table = rewrite(
+            table, self.language.arities, self._opcodes, self._axes, self._shades, channels, form, limit
+        )
+        return Program(table.tobytes()) if len(table) else None
+
+    def all_pointwise(self, programs: Sequence[Program], channels: int, form: int) -> list[Program]:
+        rewritten = [self.pointwise(program, channels, form) for program in programs]
+        if None in rewritten:
+            raise InputError("nested warps of shared nodes make a graph too long to run; use fewer nodes")
+        return rewritten  # type: ignore[return-value]
+
+    def values(self, programs: Sequence[Program], channels: int) -> NDArray[np.float32]:
+        """Return `(programs, *shape, channels)` values."""
+        results = self._plain.run(self.all_pointwise(programs, channels, VALUES), channels)
+        return np.moveaxis(results, 1, 2).reshape(len(programs), *self.shape, channels)
+
+    def levels(self, values: NDArray[Any]) -> Pixels:
+        """Return an array of values as the 8-bit levels that a program's would become."""
+        return level(values.astype(np.float32), *self._shades.astype(np.float32)).astype(np.uint8)
+
+    def batches(self, packing: Sequence[Program], on_card: bool = False) -> Iterator[Any]:
+        """Yield pictures, `uint8 (some programs, *shape, 3)`, from programs in the form PIXELS."""
+        step = max(1, _BATCH_POINTS // math.prod(self.shape))
+        for first in range(0, len(packing), step):
+            yield self._plain.pictures(packing[first : first + step], on_card)
+
+    def frames(self, program: Program) -> Iterator[Pixels]:
+        """Yield a picture for each index of the last axis, without holding the whole grid."""
+        packing = self.all_pointwise([program], 3, PIXELS)
+        for at in range(self.shape[-1]):
+            yield self.evaluator(at=at).pictures(packing)[0, ..., 0, :]
+
+
+def _lowered(individuals: Iterable[Any], language: Language) -> list[Program]:
+    return [lower(individual, language, 1) for individual in individuals]
+
+
+def evaluate_grid(
+    individuals: Iterable[Any],
+    pset: gp.PrimitiveSet,
+    shape: Sequence[int],
+    limits: Sequence[float] = (-1, 1),
+    channels: int = 1,
+    backend: str = "auto",
+) -> NDArray[np.float32]:
+    """Return raw values, `(individuals, *shape, channels)`. One channel takes a colour's first value."""
+    check_whole("channels", channels, 1, 3)
+    domain = Domain(Language.of(pset), shape, limits, backend)
+    return domain.values(_lowered(individuals, domain.language), channels)
+
+
+def draw(
+    individuals: Iterable[Any],
+    pset: gp.PrimitiveSet,
+    shape: Sequence[int],
+    limits: Sequence[float] = (-1, 1),
+    backend: str = "auto",
+) -> Pixels:
+    """Return the individuals' pictures, `uint8 (individuals, *shape, 3)`."""
+    domain = Domain(Language.of(pset), shape, limits, backend)
+    return domain.evaluator().pictures(
+        domain.all_pointwise(_lowered(individuals, domain.language), 3, PIXELS)
+    )

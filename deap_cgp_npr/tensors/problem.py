@@ -1,0 +1,163 @@
+"""Judging expressions on a grid: against a target, or by their pictures."""
+
+import functools
+import math
+from collections.abc import Callable, Sequence
+from typing import Any
+
+import numpy as np
+from deap import gp
+from numpy.typing import NDArray
+from PIL import Image
+
+from ..backends.threads import spread
+from ..cgp.lowering import lower
+from ..errors import InputError, check_choice
+from ..imaging.files import Pixels, fitted, jpeg_size, read_image
+from ..imaging.ssim import check_ssim_size, ssim
+from ..language.language import Language
+from ..problems.data import check_finite
+from ..problems.problem import Fitness, Problem
+from ..problems.regression import squared_error
+from ..programs.program import Program
+from ..trees.text import read_expression
+from .domain import Domain, draw
+from .rewrite import LEVELS, PIXELS, VALUES
+
+METRICS = ("rmse", "ssim", "jpeg", "nima")
+_USUAL_SIDE = 128
+
+
+class TensorProblem(Problem):
+    """Scores trees or one-output genomes of the tensor language on a grid of `shape` over `limits`.
+
+    `target` is a picture (a Path, Pillow image or uint8 array), an array of values with or without
+    a last axis of three channels, or an expression as text. `metric` is `rmse` or `ssim` from that
+    target, `jpeg` or `nima`, or your function from `uint8 (batch, *shape, 3)` pictures to a number
+    for each; with `on_card` it gets a CUDA array. `maximize` is true by default for all but `rmse`.
+    """
+
+    __slots__ = ("_domain", "_errors", "_form", "_judge", "_on_card", "_target", "metric")
+
+    def __init__(
+        self,
+        pset: gp.PrimitiveSet,
+        target: Any = None,
+        metric: str | Callable[[Any], Any] = "rmse",
+        shape: Sequence[int] | None = None,
+        limits: Sequence[float] = (-1, 1),
+        maximize: bool | None = None,
+        backend: str = "auto",
+        on_card: bool = False,
+    ) -> None:
+        if not callable(metric):
+            check_choice("metric", metric, METRICS)
+        if (target is None) == (metric in ("rmse", "ssim")):
+            raise InputError("the metrics rmse and ssim need a target, and the others take none")
+        if on_card and not (callable(metric) and backend == "cuda"):
+            raise InputError("on_card needs your own function as the metric, and backend='cuda'")
+        language = Language.of(pset)
+        super().__init__(
+            language, 1, (1.0 if (metric != "rmse" if maximize is None else maximize) else -1.0,)
+        )
+        self.metric, self._on_card = metric, on_card
+        rank = len(language.inputs)
+        if target is not None and not isinstance(target, str):
+            target = _read_target(target, rank, shape)
+        usual_shape = target.shape[:rank] if isinstance(target, np.ndarray) else (_USUAL_SIDE,) * rank
+        self._domain = domain = Domain(language, shape or usual_shape, limits, backend)
+        if isinstance(target, str):
+            program = lower(read_expression(target, pset), language)
+            colored = domain.pointwise(program, 1, VALUES) != program
+            target = Domain(language, domain.shape, limits, backend).values([program], 3 if colored else 1)[0]
+        if metric in METRICS[1:] and rank != 2:
+            raise InputError(f"the metric {metric} needs a picture; give the primitive set two inputs")
+        self._target, self._form = target, PIXELS
+        if metric == "rmse":
+            self._form = LEVELS if target.dtype == np.uint8 else VALUES
+            check_finite("the target", target.reshape(-1, target.shape[-1]))
+            self._errors = domain.evaluator(squared_error, list(np.moveaxis(target, -1, 0)))
+        else:
+            self._judge = metric if callable(metric) else functools.partial(_each, self._measure())
+
+    def _measure(self) -> Callable[[Pixels], float]:
+        if self.metric == "ssim":
+            check_ssim_size(*self._domain.shape)
+            levels = self._target if self._target.dtype == np.uint8 else self._domain.levels(self._target)
+            return functools.partial(
+                ssim, np.ascontiguousarray(np.broadcast_to(levels, (*self._domain.shape, 3)))
+            )
+        if self.metric == "jpeg":
+            return jpeg_size
+        from ..imaging.nima import load_nima
+
+        return load_nima()
+
+    def score(self, programs: Sequence[Program]) -> list[Fitness]:
+        channels = 3 if self._form == PIXELS else self._target.shape[-1]
+        rewritten = [self._domain.pointwise(program, channels, self._form) for program in programs]
+        runnable = [program for program in rewritten if program]
+        if self._form == PIXELS:
+            values = [
+                float(each)
+                for batch in self._domain.batches(runnable, self._on_card)
+                for each in self._judge(batch)
+            ]
+            if len(values) != len(runnable):
+                raise InputError(f"the metric gave {len(values)} numbers for {len(runnable)} pictures")
+        else:
+            count, unit = self._errors.rows * channels, 255 if self._form == LEVELS else 1
+            values = [
+                math.sqrt(sum(row) / count) / unit for row in self._errors.run(runnable, channels).tolist()
+            ]
+        found = iter(values)
+        scores = [next(found) if program else math.nan for program in rewritten]
+        return [(score if math.isfinite(score) else -self.weights[0] * math.inf,) for score in scores]
+
+    def render(self, individual: Any, size: int | None = None) -> Image.Image:
+        """Return the individual's picture, with a long side of `size` or at the problem's own shape."""
+        shape, limits = self._domain.shape, self._domain.limits
+        if len(shape) != 2:
+            raise InputError("only a grid with two axes is a picture; use draw or evaluate_grid")
+        shape = shape if size is None else fitted(*shape, size)
+        return Image.fromarray(draw([individual], self.language.pset, shape, limits, self._domain.backend)[0])
+
+    def _rebuilder(self) -> Callable[[], Problem]:
+        domain = self._domain
+        return functools.partial(
+            TensorProblem,
+            self.language.pset,
+            self._target,
+            self.metric,
+            domain.shape,
+            domain.limits,
+            self.weights[0] > 0,
+            domain.backend,
+            self._on_card,
+        )
+
+
+def _read_target(target: Any, rank: int, shape: Sequence[int] | None) -> NDArray[Any]:
+    """Return `(*shape, channels)`: uint8 for a picture, which is scaled to `shape`, or else float32."""
+    if isinstance(target, list) or (isinstance(target, np.ndarray) and target.dtype != np.uint8):
+        array = np.asarray(target, np.float32)
+        array = array[..., None] if array.ndim == rank else array
+        if array.shape[rank:] not in ((1,), (3,)) or array.shape[:rank] != tuple(shape or array.shape[:rank]):
+            raise InputError(
+                f"the target has shape {np.shape(target)}; give it the grid's {rank} axes, and 3 channels or none"
+            )
+        return array
+    if rank != 2 or len(shape or (0, 0)) != 2:
+        raise InputError("a picture as the target needs a primitive set with two inputs, and a shape of two")
+    image = Image.fromarray(read_image(target))
+    return np.asarray(image.resize((shape[1], shape[0]), Image.Resampling.LANCZOS) if shape else image)
+
+
+def _each(measure: Callable[[Pixels], float], pictures: Pixels) -> list[float]:
+    scores = [0.0] * len(pictures)
+
+    def work(first: int, last: int) -> None:
+        scores[first:last] = map(measure, pictures[first:last])
+
+    spread(work, len(pictures), pictures.size * 3e-9)
+    return scores

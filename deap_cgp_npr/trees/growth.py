@@ -1,0 +1,104 @@
+"""Random trees (Baeta 2020, section 5.2 and Table 5.5)."""
+
+import math
+import random
+from dataclasses import dataclass
+from typing import Any
+
+from deap import gp
+
+from ..errors import InputError, check_choice, check_number, check_whole
+from ..language.tensor import Color, Scalar
+
+METHODS = ("ramped", "full", "grow")
+MAX_DEPTH = 100
+MAX_NODES = 1_000_000
+
+
+@dataclass(frozen=True)
+class Growth:
+    """How trees over `pset` are made, and how large they may be. Depth counts edges.
+
+    `terminal_prob` is the chance that `grow` ends a branch early, `scalar_prob` the chance that a
+    terminal is an ephemeral constant, and `uniform_scalar_prob` the chance that a tensor constant
+    has one value rather than a colour's three.
+    """
+
+    pset: gp.PrimitiveSet
+    min_depth: int = 0
+    max_depth: int = 8
+    max_nodes: int = MAX_NODES
+    terminal_prob: float = 0.1
+    scalar_prob: float = 0.33
+    uniform_scalar_prob: float = 0.5
+
+    def __post_init__(self) -> None:
+        check_whole("min_depth", self.min_depth, 0, MAX_DEPTH)
+        check_whole("max_depth", self.max_depth, self.min_depth, MAX_DEPTH)
+        check_whole("max_nodes", self.max_nodes, 1, MAX_NODES)
+        for name in ("terminal_prob", "scalar_prob", "uniform_scalar_prob"):
+            check_number(name, getattr(self, name), 0, 1)
+        if len({self.pset.ret, *self.pset.primitives, *self.pset.terminals}) > 1:
+            raise InputError("Growth needs a set with one type; use gp.genHalfAndHalf for typed sets")
+        if not self.pset.prims_count or not self.pset.terms_count:
+            raise InputError("Growth needs a set with a primitive and a terminal")
+
+    def allows(self, tree: gp.PrimitiveTree) -> bool:
+        return len(tree) <= self.max_nodes and self.min_depth <= tree.height <= self.max_depth
+
+    def terminal(self) -> gp.Terminal:
+        terminals = self.pset.terminals[self.pset.ret]
+        ephemerals = [each for each in terminals if isinstance(each, type)]
+        fixed = [each for each in terminals if not isinstance(each, type)]
+        if fixed and not (ephemerals and random.random() < self.scalar_prob):
+            return random.choice(fixed)
+        ephemeral: Any = random.choice(ephemerals)
+        node = ephemeral()
+        if not isinstance(node.value, Scalar):
+            return node
+        if random.random() >= self.uniform_scalar_prob:
+            node.value = Color(float(node.value), float(ephemeral.func()), float(ephemeral.func()))
+        return gp.Terminal(node.value, False, self.pset.ret)
+
+    def nodes(self, shallowest: int, deepest: int, exact: bool = False) -> list[Any]:
+        """Return a tree in prefix order whose branches end between the two depths, as size allows.
+
+        With `exact`, one branch reaches the deepest.
+        """
+        primitives = self.pset.primitives[self.pset.ret]
+        nodes: list[Any] = []
+        waiting = [(0, exact)]
+        while waiting:
+            depth, must_go_on = waiting.pop()
+            primitive = random.choice(primitives)
+            ends = depth >= shallowest and not must_go_on and random.random() < self.terminal_prob
+            if ends or depth == deepest or len(nodes) + len(waiting) + primitive.arity >= self.max_nodes:
+                nodes.append(self.terminal())
+            else:
+                nodes.append(primitive)
+                deep = random.randrange(primitive.arity) if must_go_on else -1
+                waiting += [(depth + 1, argument == deep) for argument in range(primitive.arity)]
+        return nodes
+
+    def tree(self, depth: int | None = None, method: str = "ramped") -> list[Any]:
+        """Return the nodes of one tree; `ramped` is `full` or `grow` at a random depth up to `depth`."""
+        check_choice("method", method, METHODS)
+        depth = self.max_depth if depth is None else depth
+        check_whole("the first depth", depth, self.min_depth, self.max_depth)
+        if method == "ramped":
+            depth, method = random.randint(self._shallowest(depth), depth), random.choice(METHODS[1:])
+        return self.nodes(depth if method == "full" else self.min_depth, depth)
+
+    def _shallowest(self, depth: int) -> int:
+        # A block of lone terminals would be wasted on copies.
+        return max(self.min_depth, min(1, depth))
+
+    def population(self, size: int, depth: int | None = None, method: str = "ramped") -> list[list[Any]]:
+        """Return `size` trees' nodes; `ramped` has a block for each depth, half full and half grown."""
+        if method != "ramped":
+            return [self.tree(depth, method) for _ in range(size)]
+        depth = self.max_depth if depth is None else depth
+        check_whole("the first depth", depth, self.min_depth, self.max_depth)
+        depths = range(self._shallowest(depth), depth + 1)
+        blocks = [depths[math.ceil((index + 1) * len(depths) / size) - 1] for index in range(size)]
+        return [self.tree(block, METHODS[1 + index % 2]) for index, block in enumerate(blocks)]
