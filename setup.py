@@ -22,13 +22,14 @@ setup(
     package_data={
         "deap_cgp_npr.brushes": ["*.png"],
         "deap_cgp_npr.imaging": ["coffee.png"],
-        "deap_cgp_npr.painting": ["presets/*.json"],
+        "deap_cgp_npr.painting": ["presets/*.json", "styles/*.json"],
     },
     include_package_data=False,
     install_requires=[
         "click>=8.2",
         "cloudpickle>=3",
         "deap>=1.4.4",
+        "filelock>=3.13",
         "matplotlib>=3.8",
         "numba>=0.68",
         "numpy>=2",

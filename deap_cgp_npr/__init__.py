@@ -15,6 +15,8 @@ _HOMES = {
     "cgp.variation": "cxNodes mutActive mutConstants mutPoint",
     "cgp.reading": "formulas graph to_function to_tree",
     "evolution.ranks": "selSumOfRanks selTournamentSumOfRanks sum_of_ranks",
+    "evolution.checkpoint": "Checkpoint",
+    "evolution.variation": "varExclusive",
     "evolution.archive": "RankArchive",
     "evolution.algorithms": "decay eaGenerational eaOnePlusLambda",
     "imaging.files": "read_image sample_photo",

@@ -5,8 +5,9 @@ Kernels release the GIL and run on Python's threads, which, unlike Numba's own, 
 
 import functools
 import os
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor, wait
+from typing import Any
 
 import numba
 
@@ -59,3 +60,13 @@ def spread(work: Callable[[int, int], object], jobs: int, seconds: float) -> Non
         wait(started)
     for helper in started:
         helper.result()
+
+
+def spread_map(function: Callable[[Any], Any], items: Sequence[Any], seconds_each: float) -> list[Any]:
+    results: list[Any] = [None] * len(items)
+
+    def work(first: int, last: int) -> None:
+        results[first:last] = map(function, items[first:last])
+
+    spread(work, len(items), len(items) * seconds_each)
+    return results

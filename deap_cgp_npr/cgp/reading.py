@@ -56,16 +56,26 @@ def graph(individual: Any, pset: Pset = None) -> tuple[list[int], list[tuple[int
     return list(range(len(rows))), sorted(edges, key=lambda edge: edge[0]), labels
 
 
+def _tree_sizes(rows: list[list[int]], language: Language) -> list[int]:
+    sizes: list[int] = []
+    for row in rows:
+        sizes.append(1 + sum(sizes[argument] for argument in argument_rows(row, language)))
+    return sizes
+
+
+def tree_size(genome: Genome) -> int:
+    """Return how many nodes the last output has with its shared nodes written out."""
+    language = genome.grid.language
+    return _tree_sizes(as_table(genome.program(), language).tolist(), language)[-1] - 1
+
+
 def to_tree(genome: Genome, output: int = 0, max_size: int = 100_000) -> gp.PrimitiveTree:
     """Return one output as a tree, unless writing out its shared nodes takes over `max_size` nodes."""
     program, language, names = _read(genome, None)
     check_whole("output", output, 0, len(names) - 1)
     rows = as_table(program, language).tolist()
-    sizes: list[int] = []
-    for row in rows:
-        sizes.append(1 + sum(sizes[argument] for argument in argument_rows(row, language)))
     waiting = [rows[output - len(names)][1]]
-    if sizes[waiting[0]] > max_size:
+    if _tree_sizes(rows, language)[waiting[0]] > max_size:
         raise InputError(
             f"as a tree this output has more than {max_size:,} nodes; raise max_size, or use formulas()"
         )

@@ -1,5 +1,6 @@
 """`cgp-npr apply`."""
 
+import json
 import os
 from collections import Counter
 from pathlib import Path
@@ -8,10 +9,12 @@ import click
 
 from ..errors import InputError
 from . import options
-from .options import DEFAULT_OUTPUT_SIZE, PATH
+from .options import DEFAULT_OUTPUT_SIZE, PATH, option
+
+_ANIMATION_SIZE = 720
 
 
-def _destinations(photos: tuple[Path, ...], output: str) -> list[Path]:
+def _destinations(photos: list[Path], output: str) -> list[Path]:
     path = Path(output)
     if path.is_dir() or not path.suffix or output.endswith(("/", os.sep)):
         paths = [path / f"{photo.stem}.png" for photo in photos]
@@ -31,27 +34,62 @@ def _destinations(photos: tuple[Path, ...], output: str) -> list[Path]:
 
 @click.command()
 @click.argument("style", type=PATH)
-@click.argument("photos", type=PATH, nargs=-1, required=True, metavar="PHOTO...")
+@click.argument("sources", type=PATH, nargs=-1, required=True, metavar="PHOTO...")
 @click.option("-o", "--output", required=True, metavar="FILE_OR_DIR", help="A picture to write, or a folder.")
-@click.option(
-    "--output-size",
-    type=int,
-    metavar="PX",
-    help=f"The long side. [default: the photo's, at least {DEFAULT_OUTPUT_SIZE}]",
-)
+@option("--output-size", int, "PX", f"The long side.  [default: the photo's, at least {DEFAULT_OUTPUT_SIZE}]")
+@options.mask
+@click.option("--animate", is_flag=True, help="Also write NAME.strokes.gif, of the strokes being laid.")
+@click.option("--stroke-list", is_flag=True, help="Also write NAME.strokes.json.")
 @options.backend
-def apply(style: Path, photos: tuple[Path, ...], output: str, output_size: int | None, backend: str) -> None:
-    """Paint photos in a saved STYLE, at any size."""
-    from ..imaging.files import check_format, read_image, write_image
+def apply(
+    style: Path,
+    sources: tuple[Path, ...],
+    output: str,
+    output_size: int | None,
+    mask: Path | None,
+    animate: bool,
+    stroke_list: bool,
+    backend: str,
+) -> None:
+    """Paint photos, or folders of them, at any size.
+
+    STYLE is a style file, or the name of a preset, each of which comes with a style.
+    """
+    from ..imaging.files import check_format, pictures_in, read_image, write_image
+    from ..painting import replay
     from ..painting.easel import MAX_OUTPUT_SIZE
     from ..painting.style import Style
+    from ..storage import write_whole
 
+    photos = [photo for source in sources for photo in (pictures_in(source) if source.is_dir() else [source])]
+    if not photos:
+        raise InputError(f"{sources[0]} holds no pictures")
     loaded, paths = Style.load(style), _destinations(photos, output)
     check_format(paths[0])
+    failures = []
     for photo, path in zip(photos, paths, strict=True):
-        pixels = read_image(photo)
-        usual_size = min(max(*pixels.shape, DEFAULT_OUTPUT_SIZE), MAX_OUTPUT_SIZE)
-        painting = loaded.paint(pixels, usual_size if output_size is None else output_size, backend)
+        try:
+            pixels = read_image(photo)
+        except InputError as error:
+            # One bad file does not cost the rest of a folder.
+            failures.append(str(error))
+            continue
+        size = (
+            min(max(*pixels.shape, DEFAULT_OUTPUT_SIZE), MAX_OUTPUT_SIZE)
+            if output_size is None
+            else output_size
+        )
+        easel = loaded.easel(pixels, backend, mask)
+        del pixels
+        painting = easel.render(loaded.program, size)
         path.parent.mkdir(parents=True, exist_ok=True)
         write_image(painting, path)
+        if animate:
+            frames = replay.frames(easel, loaded.program, min(size, _ANIMATION_SIZE))
+            write_image(frames[0], path.with_suffix(".strokes.gif"), **replay.animation_options(frames))
+        if stroke_list:
+            strokes = json.dumps(replay.stroke_list(easel, loaded.program)).replace("}, {", "},\n{")
+            write_whole(path.with_suffix(".strokes.json"), strokes.encode())
         click.echo(f"Painted {path}")
+    if failures:
+        raise InputError("; ".join(failures))

@@ -8,11 +8,17 @@ import click
 from .. import __version__
 from ..errors import BackendError, InputError
 from .apply import apply
+from .draw import draw
+from .evolve import evolve
 from .paint import paint
+from .resume import resume
 from .score import score
 
 
-@click.group(commands=[paint, apply, score], context_settings={"help_option_names": ["-h", "--help"]})
+@click.group(
+    commands=[paint, apply, score, draw, evolve, resume],
+    context_settings={"help_option_names": ["-h", "--help"]},
+)
 @click.version_option(__version__)
 def cli() -> None:
     """Evolve programs that paint photographs in brush strokes."""

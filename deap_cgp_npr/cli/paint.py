@@ -6,102 +6,65 @@ from typing import Any
 import click
 
 from . import options
-from .options import PATH
-from .progress import progress_bar
+from .options import PATH, named_numbers, option, take
+from .running import complete, move_to_workers
 
 
 @click.command()
 @click.argument("photo", type=PATH, required=False)
-@click.option("-o", "--output", type=PATH, required=True, metavar="DIR", help="The folder for the results.")
-@click.option("--preset", default="oil", metavar="NAME", help="oil or thesis. [default: oil]")
-@click.option("--generations", type=int, metavar="N", help="How long to evolve.")
-@click.option("--population", type=int, metavar="N", help="Use tournaments and crossover in place of 1+4.")
-@click.option("--offspring", type=int, metavar="N", help="Children in each generation of 1+λ.")
-@click.option("--mutation-rate", type=float, metavar="P", help="The chance that a gene changes.")
-@click.option("--nodes", type=int, metavar="N", help="Nodes in the genome.")
-@click.option("--seed", type=int, default=0, metavar="N", help="Another seed, another style. [default: 0]")
-@click.option("--size", type=int, metavar="PX", help="The long side while evolving.")
-@click.option(
-    "--output-size",
-    type=int,
-    default=options.DEFAULT_OUTPUT_SIZE,
-    metavar="PX",
-    show_default=True,
-    help="The long side of painting.png.",
-)
-@click.option("--strokes", type=int, metavar="N", help="The number of strokes.")
-@click.option(
-    "--stroke-length", type=float, metavar="SHARE", help="The longest stroke, as a share of the long side."
-)
-@click.option("--placement", metavar="NAME", help="passes, next, skip or scan.")
-@click.option(
-    "--coverage", type=float, metavar="SHARE", help="Stop when this share of the pixels is painted."
-)
-@click.option("--canvas", metavar="COLOR", help="A colour, photo, or wash (the photo, blurred).")
-@click.option("--relief", type=float, metavar="0..1", help="How strongly light catches the paint.")
-@click.option(
-    "--brushes", type=PATH, metavar="DIR", help="Your own brushes: dark on white, or with transparency."
-)
-@click.option("--color-target", type=PATH, metavar="IMAGE", help="Aim for this picture's colours.")
-@click.option(
-    "--weight",
-    "weights",
+@options.folder
+@option("--preset", str, "NAME", "oil, watercolor, ink, pencil, pointillist or thesis.", "oil")
+@option("--generations", int, "N", "How long to evolve.")
+@option("--population", int, "N", "Use tournaments and crossover in place of 1+4.")
+@option("--offspring", int, "N", "Children in each generation of 1+λ.")
+@option("--mutation-rate gene_rate", float, "P", "The chance that a gene changes.")
+@option("--nodes", int, "N", "Nodes in the genome.")
+@option("--size", int, "PX", "The long side while evolving.")
+@option("--output-size", int, "PX", "The long side of painting.png.", options.DEFAULT_OUTPUT_SIZE)
+@option("--strokes", int, "N", "The number of strokes.")
+@option("--stroke-length", float, "SHARE", "The longest stroke, as a share of the long side.")
+@option("--placement", str, "NAME", "passes, next, skip or scan.")
+@option("--coverage", float, "SHARE", "Stop when this share of the pixels is painted.")
+@option("--canvas", str, "COLOR", "A colour, photo, or wash (the photo, blurred).")
+@option("--relief", float, "0..1", "How strongly light catches the paint.")
+@option("--focus", float, "0..1", "How much more care the subject gets than the rest.")
+@options.mask
+@option("--brushes", PATH, "DIR", "Your own brushes: dark on white, or with transparency.")
+@option("--color-target", PATH, "IMAGE", "Aim for this picture's colours.")
+@option(
+    "--weight weights",
+    str,
+    "NAME=W",
+    "Weigh mean, sd, dfn, chistq, lum, color, ssim or nima; 0 drops it.",
     multiple=True,
-    callback=options.named_numbers,
-    metavar="NAME=W",
-    help="Weigh mean, sd, dfn, chistq, lum or color; 0 drops it.",
+    callback=named_numbers,
 )
-@click.option(
-    "--target",
-    "targets",
-    multiple=True,
-    callback=options.named_numbers,
-    metavar="NAME=V",
-    help="Aim a measure at a value, such as mean=3.3.",
-)
-@click.option(
-    "--save-every",
-    type=click.IntRange(1),
-    metavar="N",
-    help="Save the parent's picture in frames/ every N generations.",
-)
+@option("--target targets", str, "NAME=V", "Aim a measure at a value.", multiple=True, callback=named_numbers)
+@options.search
 @options.backend
-def paint(
-    photo: Path | None,
-    output: Path,
-    generations: int | None,
-    population: int | None,
-    offspring: int | None,
-    mutation_rate: float | None,
-    seed: int,
-    output_size: int,
-    save_every: int | None,
-    **painter_options: Any,
-) -> None:
+@options.workers
+def paint(photo: Path | None, output: Path, workers: int | None, hostfile: Path | None, **given: Any) -> None:
     """Evolve a style and paint PHOTO in it.
 
     With no PHOTO it paints a bundled one. Options that show no default take the preset's.
     """
-    from ..imaging.files import sample_photo
-    from ..painting.easel import check_output_size
-    from ..painting.painter import Painter
-    from ..runs.folder import GALLERY_SHEET, PAINTING, check_unused
-    from ..runs.paint import run_painting
-    from ..runs.search import POPULATION_GENERATIONS, Search
+    move_to_workers(workers, hostfile)
+    from ..imaging.files import read_image, sample_photo
+    from ..painting.brushes import load_brushes
+    from ..painting.focus import read_mask
+    from ..runs.evolution import Evolution
+    from ..runs.folder import check_unused
+    from ..runs.painting_job import PaintingJob
+    from ..runs.run import Run
 
     check_unused(output)
-    check_output_size(output_size)
-    painter = Painter(photo or sample_photo(), seed=seed, **painter_options)
-    usual = painter.search
-    if generations is None:
-        generations = usual["generations"] if population is None else POPULATION_GENERATIONS
-    search = Search(
-        generations,
-        usual["offspring"] if offspring is None else offspring,
-        usual["mutation_rate"] if mutation_rate is None else mutation_rate,
-        population,
-        seed,
-    )
-    with progress_bar(generations) as progress:
-        run_painting(painter, search, output, output_size, save_every, progress)
-    click.echo(f"Painted {output / PAINTING}; other styles from this run are in {output / GALLERY_SHEET}")
+    search, files = take(given, *options.SEARCH, "offspring"), take(given, "color_target", "mask", "brushes")
+    pictures = {"photo": read_image(photo or sample_photo())}
+    if "color_target" in files:
+        pictures["color_target"] = read_image(files["color_target"])
+    if "mask" in files:
+        pictures["mask"] = read_image(read_mask(files["mask"]))
+    if "brushes" in files:
+        given["brushes"] = [brush.to_json() for brush in load_brushes(files["brushes"])]
+    job = PaintingJob(given | {"seed": search["seed"]}, pictures)
+    complete(Run.start(output, Evolution(job, job.search(**search))))

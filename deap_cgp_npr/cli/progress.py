@@ -8,7 +8,7 @@ from collections.abc import Callable, Iterator
 
 
 @contextlib.contextmanager
-def progress_bar(generations: int) -> Iterator[Callable[[int], bool]]:
+def progress_bar(generations: int, done: int) -> Iterator[Callable[[int], bool]]:
     """Yield a function that shows a generation and says whether to stop.
 
     The first Ctrl-C ends the search and keeps its results; a second abandons them.
@@ -26,7 +26,12 @@ def progress_bar(generations: int) -> Iterator[Callable[[int], bool]]:
         nonlocal bar
         # Made late, so that it does not show above an error or count the time spent compiling.
         if bar is None:
-            bar = tqdm(total=generations, unit="gen", mininterval=0.2 if sys.stderr.isatty() else 10)
+            bar = tqdm(
+                total=generations,
+                initial=max(done, 0),
+                unit="gen",
+                mininterval=0.2 if sys.stderr.isatty() else 10,
+            )
         bar.update(generation - bar.n)
         if interrupted.is_set() or generation == generations:
             bar.close()

@@ -1,24 +1,14 @@
 """The search loops."""
 
-from collections.abc import Callable, Sequence
-from typing import Any
+from collections.abc import Callable
+from typing import Any, Unpack
 
-from deap import algorithms, tools
+from deap import tools
 
-from ..errors import InputError, check_number, check_whole
-from .progress import Callback, Progress
-
-
-def _keep_fitness_if_silent(child: Any, parent: Any) -> None:
-    if hasattr(child, "same_active_graph") and child.same_active_graph(parent):
-        child.fitness.wvalues = parent.fitness.wvalues
-    else:
-        del child.fitness.values
-
-
-def _check_population(population: list[Any]) -> None:
-    if not isinstance(population, list) or not population or not hasattr(population[0], "fitness"):
-        raise InputError("population must be a list of individuals, such as [toolbox.individual()]")
+from ..errors import check_number, check_whole
+from .progress import Control, Progress
+from .ranks import selSumOfRanks
+from .variation import forget_fitness, varExclusive
 
 
 def eaOnePlusLambda(
@@ -32,10 +22,7 @@ def eaOnePlusLambda(
     *,
     mu: int = 1,
     schedule: Callable[[int], float] | None = None,
-    callback: Callback | None = None,
-    target: float | Sequence[float] | None = None,
-    max_evaluations: int | None = None,
-    max_seconds: float | None = None,
+    **control: Unpack[Control],
 ) -> tuple[list[Any], tools.Logbook]:
     """Evolve `mu` parents by mutation, `lambda_` children a generation; return `(parents, logbook)`.
 
@@ -43,26 +30,26 @@ def eaOnePlusLambda(
     and `halloffame` every individual. `schedule(generation)` gives `mutate` its `indpb`.
 
     It stops after `ngen` generations, when `callback(generation, parents)` is true, when a parent is
-    as good as `target` in every objective, or at `max_evaluations` or `max_seconds`.
+    as good as `target` in every objective, or at `max_evaluations` or `max_seconds`. With a
+    `checkpoint` it goes on from where an earlier call stopped.
     """
-    _check_population(population)
     check_whole("lambda_", lambda_, 1)
     check_whole("mu", mu, 1)
-    progress = Progress(
-        toolbox, ngen, stats, halloffame, verbose, callback, target, max_evaluations, max_seconds
-    )
-    population[:] = toolbox.select(progress.evaluate(population), mu)
-    while not progress.finished(population):
-        rate = {"indpb": schedule(progress.generation)} if schedule else {}
+    progress = Progress(population, toolbox, ngen, stats, halloffame, verbose, **control)
+    for generation in progress.generations():
         offspring = []
-        for index in range(lambda_):
+        rate = {"indpb": schedule(generation)} if schedule else {}
+        for index in range(lambda_ if generation else 0):
             # Parents take turns across generations too, or with mu > lambda_ some would never breed.
-            parent = population[(progress.generation * lambda_ + index) % len(population)]
+            parent = population[(generation * lambda_ + index) % len(population)]
             (child,) = toolbox.mutate(toolbox.clone(parent), **rate)
-            _keep_fitness_if_silent(child, parent)
+            forget_fitness(child, parent)
             offspring.append(child)
         # Offspring come first so that they win ties and inactive genes can drift.
-        population[:] = toolbox.select(progress.evaluate(offspring) + population, mu)
+        contenders = (
+            progress.evaluate(offspring) + population if generation else progress.evaluate(population)
+        )
+        population[:] = toolbox.select(contenders, mu)
     return population, progress.logbook
 
 
@@ -75,17 +62,32 @@ def eaGenerational(
     stats: Any = None,
     halloffame: Any = None,
     verbose: bool = __debug__,
-    **limits: Any,
+    *,
+    elites: int = 0,
+    accept: Callable[[Any], bool] | None = None,
+    immigration: int | None = None,
+    immigrants: int = 1,
+    **control: Unpack[Control],
 ) -> tuple[list[Any], tools.Logbook]:
-    """DEAP's `eaSimple`, with the `callback`, `target` and limits of `eaOnePlusLambda`."""
-    _check_population(population)
-    progress = Progress(toolbox, ngen, stats, halloffame, verbose, **limits)
-    population[:] = progress.evaluate(population)
-    size = len(population)
-    while not progress.finished(population):
-        offspring = algorithms.varAnd(toolbox.select(population, size), toolbox, cxpb, mutpb)
-        evaluated = progress.evaluate(offspring)
-        population[:] = evaluated + population[len(evaluated) :]
+    """Replace the population each generation with its `elites` and children from `varExclusive`.
+
+    Every `immigration` generations, `immigrants` from `toolbox.individual` take children's places.
+    It stops, and takes a `checkpoint`, as `eaOnePlusLambda` does.
+    """
+    progress = Progress(population, toolbox, ngen, stats, halloffame, verbose, **control)
+    check_whole("elites", elites, 0, len(population) - 1)
+    if immigration is not None:
+        check_whole("immigration", immigration, 1)
+        check_whole("immigrants", immigrants, 1, len(population) - elites)
+    for generation in progress.generations():
+        if not generation:
+            population[:] = progress.evaluate(population)
+            continue
+        arriving = immigrants if immigration and generation % immigration == 0 else 0
+        children = varExclusive(population, toolbox, len(population) - elites - arriving, cxpb, mutpb, accept)
+        children = progress.evaluate(children + [toolbox.individual() for _ in range(arriving)])
+        # More than the elites stay only when the evaluations have run out.
+        population[:] = selSumOfRanks(population, len(population) - len(children)) + children
     return population, progress.logbook
 
 

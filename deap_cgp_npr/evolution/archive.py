@@ -32,6 +32,10 @@ class RankArchive(Sequence[Any]):
             best = selSumOfRanks(self.items + newcomers, self.maxsize)
             self.items = [copy.deepcopy(each) if id(each) in borrowed else each for each in best]
 
+    def insert(self, individual: Any) -> None:
+        """Put a copy first, as when a checkpoint is restored from worst to best."""
+        self.items.insert(0, copy.deepcopy(individual))
+
     def clear(self) -> None:
         self.items = []
 

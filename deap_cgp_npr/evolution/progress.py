@@ -2,14 +2,26 @@
 
 import math
 import time
-from collections.abc import Callable, Sequence
-from typing import Any
+from collections.abc import Callable, Iterator, Sequence
+from typing import Any, TypedDict
 
 from deap import tools
 
 from ..errors import InputError, check_number, check_whole
+from .checkpoint import Checkpoint
 
 Callback = Callable[[int, list[Any]], object]
+
+
+class Control(TypedDict, total=False):
+    """The keywords that both loops take. `start` is the first generation to make."""
+
+    callback: Callback | None
+    target: float | Sequence[float] | None
+    max_evaluations: int | None
+    max_seconds: float | None
+    checkpoint: Checkpoint | None
+    start: int
 
 
 class Progress:
@@ -17,6 +29,7 @@ class Progress:
 
     def __init__(
         self,
+        population: list[Any],
         toolbox: Any,
         ngen: int | None,
         stats: Any,
@@ -26,7 +39,11 @@ class Progress:
         target: float | Sequence[float] | None = None,
         max_evaluations: int | None = None,
         max_seconds: float | None = None,
+        checkpoint: Checkpoint | None = None,
+        start: int = 0,
     ) -> None:
+        if not isinstance(population, list) or not population or not hasattr(population[0], "fitness"):
+            raise InputError("population must be a list of individuals, such as [toolbox.individual()]")
         if ngen is not None:
             check_whole("ngen", ngen, 0)
         elif callback is target is max_evaluations is max_seconds is None:
@@ -40,9 +57,13 @@ class Progress:
         self.target = target if target is None or isinstance(target, Sequence) else (target,)
         self.evaluations_left = math.inf if max_evaluations is None else max_evaluations
         self.deadline = math.inf if max_seconds is None else time.monotonic() + max_seconds
-        self.generation, self._evaluations = 0, 0
+        self.population, self.checkpoint, self.start, self._evaluations = population, checkpoint, start, 0
         self.logbook = tools.Logbook()
         self.logbook.header = ["gen", "nevals", *(stats.fields if stats else [])]
+        if checkpoint is not None:
+            checkpoint.restore(population, halloffame, self.logbook)
+            self.start = self.logbook[-1]["gen"] + 1 if self.logbook else start
+            self.evaluations_left = max(0, self.evaluations_left - sum(self.logbook.select("nevals")))
 
     def evaluate(self, individuals: list[Any]) -> list[Any]:
         """Evaluate those that need it, as far as the limit allows, and return all with a fitness."""
@@ -59,21 +80,28 @@ class Progress:
             self.halloffame.update(individuals)
         return individuals
 
-    def finished(self, population: list[Any]) -> bool:
-        """Log the generation that has just ended, and say whether it is the last."""
-        record = self.stats.compile(population) if self.stats else {}
-        self.logbook.record(gen=self.generation, nevals=self._evaluations, **record)
-        if self.verbose:
-            print(self.logbook.stream)
-        stopped = self.callback is not None and self.callback(self.generation, population)
-        last = self.generation == self.ngen
-        self.generation += 1
-        return bool(
-            stopped
-            or last
+    def generations(self) -> Iterator[int]:
+        """Yield each generation's number, and log it once the caller has made it."""
+        generation, stopped = self.start, self.start > 0 and self._at_a_limit(self.start - 1)
+        while not stopped:
+            yield generation
+            record = self.stats.compile(self.population) if self.stats else {}
+            self.logbook.record(gen=generation, nevals=self._evaluations, **record)
+            if self.verbose:
+                print(self.logbook.stream)
+            stopped = bool(self.callback and self.callback(generation, self.population)) or self._at_a_limit(
+                generation
+            )
+            if self.checkpoint is not None and (stopped or self.checkpoint.pace.due):
+                self.checkpoint.save(self.population, self.halloffame, self.logbook)
+            generation += 1
+
+    def _at_a_limit(self, generation: int) -> bool:
+        return (
+            (self.ngen is not None and generation >= self.ngen)
             or not self.evaluations_left
             or time.monotonic() >= self.deadline
-            or (self.target is not None and any(map(self._reaches_target, population)))
+            or (self.target is not None and any(map(self._reaches_target, self.population)))
         )
 
     def _reaches_target(self, individual: Any) -> bool:

@@ -30,10 +30,12 @@ def padded(width: int, height: int) -> tuple[int, int]:
     return (height // 16 + 1) * 16, ((width + 31) // 16 | 1) * 16
 
 
-def pack(pixels: Pixels) -> Packed:
+def pack(pixels: Pixels, weights: Any = 1) -> Packed:
+    """In a photo, the fourth byte is how much a pixel's errors count, from 1 to 127."""
     height, width, _ = pixels.shape
     packed = np.zeros(padded(width, height), np.int32)
     unpack(packed, width, height)[:] = pixels
+    packed[:height, :width] |= weights << 24
     return packed
 
 
@@ -53,7 +55,8 @@ def pixel_terms(picture: Any, photo: Any, y: Any, x: Any, terms: Any, slot: Any)
     diagonals += _differences(picture[y, Lanes(x + 1)], picture[y + 1, Lanes(x)])
     square: Any = sum(difference * difference for difference in diagonals)
     gradient = (square.astype(np.float32).view(np.int32) >> GRADIENT_SHIFT) - FIRST_GRADIENT_BIN
-    errors = _differences(pixel, photo[y, Lanes(x)])
+    wanted = photo[y, Lanes(x)]
+    errors = [difference * (wanted >> 24) for difference in _differences(pixel, wanted)]
     terms[GRADIENT, Lanes(slot)] = np.maximum(gradient, 0)
     terms[COLOR, Lanes(slot)] = GRADIENT_BINS + ((pixel << 1 & 448) | (pixel >> 10 & 56) | (pixel >> 21 & 7))
     terms[LUMINANCE_ERROR, Lanes(slot)] = abs(

@@ -18,6 +18,19 @@ from ..storage import write_whole
 Pixels: TypeAlias = NDArray[np.uint8]
 Picture: TypeAlias = str | os.PathLike[str] | Image.Image | NDArray[Any]
 
+_PICTURE_SUFFIXES = {
+    ".png",
+    ".jpg",
+    ".jpeg",
+    ".webp",
+    ".avif",
+    ".heic",
+    ".heif",
+    ".tif",
+    ".tiff",
+    ".bmp",
+    ".gif",
+}
 _LOSSY = ("JPEG", "WEBP", "AVIF")
 
 
@@ -98,16 +111,30 @@ def _from_array(array: NDArray[Any]) -> Image.Image:
     return Image.fromarray(array)
 
 
+def load_picture(picture: Picture) -> Image.Image:
+    """Return a file, Pillow image or array as an upright image, in whatever mode it has."""
+    if isinstance(picture, np.ndarray):
+        return _from_array(picture)
+    return (
+        ImageOps.exif_transpose(picture) if isinstance(picture, Image.Image) else open_image(picture, picture)
+    )
+
+
+def pictures_in(folder: Path) -> list[Path]:
+    """Return the folder's pictures by name, passing over hidden files and those of other kinds."""
+    return [
+        path
+        for path in sorted(folder.iterdir())
+        if path.suffix.lower() in _PICTURE_SUFFIXES and not path.name.startswith(".") and path.is_file()
+    ]
+
+
 def read_image(path: Picture) -> Pixels:
     """Return a file, Pillow image or array as upright sRGB, `uint8 (height, width, 3)`.
 
     Transparency is laid over white.
     """
-    if isinstance(path, np.ndarray):
-        return _to_srgb(_from_array(path), "the array")
-    if isinstance(path, Image.Image):
-        return _to_srgb(ImageOps.exif_transpose(path), "the image")
-    return _to_srgb(open_image(path, path), path)
+    return _to_srgb(load_picture(path), path if isinstance(path, str | os.PathLike) else "the picture")
 
 
 def fitted(width: int, height: int, long_side: int) -> tuple[int, int]:

@@ -79,14 +79,16 @@ def _color_distance(
     return max(0.0, 2 * (mixed * differences[:used]).sum())
 
 
-def from_counts(bins: Any, errors: Any, pixels: int, target: NDArray[np.float64]) -> tuple[float, ...]:
-    """Return the `MEASURES`, given the counts of a picture and the `color_shares` of its target."""
+def from_counts(
+    bins: Any, errors: Any, pixels: int, weight: int, target: NDArray[np.float64]
+) -> tuple[float, ...]:
+    """Return the `MEASURES`, given a picture's counts, its pixels' total weight, and a target's shares."""
     luminance, color = errors.tolist()
     return (
         *_bell_curve(bins, _RESPONSES),
         _color_distance(bins[GRADIENT_BINS:], pixels, target, _SIMILARITY),
-        luminance / (255_000 * pixels),
-        color / (3 * 255 * pixels),
+        luminance / (255_000 * weight),
+        color / (3 * 255 * weight),
     )
 
 
@@ -114,5 +116,5 @@ def measure(picture: Picture, source: Picture | None = None) -> dict[str, float]
     height, width, _ = pixels.shape
     photo = pixels if source is None else _same_size(read_image(source), width, height)
     bins, errors = count(pack(pixels), pack(photo), width, height)
-    values = from_counts(bins, errors, width * height, color_shares(photo))
+    values = from_counts(bins, errors, width * height, width * height, color_shares(photo))
     return dict(zip(MEASURES, values[: 3 if source is None else None], strict=False))

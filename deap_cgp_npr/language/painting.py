@@ -18,6 +18,8 @@ TERMINALS = (
     "luminance",
     "constant",
 )
+# Ours, not Bakurov's: how much a pixel belongs to the subject.
+WITH_FOCUS = (*TERMINALS, "focus")
 OUTPUTS = ("scale", "rotation", "brush", *CHANNELS)
 
 

@@ -12,7 +12,7 @@ import numpy as np
 from PIL import Image, ImageOps
 
 from ..errors import InputError, check_choice, check_whole
-from ..imaging.files import eight_bit, open_image, read_image
+from ..imaging.files import eight_bit, open_image, pictures_in, read_image
 
 MAX_BRUSH_LENGTH = 2048
 MAX_BRUSHES = 64
@@ -88,12 +88,7 @@ def _read_brush(path: Path) -> Brush:
 def _read_folder(folder: Path) -> list[Brush]:
     if not folder.is_dir():
         raise InputError(f"there is no brush folder {folder}")
-    kinds = {extension for extension, kind in Image.registered_extensions().items() if kind in Image.OPEN}
-    paths = [
-        path
-        for path in sorted(folder.iterdir())
-        if path.suffix.lower() in kinds | {".heic"} and not path.name.startswith(".") and path.is_file()
-    ]
+    paths = pictures_in(folder)
     if not 1 <= len(paths) <= MAX_BRUSHES:
         raise InputError(
             f"the brush folder {folder} holds {len(paths)} pictures; put 1 to {MAX_BRUSHES} in it"

@@ -15,6 +15,7 @@ from ..imaging.files import fitted
 from . import strokes
 from .atlas import make_atlas
 from .brushes import Brush
+from .medium import amounts
 from .plan import Plan, place, with_spare
 from .settings import Settings
 from .sites import COVERAGE_CELLS, SITE_FIELDS, Sites, cell_sites, site_pixels
@@ -84,6 +85,7 @@ def _coverage_kernel(instructions: Instructions) -> Kernel:
         may_stay_bare: int,
         texels: Any,
         levels: Any,
+        medium: Any,
     ) -> Any:
         rows, bare_cells = cells.shape[1] // columns, cells.shape[1]
         bare = np.full((rows, (columns + LANES - 1) // LANES), 0xFFFF, np.uint16)
@@ -121,7 +123,7 @@ def _coverage_kernel(instructions: Instructions) -> Kernel:
                 outputs[row, count] = registers[row * TILE]
             for row in range(3):
                 geometry[row, 0] = outputs[row, count]
-            place(site, geometry, levels, placed, 0, columns, rows, levels.shape[1] // strokes.LEVELS, 0.0)
+            place(site, geometry, levels, placed, 0, columns, rows, levels.shape[1] // strokes.LEVELS, medium)
             bare_cells -= was_bare + _cover(bare, bare_in_row, placed, texels, columns)
             count += 1
         return count, sites, outputs
@@ -157,6 +159,7 @@ class CoveragePlanner:
             min(settings.strokes, len(order)),
             len(order) - math.ceil(settings.coverage * len(order)),
             *make_atlas(brushes, settings.stroke_length * long_side, settings.relief > 0),
+            amounts(settings),
         )
 
     def __call__(self, stages: Stages) -> Plan:

@@ -14,6 +14,8 @@ from ..compiling.memory import Lanes
 from ..compiling.target import CPU
 from ..imaging.counts import Packed
 from . import strokes
+from .atlas import Atlas
+from .medium import Medium
 from .spans import row_span, stroke_outline, stroke_rows
 from .stages import Stages
 from .strokes import CANVAS, REACH_Y, Y
@@ -33,6 +35,16 @@ class Strokes(NamedTuple):
     uniforms: NDArray[np.float32]
 
 
+class Palette(NamedTuple):
+    """What all the programs painted at one size have in common."""
+
+    instructions: Instructions
+    medium: Medium
+    amounts: NDArray[np.float32]
+    atlas: Atlas
+    smooth: bool
+
+
 @CPU.lanewise
 def _copy(source: Any, start: Any, destination: Any, at: Any) -> None:
     destination[Lanes(at)] = source[Lanes(start)]
@@ -44,11 +56,11 @@ def _copy_plane(planes: Any, terminal: Any, start: Any, inputs: Any, slot: Any) 
 
 
 @functools.cache
-def _kernel(instructions: Instructions) -> Kernel:
-    execute, lay = interpreter(instructions, CPU), strokes.paint_layer(CPU)
+def _kernel(instructions: Instructions, medium: Medium) -> Kernel:
+    execute, lay = interpreter(instructions, CPU), strokes.paint_layer(CPU, medium)
     load_nearest, load_smooth = (
-        strokes.brush_loader(CPU, smooth=False),
-        strokes.brush_loader(CPU, smooth=True),
+        strokes.brush_loader(CPU, medium, smooth=False),
+        strokes.brush_loader(CPU, medium, smooth=True),
     )
     round_to_picture = CPU.lanewise(strokes.round_to_picture)
 
@@ -59,8 +71,9 @@ def _kernel(instructions: Instructions) -> Kernel:
         stroke: int,
         code: Any,
         read: Any,
+        placed: Any,
         uniforms: Any,
-        replace: bool,
+        amounts: Any,
         planes: Any,
         first: int,
         canvas: Any,
@@ -84,7 +97,7 @@ def _kernel(instructions: Instructions) -> Kernel:
                     _copy_plane(planes, terminal, first + spans[span], inputs, span * LANES)
         execute(0, len(code), code, registers, 0, inputs, 0, uniforms, stroke, count)
         for span in range(count):
-            lay(registers, span * LANES, canvas, spans[span], gap, replace)
+            lay(registers, span * LANES, canvas, spans[span], gap, placed, stroke, amounts)
 
     @CPU.function
     def paint_strip(
@@ -135,7 +148,7 @@ def _kernel(instructions: Instructions) -> Kernel:
         uniforms: Any,
         texels: Any,
         smooth: bool,
-        replace: bool,
+        amounts: Any,
         planes: Planes,
         width: int,
         top: int,
@@ -154,39 +167,30 @@ def _kernel(instructions: Instructions) -> Kernel:
                 ground = flat[FIRST_CANVAS_TERMINAL + channel]
                 for at in range(0, (end - start) * pitch, LANES):
                     _copy(ground, first + at, canvas, channel * gap + at)
-            colouring = (code, read, uniforms, replace, flat, first, canvas, inputs, registers)
+            colouring = (code, read, placed, uniforms, amounts, flat, first, canvas, inputs, registers)
             paint_strip(count, placed, texels, smooth, width, pitch, start, end, spans, colouring)
             for y in range(start, end):
                 for x in range(0, width, LANES):
                     round_to_picture(canvas, (y - start) * pitch + x, gap, picture, y, x)
 
-    return kernel(named(paint, str(instructions)))
+    return kernel(named(paint, f"{instructions} {medium}"))
 
 
 def paint_rows(
-    instructions: Instructions,
-    job: Strokes,
-    texels: Any,
-    smooth: bool,
-    replace: bool,
-    planes: Planes,
-    width: int,
-    top: int,
-    bottom: int,
-    picture: Packed,
+    palette: Palette, job: Strokes, planes: Planes, width: int, top: int, bottom: int, picture: Packed
 ) -> None:
     """Paint rows top..bottom of the picture. Row 0 of `planes` is the picture's row `top`."""
     code = job.stages.pixel
-    _kernel(instructions)(
+    _kernel(palette.instructions, palette.medium)(
         code.instructions,
         code.registers,
         job.stages.pixel_terminals,
         job.number,
         job.placed,
         job.uniforms,
-        texels,
-        smooth,
-        replace,
+        palette.atlas.texels,
+        palette.smooth,
+        palette.amounts,
         planes,
         width,
         top,

@@ -19,7 +19,8 @@ from ..compiling.cuda import CUDA, cuda, cuda_kernel
 from ..compiling.symbols import FLOAT32
 from ..imaging.counts import BINS, COLOR, COLOR_ERROR, GRADIENT, LUMINANCE_ERROR, Packed, pixel_terms
 from . import strokes
-from .cpu import Strokes
+from .cpu import Palette, Strokes
+from .medium import Medium
 from .strokes import BEND, CANVAS, REACH_X, REACH_Y, U_X, U_Y, V_X, V_Y, X, Y
 from .terminals import FIRST_CANVAS_TERMINAL, Planes
 
@@ -45,9 +46,12 @@ def _touches(placed: Any, stroke: int, left: int, top: int) -> bool:
 
 
 @functools.cache
-def paint_kernel(instructions: Instructions, smooth: bool, spilled: bool) -> Any:
-    execute, lay = interpreter(instructions, CUDA), strokes.paint_layer(CUDA)
-    load, round_to_picture = strokes.brush_loader(CUDA, smooth), CUDA.lanewise(strokes.round_to_picture)
+def paint_kernel(instructions: Instructions, medium: Medium, smooth: bool, spilled: bool) -> Any:
+    execute, lay = interpreter(instructions, CUDA), strokes.paint_layer(CUDA, medium)
+    load, round_to_picture = (
+        strokes.brush_loader(CUDA, medium, smooth),
+        CUDA.lanewise(strokes.round_to_picture),
+    )
     real = CUDA.types.float32
 
     def paint(
@@ -58,7 +62,7 @@ def paint_kernel(instructions: Instructions, smooth: bool, spilled: bool) -> Any
         placed: Any,
         uniforms: Any,
         texels: Any,
-        replace: bool,
+        amounts: Any,
         planes: Any,
         across: int,
         first_row: int,
@@ -108,7 +112,16 @@ def paint_kernel(instructions: Instructions, smooth: bool, spilled: bool) -> Any
                                 _STEPS,
                             )
                             for slot in range(lane, TILE, THREADS):
-                                lay(registers, slot, registers, CANVAS * TILE + slot, TILE, replace)
+                                lay(
+                                    registers,
+                                    slot,
+                                    registers,
+                                    CANVAS * TILE + slot,
+                                    TILE,
+                                    placed,
+                                    stroke,
+                                    amounts,
+                                )
                 cuda.syncthreads()
 
             for slot in range(lane, TILE, THREADS):
@@ -121,7 +134,7 @@ def paint_kernel(instructions: Instructions, smooth: bool, spilled: bool) -> Any
                     left + slot % SIDE,
                 )
 
-    return cuda_kernel(named(paint, f"{instructions} {smooth} {spilled}"))
+    return cuda_kernel(named(paint, f"{instructions} {medium} {smooth} {spilled}"))
 
 
 _pixel_terms = CUDA.lanewise(pixel_terms)
@@ -157,11 +170,15 @@ def count_kernel(pictures: Any, photo: Any, width: int, height: int, bins: Any, 
 class CardCanvas:
     """Rows of a picture, from `top` on, with their terminals and the brushes on the card."""
 
-    def __init__(
-        self, instructions: Instructions, texels: Any, smooth: bool, replace: bool, planes: Planes, top: int
-    ) -> None:
-        self.kernel_for = functools.partial(paint_kernel, instructions, smooth)
-        self.texels, self.replace, self.top = cuda.to_device(texels), replace, top
+    def __init__(self, palette: Palette, planes: Planes, top: int) -> None:
+        self.kernel_for = functools.partial(
+            paint_kernel, palette.instructions, palette.medium, palette.smooth
+        )
+        self.texels, self.amounts, self.top = (
+            cuda.to_device(palette.atlas.texels),
+            cuda.to_device(palette.amounts),
+            top,
+        )
         count, *self.shape = planes.shape
         tiles = planes.reshape(count, self.shape[0] // SIDE, SIDE, -1, SIDE).swapaxes(2, 3)
         self.planes = cuda.to_device(np.ascontiguousarray(tiles).reshape(count, -1))
@@ -173,7 +190,10 @@ class CardCanvas:
         starts[:, 1:] = np.cumsum(
             [[len(code.instructions) for code in codes], [job.number for job in batch]], axis=1
         )
-        placed = np.concatenate([job.placed[:, : job.number] for job in batch], axis=1)
+        # One spare stroke, since a card cannot hold an empty array.
+        placed = np.concatenate(
+            [*(job.placed[:, : job.number] for job in batch), batch[0].placed[:, :1]], axis=1
+        )
         uniforms = np.zeros((max(len(job.uniforms) for job in batch), placed.shape[1]), np.float32)
         for job, first in zip(batch, starts[1], strict=False):
             uniforms[: len(job.uniforms), first : first + job.number] = job.uniforms[:, : job.number]
@@ -186,7 +206,7 @@ class CardCanvas:
             FLOAT32,
             *map(cuda.to_device, arrays),
             self.texels,
-            self.replace,
+            self.amounts,
             self.planes,
             self.shape[1] // SIDE,
             self.top,

@@ -8,20 +8,21 @@ import numpy as np
 from PIL import Image
 
 from ..backends.choice import check_backend, use_cuda
-from ..backends.instructions import Instructions, instructions_of
-from ..backends.threads import spread
+from ..backends.instructions import instructions_of
+from ..backends.threads import spread_map
 from ..compiling.target import CPU, Target
 from ..errors import InputError, check_whole
 from ..imaging.counts import Packed, padded
 from ..imaging.files import Pixels, fitted
 from ..language.language import Language
-from ..language.painting import TERMINALS
+from ..language.painting import TERMINALS, WITH_FOCUS
 from ..programs.program import Program
-from .atlas import Atlas, make_atlas
+from .atlas import make_atlas
 from .brushes import Brush
 from .coverage import CoveragePlanner
-from .cpu import Strokes, paint_rows
-from .plan import PassPlanner
+from .cpu import Palette, Strokes, paint_rows
+from .medium import Medium, amounts
+from .plan import PassPlanner, Plan
 from .settings import Settings
 from .stages import pixel_leaves, stages
 from .terminals import Terminals
@@ -46,51 +47,48 @@ class Easel:
         seed: int,
         language: Language,
         backend: str,
+        mask: Image.Image | None = None,
     ) -> None:
         check_backend(backend)
         check_whole("seed", seed, 0, 2**32 - 1)
-        if language.inputs != TERMINALS:
+        if language.inputs not in (TERMINALS, WITH_FOCUS):
             raise InputError(
                 "a painting's primitive set must begin as primitive_set('painting'); add to that"
             )
-        self.settings, self.brushes, self.seed, self.language, self.backend = (
-            settings,
-            brushes,
-            seed,
-            language,
-            backend,
-        )
-        self.instructions = self._instructions(CPU)
+        if mask is not None and not settings.focus:
+            raise InputError("a mask does nothing where focus is 0; set focus, or choose another preset")
+        self.settings, self.brushes, self.seed = settings, brushes, seed
+        self.language, self.backend = language, backend
         # NumPy promises that RandomState's numbers never change, and stored styles depend on them.
         random = np.random.RandomState(seed)
-        self.terminals = terminals = Terminals(photo, settings, constant=random.uniform())
+        self.terminals = terminals = Terminals(photo, settings, random.uniform(), mask)
         self.width, self.height = terminals.width, terminals.height
-        self.leaves, self.replace = pixel_leaves(settings), settings.paint == "replace"
-        self.atlas = self._atlas(settings.size)
-        self.plan = (
-            PassPlanner(terminals, settings, language, self.instructions, random)
+        self._leaves, self._working = pixel_leaves(settings), self._palette(settings.size, CPU)
+        self.planner = (
+            PassPlanner(terminals, settings, language, self._working.instructions, random)
             if settings.placement == "passes"
-            else CoveragePlanner(terminals, settings, self.instructions, random, brushes)
+            else CoveragePlanner(terminals, settings, self._working.instructions, random, brushes)
         )
 
-    def _instructions(self, target: Target) -> Instructions:
-        instructions = instructions_of(self.language, target)
+    def _palette(self, size: int, target: Target) -> Palette:
+        settings, instructions = self.settings, instructions_of(self.language, target)
         if None in instructions:
             name = self.language.operations[instructions.index(None)].name
             raise InputError(
                 f"Numba cannot compile the primitive {name!r} for {target.name}, and Python is too slow "
                 "to paint; write it with arithmetic, `if` and math"
             )
-        return instructions
+        atlas = make_atlas(self.brushes, settings.stroke_length * size, settings.relief > 0)
+        return Palette(instructions, Medium.of(settings), amounts(settings), atlas, size != settings.size)
 
-    def _atlas(self, long_side: int) -> Atlas:
-        return make_atlas(self.brushes, self.settings.stroke_length * long_side, self.settings.relief > 0)
+    def plan(self, program: Program) -> Plan:
+        return self.planner(stages(program, self.language, self._leaves))
 
-    def _strokes(self, program: Program, width: int, height: int, atlas: Atlas) -> Strokes:
-        split = stages(program, self.language, self.leaves)
-        plan = self.plan(split)
+    def _strokes(self, program: Program, width: int, height: int, palette: Palette) -> Strokes:
+        split = stages(program, self.language, self._leaves)
+        plan = self.planner(split)
         return Strokes(
-            split, plan.strokes, plan.placed(width, height, atlas, self.settings.relief), plan.outputs
+            split, plan.strokes, plan.placed(width, height, palette.atlas, palette.amounts), plan.outputs
         )
 
     def seconds(self, pixels: int | None = None) -> float:
@@ -101,84 +99,57 @@ class Easel:
 
     def paint(self, program: Program) -> Packed:
         """Paint at the working size, on the calling thread."""
-        job = self._strokes(program, self.width, self.height, self.atlas)
+        job = self._strokes(program, self.width, self.height, self._working)
         picture = np.empty(self.terminals.planes.shape[1:], np.int32)
-        paint_rows(
-            self.instructions,
-            job,
-            self.atlas.texels,
-            False,
-            self.replace,
-            self.terminals.planes,
-            self.width,
-            0,
-            self.height,
-            picture,
-        )
+        paint_rows(self._working, job, self.terminals.planes, self.width, 0, self.height, picture)
         return picture
 
-    def _card_canvas(self, atlas: Atlas, smooth: bool, planes: Any, top: int) -> Any:
+    @functools.cached_property
+    def _card_canvas(self) -> Any:
         from .cuda import CUDA, CardCanvas
 
-        return CardCanvas(self._instructions(CUDA), atlas.texels, smooth, self.replace, planes, top)
-
-    @functools.cached_property
-    def _working_card_canvas(self) -> Any:
-        return self._card_canvas(self.atlas, False, self.terminals.planes, 0)
+        return CardCanvas(self._palette(self.settings.size, CUDA), self.terminals.planes, 0)
 
     def paint_on_card(self, programs: Sequence[Program]) -> Any:
         """Plan on the CPU's threads and paint at the working size; the pictures stay on the card."""
-        batch: list[Any] = [None] * len(programs)
+        return self._card_canvas.paint(
+            spread_map(
+                lambda program: self._strokes(program, self.width, self.height, self._working), programs, 2e-4
+            )
+        )
 
-        def plan(first: int, last: int) -> None:
-            batch[first:last] = [
-                self._strokes(p, self.width, self.height, self.atlas) for p in programs[first:last]
-            ]
+    def render(self, program: Program, size: int | None = None, strokes: int | None = None) -> Image.Image:
+        """Paint with a long side of `size`, or only the first `strokes` of that painting.
 
-        spread(plan, len(programs), len(programs) * 2e-4)
-        return self._working_card_canvas.paint(batch)
-
-    def render(self, program: Program, size: int | None = None) -> Image.Image:
-        """Paint with a long side of `size`. At the working size this is the picture that is scored."""
+        At the working size this is the picture that is scored. Any other is painted band by band,
+        so that the terminals are never held at full size.
+        """
         size = self.settings.size if size is None else size
         check_output_size(size)
         width, height = fitted(*self.terminals.photo.size, size)
-        on_card = use_cuda(self.backend, self.language, self.seconds(width * height))
-        if size != self.settings.size:
-            picture = self._enlarge(program, width, height, on_card)
-        else:
-            picture = self.paint_on_card([program]).copy_to_host()[0] if on_card else self.paint(program)
+        target: Target = CPU
+        if on_card := use_cuda(self.backend, self.language, self.seconds(width * height)):
+            from .cuda import CUDA, CardCanvas
+
+            target = CUDA
+        palette = self._palette(size, target)
+        job = self._strokes(program, width, height, palette)
+        job = job if strokes is None else job._replace(number=min(int(strokes), job.number))
+        picture = np.empty(padded(width, height), np.int32)
+        rows = max(16, _BAND_PIXELS // width) if palette.smooth else height
+
+        def paint_band(top: int) -> None:
+            bottom, planes = min(height, top + rows), self.terminals.planes
+            if palette.smooth:
+                planes = self.terminals.band(job.stages.pixel_terminals.tolist(), width, height, top, bottom)
+            if on_card:
+                picture[top:bottom] = (
+                    CardCanvas(palette, planes, top).paint([job]).copy_to_host()[0, : bottom - top]
+                )
+            else:
+                paint_rows(palette, job, planes, width, top, bottom, picture)
+
+        spread_map(paint_band, range(0, height, rows), 0 if on_card else self.seconds(width * rows))
         return Image.frombytes(
             "RGB", (width, height), picture.data.cast("B"), "raw", "RGBX", picture.strides[0]
         )
-
-    def _enlarge(self, program: Program, width: int, height: int, on_card: bool) -> Packed:
-        """Paint band by band, so that the terminals are never held at full size."""
-        atlas = self._atlas(max(width, height))
-        job = self._strokes(program, width, height, atlas)
-        picture = np.empty(padded(width, height), np.int32)
-        tops = range(0, height, max(16, _BAND_PIXELS // width))
-
-        def paint_bands(first: int, last: int) -> None:
-            for top in tops[first:last]:
-                bottom = min(height, top + tops.step)
-                planes = self.terminals.band(job.stages.pixel_terminals.tolist(), width, height, top, bottom)
-                if on_card:
-                    band = self._card_canvas(atlas, True, planes, top).paint([job])
-                    picture[top:bottom] = band.copy_to_host()[0, : bottom - top]
-                else:
-                    paint_rows(
-                        self.instructions,
-                        job,
-                        atlas.texels,
-                        True,
-                        self.replace,
-                        planes,
-                        width,
-                        top,
-                        bottom,
-                        picture,
-                    )
-
-        spread(paint_bands, len(tops), 0 if on_card else self.seconds(width * height))
-        return picture

@@ -1,5 +1,6 @@
 """What a painting is judged by."""
 
+import functools
 import math
 from collections.abc import Callable, Mapping
 from typing import Any
@@ -7,11 +8,14 @@ from typing import Any
 from ..errors import InputError, check_choice, check_number
 from ..imaging.files import Pixels
 from ..imaging.measures import MEASURES
+from ..imaging.nima import load_nima
+from ..imaging.ssim import check_ssim_size, ssim
 
 PictureFunction = Callable[[Pixels], float]
 
-# Ralph's bell curve, as measured on paintings.
-_TARGETS = {"mean": 3.1, "sd": 0.75}
+_BUILT_IN = (*MEASURES, "ssim", "nima")
+# Ralph's bell curve as measured on paintings, and the best that the other two can be.
+_TARGETS = {"mean": 3.1, "sd": 0.75, "ssim": 1.0, "nima": 10.0}
 
 
 class Objectives:
@@ -23,18 +27,21 @@ class Objectives:
         targets: Mapping[str, float],
         tolerances: Mapping[str, float],
         functions: Mapping[str, PictureFunction],
+        photo: Pixels,
     ) -> None:
         for name, function in functions.items():
-            if name in MEASURES or not callable(function):
+            if name in _BUILT_IN or not callable(function):
                 raise InputError(
                     f"the objective {name!r} needs a name of its own and a function of the picture"
                 )
-        known = [*MEASURES, *functions]
+        known = [*_BUILT_IN, *functions]
         for kind, values in (("weight", weights), ("target", targets), ("tolerance", tolerances)):
             for name, value in values.items():
                 check_choice(f"an objective with a {kind}", name, known)
                 check_number(f"the {kind} of {name}", value, -math.inf if kind == "target" else 0)
-        sizes = dict.fromkeys(functions, 1.0) | dict(weights)
+        self.all_weights = sizes = (
+            dict.fromkeys(_BUILT_IN, 0.0) | dict.fromkeys(functions, 1.0) | dict(weights)
+        )
         # DEAP cannot hold a weight of 0.
         self.names = tuple(name for name in known if sizes.get(name))
         if not self.names:
@@ -42,9 +49,16 @@ class Objectives:
         self.weights = tuple(-float(sizes[name]) for name in self.names)
         self.targets, self.tolerances = _TARGETS | dict(targets), tolerances
         self.functions = {name: functions[name] for name in self.names if name in functions}
+        # Users' functions are not known to be safe on threads.
+        self.thread_safe = not self.functions
+        if "ssim" in self.names:
+            check_ssim_size(*photo.shape[:2])
+            self.functions["ssim"] = functools.partial(ssim, photo)
+        if "nima" in self.names:
+            self.functions["nima"] = load_nima()
 
     def __call__(self, measures: tuple[float, ...], picture: Any) -> tuple[float, ...]:
-        """Return the fitness. Only users' functions need the picture."""
+        """Return the fitness. Only `functions` need the picture."""
         values = dict(zip(MEASURES, measures, strict=True))
         values |= {name: float(function(picture.copy())) for name, function in self.functions.items()}
         return tuple(self._distance(name, values[name]) for name in self.names)

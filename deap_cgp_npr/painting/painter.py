@@ -6,11 +6,12 @@ import os
 from collections.abc import Callable, Mapping, Sequence
 from typing import Any
 
+import numpy as np
 from deap import gp
 from PIL import Image
 
 from ..backends.choice import use_cuda
-from ..backends.threads import spread
+from ..backends.threads import spread_map
 from ..cgp.genome import Individual, initGenome
 from ..cgp.grid import Grid
 from ..cgp.lowering import lower
@@ -22,7 +23,9 @@ from ..problems.problem import Fitness, Problem
 from ..programs.program import Program
 from .brushes import Brush, load_brushes
 from .easel import Easel
+from .focus import read_mask
 from .objectives import Objectives, PictureFunction
+from .replay import frames
 from .settings import changed_settings, read_preset
 from .style import Style, painting_set
 
@@ -36,10 +39,22 @@ class Painter(Problem):
     the long side; they and the other `settings` default to the preset's. `brushes` is a folder, or
     names of bundled brushes. `weights`, `targets` and `tolerances` go by objective; `objectives`
     adds named functions of the `uint8 (height, width, 3)` picture, to be minimised. `pset` is
-    `primitive_set("painting")` with primitives of your own.
+    `primitive_set("painting")` with primitives of your own. `mask` is a picture that is white on
+    the subject.
     """
 
-    __slots__ = ("_counter", "_easel", "_objectives", "_options", "_photo", "_preset", "_target", "grid")
+    __slots__ = (
+        "_code",
+        "_counter",
+        "_easel",
+        "_importance",
+        "_objectives",
+        "_photo",
+        "_pictures",
+        "_preset",
+        "_target",
+        "grid",
+    )
 
     def __init__(
         self,
@@ -59,41 +74,53 @@ class Painter(Problem):
         objectives: Mapping[str, PictureFunction] | None = None,
         pset: gp.PrimitiveSetTyped | None = None,
         nodes: int | None = None,
+        mask: Picture | None = None,
         **settings: Any,
     ) -> None:
-        self._preset = data = read_preset(preset)
+        self._preset = data = read_preset(preset) | {"name": preset}
         chosen = changed_settings(
             data, dict(settings, size=size, strokes=strokes, stroke_length=stroke_length)
         )
         target = None if color_target is None else read_image(color_target)
         usual_weights = data["weights"] | ({} if target is None else data["weights_with_color_target"])
+        self.grid = Grid(
+            pset or painting_set(chosen.focus > 0),
+            OUTPUTS,
+            data["search"]["nodes"] if nodes is None else nodes,
+        )
+        super().__init__(self.grid.language, len(OUTPUTS), weights=())
+        loaded = load_brushes(data["brushes"] if brushes is None else brushes)
+        subject = None if mask is None else read_mask(mask)
+        self._easel = easel = Easel(read_image(photo), chosen, loaded, seed, self.language, backend, subject)
         self._objectives = Objectives(
             usual_weights | dict(weights or {}),
             targets or {},
             data["tolerances"] | dict(tolerances or {}),
             objectives or {},
+            easel.terminals.aim_pixels,
         )
-        self.grid = Grid(pset or painting_set(), OUTPUTS, data["search"]["nodes"] if nodes is None else nodes)
-        super().__init__(self.grid.language, len(OUTPUTS), self._objectives.weights)
-        loaded = load_brushes(data["brushes"] if brushes is None else brushes)
-        self._easel = easel = Easel(read_image(photo), chosen, loaded, seed, self.language, backend)
-        self._photo = pack(easel.terminals.pixels)
-        self._target = color_shares(easel.terminals.pixels if target is None else target)
+        self.weights = self._objectives.weights
+        # The subject's errors count up to four times as much as the rest.
+        importance = np.rint(16 * (1 + 3 * chosen.focus * easel.terminals.focus)).astype(np.int32)
+        self._photo, self._importance = pack(easel.terminals.aim_pixels, importance), int(importance.sum())
+        self._target = color_shares(easel.terminals.aim_pixels if target is None else target)
         self._counter: Any = None
-        self._options: dict[str, Any] = dict(
-            dataclasses.asdict(chosen),
-            preset=preset,
-            color_target=target,
-            backend=backend,
-            seed=seed,
-            brushes=loaded,
-            weights=weights,
-            targets=targets,
-            tolerances=tolerances,
-            objectives=objectives,
-            pset=pset,
-            nodes=nodes,
-        )
+        self._pictures = {"color_target": target, "mask": subject}
+        self._code = {"objectives": objectives, "pset": pset}
+
+    def description(self) -> dict[str, Any]:
+        """Return the arguments that JSON can hold, with nothing left to the preset."""
+        easel, objectives = self._easel, self._objectives
+        return dataclasses.asdict(easel.settings) | {
+            "preset": self._preset["name"],
+            "backend": easel.backend,
+            "seed": easel.seed,
+            "nodes": self.grid.nodes,
+            "brushes": [brush.to_json() for brush in easel.brushes],
+            "weights": objectives.all_weights,
+            "targets": objectives.targets,
+            "tolerances": objectives.tolerances,
+        }
 
     @property
     def objectives(self) -> tuple[str, ...]:
@@ -115,6 +142,10 @@ class Painter(Problem):
     def render(self, individual: Any, size: int | None = None) -> Image.Image:
         """Return the painting with a long side of `size`; by default, the picture that was scored."""
         return self._easel.render(lower(individual, self.language, self.outputs), size)
+
+    def replay(self, individual: Any, size: int) -> list[Image.Image]:
+        """Return pictures of the painting after more and more of its strokes."""
+        return frames(self._easel, lower(individual, self.language, self.outputs), size)
 
     def style(self, individual: Any) -> Style:
         """Return the individual with this painter's settings, to save or to apply to other photos."""
@@ -140,17 +171,13 @@ class Painter(Problem):
                 for first in range(0, len(programs), step)
                 for each in self._score_on_card(programs[first : first + step])
             ]
-        results: list[Any] = [None] * len(programs)
 
-        def paint(first: int, last: int) -> None:
-            for index in range(first, last):
-                picture = easel.paint(programs[index])
-                bins, errors = count(picture, self._photo, easel.width, easel.height)
-                results[index] = self._fitness(bins, errors, picture)
+        def paint(program: Program) -> Fitness:
+            picture = easel.paint(program)
+            bins, errors = count(picture, self._photo, easel.width, easel.height)
+            return self._fitness(bins, errors, picture)
 
-        # Users' functions are not known to be safe on threads.
-        spread(paint, len(programs), 0 if self._objectives.functions else seconds)
-        return results
+        return spread_map(paint, programs, easel.seconds() if self._objectives.thread_safe else 0)
 
     def _score_on_card(self, programs: Sequence[Program]) -> list[Fitness]:
         from .cuda import CardCounter
@@ -163,7 +190,12 @@ class Painter(Problem):
     def _fitness(self, bins: Any, errors: Any, picture: Packed) -> Fitness:
         width, height = self._easel.width, self._easel.height
         pixels = unpack(picture, width, height) if self._objectives.functions else None
-        return self._objectives(from_counts(bins, errors, width * height, self._target), pixels)
+        return self._objectives(
+            from_counts(bins, errors, width * height, self._importance, self._target), pixels
+        )
 
     def _rebuilder(self) -> Callable[[], Problem]:
-        return functools.partial(Painter, self._easel.terminals.photo, **self._options)
+        arguments: dict[str, Any] = (
+            self.description() | self._pictures | self._code | {"brushes": self._easel.brushes}
+        )
+        return functools.partial(Painter, self._easel.terminals.photo, **arguments)

@@ -30,8 +30,10 @@ class Plan(NamedTuple):
     sites: Sites
     outputs: NDArray[np.float32]
 
-    def placed(self, width: int, height: int, atlas: Atlas, relief: float) -> NDArray[np.float32]:
-        return _place_all(*self, atlas.levels, width, height, float(relief))
+    def placed(
+        self, width: int, height: int, atlas: Atlas, amounts: NDArray[np.float32]
+    ) -> NDArray[np.float32]:
+        return _place_all(*self, atlas.levels, width, height, amounts)
 
 
 @kernel
@@ -42,12 +44,12 @@ def with_spare(strokes: int) -> int:
 
 @kernel
 def _place_all(
-    count: int, sites: Sites, outputs: Any, levels: Any, width: int, height: int, relief: float
+    count: int, sites: Sites, outputs: Any, levels: Any, width: int, height: int, amounts: Any
 ) -> Any:
     placed = np.empty((PLACED_FIELDS, sites.shape[1]), np.float32)
     for stroke in range(0, count, LANES):
         place(
-            sites, outputs, levels, placed, stroke, width, height, levels.shape[1] // strokes.LEVELS, relief
+            sites, outputs, levels, placed, stroke, width, height, levels.shape[1] // strokes.LEVELS, amounts
         )
     return placed
 

@@ -19,7 +19,7 @@ _PRESETS = Path(__file__).with_name("presets")
 class Pass(NamedTuple):
     share: float  # of the strokes
     length: float  # as a share of `stroke_length`
-    focus: float  # strokes are as dense as the photo's detail to this power
+    power: float  # strokes are as dense as the remaining error to this power
 
 
 @dataclass(frozen=True)
@@ -41,6 +41,13 @@ class Settings:
     canvas: str
     relief: float
     tone: float
+    tint: float
+    width: float
+    load: float
+    saturation: float
+    contrast: float
+    brightness: float
+    focus: float
 
     def __post_init__(self) -> None:
         check_whole("size", self.size, 8, MAX_WORKING_SIZE)
@@ -50,17 +57,21 @@ class Settings:
         check_number("coverage", self.coverage, 0.001, 1)
         check_choice("read_photo", self.read_photo, ("pixel", "center"))
         check_choice("rotation", self.rotation, ("absolute", "edges"))
-        check_choice("paint", self.paint, ("replace", "blend"))
-        check_number("relief", self.relief, 0, 1)
-        check_number("tone", self.tone, 0, 1)
+        check_choice("paint", self.paint, ("replace", "blend", "glaze"))
+        for name in ("relief", "tone", "tint", "focus"):
+            check_number(name, getattr(self, name), 0, 1)
+        for name in ("width", "load", "contrast"):
+            check_number(name, getattr(self, name), 0.05, 8)
+        check_number("brightness", self.brightness, -1, 1)
+        check_number("saturation", self.saturation, 0, 8)
         try:
             object.__setattr__(self, "passes", tuple(Pass(*each) for each in self.passes))
         except TypeError:
-            raise InputError(f"passes is {self.passes!r}; give a list of (share, length, focus)") from None
-        for share, length, focus in self.passes:
+            raise InputError(f"passes is {self.passes!r}; give a list of (share, length, power)") from None
+        for share, length, power in self.passes:
             check_number("a pass's share", share, 1e-6, 1e6)
             check_number("a pass's length", length, 0.001, 1)
-            check_number("a pass's focus", focus, 0, 8)
+            check_number("a pass's power", power, 0, 8)
         if self.placement == "passes":
             check_whole("the number of passes", len(self.passes), 1, 32)
             if self.coverage != 1:

@@ -8,12 +8,13 @@ from scipy import ndimage
 
 from .settings import Settings
 from .sketch import sketch_best
-from .terminals import Terminals
+from .terminals import CANVAS_TERMINALS, Terminals
 
 # The rows of a table of sites. X and Y are shares of the width and the height, LENGTH of the long
 # side. DIRECTION is in radians. BEND is how far the ends turn aside, as a share of half the length.
+# TONE and the two rows after it lighten red, green and blue.
 X, Y, LENGTH, DIRECTION, BEND, TONE = range(6)
-SITE_FIELDS = 6
+SITE_FIELDS = 8
 Sites = NDArray[np.float32]
 Field = NDArray[np.float64]
 Points = NDArray[np.complex128]  # x + iy, in working pixels
@@ -41,12 +42,8 @@ def _flow(colors: Field, scale: float) -> Points:
 def _need(sketch: Field, colors: Field, length: float) -> Field:
     """Return how badly each pixel needs strokes of that many pixels."""
     error = _blur(np.sqrt(((sketch - colors) ** 2).sum(axis=0)), length / 16) + 0.003
-    height, width = error.shape
-    y, x = np.ogrid[-1 : 1 : height * 1j, -1 : 1 : width * 1j]
-    # The subject is seldom at the very edge, and a soft face must hold its own beside a busy pattern.
-    return (
-        error * np.exp(-0.5 * x**2 - 0.3 * (y + 0.2) ** 2) / np.sqrt(_blur(error, 0.04 * max(height, width)))
-    )
+    # Against its surroundings, so that a soft face holds its own beside a busy pattern.
+    return error / np.sqrt(_blur(error, 0.04 * max(error.shape)))
 
 
 def _z_order(height: int, width: int) -> NDArray[np.intp]:
@@ -66,11 +63,13 @@ def _sites(
 ) -> Sites:
     """Return sites at those working pixels, for strokes of that share of the long side."""
     sites = np.zeros((SITE_FIELDS, len(points)), np.float32)
-    sites[X], sites[Y], sites[LENGTH] = points.real / terminals.width, points.imag / terminals.height, length
+    subject = settings.focus * _at(terminals.focus, points)
+    sites[X], sites[Y] = points.real / terminals.width, points.imag / terminals.height
+    sites[LENGTH] = length * (1 - 0.25 * subject)
     # Broad strokes vary most; fine ones carry the likeness.
-    sites[TONE] = (
-        settings.tone * (length / settings.stroke_length) ** 0.7 * random.uniform(-1, 1, len(points))
-    )
+    freedom = (length / settings.stroke_length) ** 0.7 * (1 - 0.6 * subject)
+    lighter, *tints = freedom * random.uniform(-1, 1, (4, len(points)))
+    sites[TONE:] = settings.tone * lighter + settings.tint * np.array(tints)
     if settings.rotation == "edges":
         flow = _flow(terminals.colors, length * settings.size / 2)
         # Either end may lead, and no hand repeats an angle exactly.
@@ -88,13 +87,18 @@ def pass_sites(terminals: Terminals, settings: Settings, random: np.random.Rando
     order = _z_order(terminals.height, terminals.width)
     shares = np.cumsum([0, *(each.share for each in settings.passes)])
     counts = np.diff(np.rint(shares / shares[-1] * settings.strokes).astype(int))
-    colors = np.ascontiguousarray(terminals.colors)
-    sketch = np.zeros_like(colors) + colors.mean(axis=(1, 2), keepdims=True)
+    colors = terminals.aim
+    ground = terminals.values[CANVAS_TERMINALS].mean(axis=(1, 2), keepdims=True, dtype=float)
+    sketch, attention = np.zeros_like(colors) + ground, 1 + 1.5 * settings.focus * terminals.focus
+    glaze = settings.load if settings.paint == "glaze" else 0
     passes = []
-    for count, (_, length, focus) in zip(counts, settings.passes, strict=True):
+    for count, (_, length, power) in zip(counts, settings.passes, strict=True):
         length *= settings.stroke_length
+        reachable = np.minimum(sketch, colors) if glaze else colors
         # Candidates for one stroke come from one equal share of the need, so strokes do not clump.
-        need = np.cumsum(_need(sketch, colors, length * settings.size).ravel()[order] ** focus)
+        need = np.cumsum(
+            (attention * _need(sketch, reachable, length * settings.size)).ravel()[order] ** power
+        )
         total = count * _CANDIDATES
         picks = (np.arange(total) + random.uniform(size=total)) / max(total, 1) * need[-1]
         pixels = np.divmod(order[np.searchsorted(need, picks)], terminals.width)
@@ -103,7 +107,11 @@ def pass_sites(terminals: Terminals, settings: Settings, random: np.random.Rando
         sites[LENGTH] *= random.uniform(0.6, 1, total)
         strokes = np.column_stack([x, y, sites[LENGTH] * settings.size, sites[DIRECTION], sites[BEND]])
         groups = np.arange(total).reshape(count, _CANDIDATES)[random.permutation(count)]
-        passes.append(sites.take(sketch_best(sketch, colors, strokes, groups), axis=1))
+        passes.append(
+            sites.take(
+                sketch_best(sketch, colors, strokes, groups, float(settings.width), float(glaze)), axis=1
+            )
+        )
     return np.concatenate(passes, axis=1)
 
 

@@ -9,40 +9,62 @@ from numpy.typing import NDArray
 from ..compiling.cache import kernel
 
 # A sketched stroke is a rounded bar, about what a bristle brush of middling scale leaves.
-_HALF_LENGTH, _ASPECT = 0.26, 2.7
+_HALF_LENGTH, _ASPECT, _OPACITY = 0.26, 2.7, 0.5
 
 
 @kernel
-def _try_stroke(sketch: Any, photo: Any, stroke: Any, draw: bool) -> float:
+def _error(excess: float, glaze: float) -> float:
+    # No later glaze can lighten what is too dark.
+    return excess**2 * (8 if glaze and excess < 0 else 1)
+
+
+@kernel
+def _try_stroke(sketch: Any, photo: Any, stroke: Any, width: float, glaze: float, draw: bool) -> float:
     """Return how much the stroke (x, y, length, direction, bend) lessens the sketch's squared error."""
     x, y, length, direction, bend = stroke
     half, cos, sin = length * _HALF_LENGTH, math.cos(direction), math.sin(direction)
+    # For the same reason as in `_error`, a glaze is sketched with room to spare.
+    half *= 1.25 if glaze else 1
     gain, center = 0.0, photo[:, int(y), int(x)]
     for row in range(max(0, int(y - half - 1)), min(photo.shape[1], int(y + half + 2))):
         for column in range(max(0, int(x - half - 1)), min(photo.shape[2], int(x + half + 2))):
             dx, dy = (column + 0.5 - x) / half, (row + 0.5 - y) / half
             u = dx * cos + dy * sin
-            v = (dy * cos - dx * sin - bend * u * u) * _ASPECT
+            v = (dy * cos - dx * sin - bend * u * u) * _ASPECT / width
             if u**4 + v * v < 1:
                 for channel in range(3):
-                    wanted = photo[channel, row, column]
-                    gain += (sketch[channel, row, column] - wanted) ** 2 - (center[channel] - wanted) ** 2
+                    wanted, old, new = (
+                        photo[channel, row, column],
+                        sketch[channel, row, column],
+                        center[channel],
+                    )
+                    if glaze:
+                        new = max(0.0, old + min(0.0, new - old) * glaze * _OPACITY)
+                    gain += _error(old - wanted, glaze) - _error(new - wanted, glaze)
                     if draw:
-                        sketch[channel, row, column] = center[channel]
+                        sketch[channel, row, column] = new
     return gain
 
 
 @kernel
 def sketch_best(
-    sketch: Any, photo: Any, candidates: NDArray[np.float64], groups: NDArray[np.intp]
+    sketch: Any,
+    photo: Any,
+    candidates: NDArray[np.float64],
+    groups: NDArray[np.intp],
+    width: float,
+    glaze: float,
 ) -> NDArray[np.intp]:
-    """From each row of `groups` in turn, draw the candidate that helps most; return those drawn."""
+    """From each row of `groups` in turn, draw the candidate that helps most; return those drawn.
+
+    `glaze` is the load of a paint that only darkens, or 0 for one that covers.
+    """
     chosen = np.empty(len(groups), np.intp)
     for index, group in enumerate(groups):
         best = -math.inf
         for candidate in group:
-            gain = _try_stroke(sketch, photo, candidates[candidate], False)
+            gain = _try_stroke(sketch, photo, candidates[candidate], width, glaze, False)
             if gain > best:
                 best, chosen[index] = gain, candidate
-        _try_stroke(sketch, photo, candidates[chosen[index]], True)
+        _try_stroke(sketch, photo, candidates[chosen[index]], width, glaze, True)
     return chosen

@@ -6,7 +6,7 @@ import numpy as np
 
 from ..compiling.cache import kernel
 from ..language.language import Language
-from ..language.painting import OUTPUTS, TERMINALS
+from ..language.painting import OUTPUTS, WITH_FOCUS
 from ..programs.program import INPUT, REGISTER, UNIFORM, Ints, Program, as_table, canonical
 from ..programs.schedule import Code, schedule
 from .settings import Settings
@@ -28,9 +28,9 @@ class Stages(NamedTuple):
 
 def pixel_leaves(settings: Settings) -> Ints:
     """Return, for each terminal, the row that reads it at a pixel; UNIFORM if a stroke has one value."""
-    leaves = np.array([(UNIFORM, terminal) for terminal in range(len(TERMINALS))], np.int32)
+    leaves = np.array([(UNIFORM, terminal) for terminal in range(len(WITH_FOCUS))], np.int32)
     if settings.read_photo == "pixel":
-        leaves[: TERMINALS.index("luminance"), 0] = INPUT
+        leaves[[name not in ("luminance", "constant") for name in WITH_FOCUS], 0] = INPUT
     leaves[OPACITY_TERMINAL] = REGISTER, OPACITY
     leaves[CANVAS_TERMINALS] = [(REGISTER, CANVAS + channel) for channel in range(3)]
     return leaves

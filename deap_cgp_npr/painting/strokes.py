@@ -13,16 +13,17 @@ from ..compiling.memory import Lanes, lane_numbers
 from ..compiling.symbols import clamp, lane_bits
 from ..compiling.target import Target
 from ..language.builtin import Value
-from ..language.painting import unit
+from ..language.painting import mix, unit
 from . import sites as site
 from .atlas import LEVEL_ASPECT, LEVEL_LENGTH, LEVEL_START, LEVEL_WIDTH, LEVELS, SMALLEST_POWER
+from .medium import BRIGHTNESS, CONTRAST, LOAD, RELIEF, SATURATION, WIDTH_SHARE, Medium, graded
 
 SMALLEST_SCALE = 0.35
 
 # The rows of a table of placed strokes, in pixels. From its centre, u runs along a stroke and v
 # across it, each from -1 to 1. REACH is half its bounding box. START holds an int32's bits.
 (X, Y, REACH_X, REACH_Y, U_X, U_Y, V_X, V_Y, BEND, START, LENGTH, WIDTH, LIGHT_U, LIGHT_V, TONE) = range(15)
-PLACED_FIELDS = 15
+PLACED_FIELDS = TONE + 3
 
 # The registers of the colour program. Its three outputs come first.
 OPACITY, CANVAS, SHADE, RESERVED_REGISTERS = 3, 4, 7, 8
@@ -41,7 +42,7 @@ def place(
     width: Any,
     height: Any,
     brushes: Any,
-    relief: Any,
+    amounts: Any,
 ) -> None:
     """Turn sites and the program's scale, rotation and brush into strokes on a canvas of that size."""
     at = Lanes(stroke)
@@ -59,11 +60,12 @@ def place(
         power - SMALLEST_POWER, 0, LEVELS - 1
     )
     half_length = length / 2
-    half_width = half_length / levels[LEVEL_ASPECT, level]
+    aspect = levels[LEVEL_ASPECT, level] / amounts[WIDTH_SHARE]
+    half_width = half_length / aspect
     # A stroke that is turned off the edge no longer follows its curve, and half a turn mirrors it.
-    bend = sites[site.BEND, at] * np.cos(rotation * math.pi) * levels[LEVEL_ASPECT, level]
+    bend = sites[site.BEND, at] * np.cos(rotation * math.pi) * aspect
     aside = half_width * (1 + abs(bend))
-    light = relief.astype(np.float32) / 127
+    light = amounts[RELIEF] / 127
     fields = {
         X: sites[site.X, at] * width,
         Y: sites[site.Y, at] * height,
@@ -79,7 +81,7 @@ def place(
         WIDTH: levels[LEVEL_WIDTH, level],
         LIGHT_U: (cos * _LIGHT_X + sin * _LIGHT_Y) * light,
         LIGHT_V: (cos * _LIGHT_Y - sin * _LIGHT_X) * light,
-        TONE: sites[site.TONE, at],
+        **{TONE + channel: sites[site.TONE + channel, at] for channel in range(3)},
     }
     for field, value in fields.items():
         placed[field, at] = value
@@ -116,33 +118,46 @@ def covered(placed: Any, stroke: Any, texels: Any, x: Any, y: Any) -> Value:
     return lane_bits(_sample(placed, stroke, texels, x, y, smooth=False)[0] > 0)
 
 
-def brush_loader(target: Target, smooth: bool) -> Callable[..., Any]:
+def brush_loader(target: Target, medium: Medium, smooth: bool) -> Callable[..., Any]:
     """Return a step that fills the opacity and shade registers, and gives 0 if there is no paint."""
 
     def load(placed: Any, stroke: Any, texels: Any, x: Any, y: Any, registers: Any, slot: Any) -> Value:
         opacity, along, across = _sample(placed, stroke, texels, x, y, smooth)
-        shade = (along - 128) * placed[LIGHT_U, stroke] + (across - 128) * placed[LIGHT_V, stroke]
         registers[Lanes(OPACITY * target.tile + slot)] = opacity * (1 / 255)
-        registers[Lanes(SHADE * target.tile + slot)] = shade + placed[TONE, stroke]
+        if medium.shaded:
+            shade = (along - 128) * placed[LIGHT_U, stroke] + (across - 128) * placed[LIGHT_V, stroke]
+            registers[Lanes(SHADE * target.tile + slot)] = shade
         return lane_bits(opacity > 0)
 
     return target.lanewise(load)
 
 
-def paint_layer(target: Target) -> Callable[..., Any]:
+def paint_layer(target: Target, medium: Medium) -> Callable[..., Any]:
     """Return a step that lays the colour registers on the canvas, whose channels are `gap` apart."""
 
-    def lay(registers: Any, slot: Any, canvas: Any, at: Any, gap: Any, replace: Any) -> None:
+    def lay(
+        registers: Any, slot: Any, canvas: Any, at: Any, gap: Any, placed: Any, stroke: Any, amounts: Any
+    ) -> None:
         opacity, shade = (registers[Lanes(row * target.tile + slot)] for row in (OPACITY, SHADE))
-        cover = np.where(
-            opacity > np.where(replace != 0, opacity.trace.constant(0, np.float32), 1), 1, opacity
-        )
-        for channel, warmth in enumerate(_LIGHT_COLOR):
-            color = unit(registers[Lanes(channel * target.tile + slot)])
-            # Dark paint catches some light too.
-            color = unit(color + shade * (0.35 * warmth + 0.55 * warmth * color))
+        colors = [unit(registers[Lanes(channel * target.tile + slot)]) for channel in range(3)]
+        if medium.graded:
+            colors = graded(colors, amounts[SATURATION], amounts[CONTRAST], amounts[BRIGHTNESS])
+        cover = opacity * amounts[LOAD]
+        for channel, (color, warmth) in enumerate(zip(colors, _LIGHT_COLOR, strict=True)):
+            if medium.shaded:
+                # Dark paint catches some light too.
+                color = unit(
+                    color + (shade + placed[TONE + channel, stroke]) * (0.35 * warmth + 0.55 * warmth * color)
+                )
             pixels = Lanes(at + channel * gap)
-            canvas[pixels] = canvas[pixels] * (1 - cover) + color * cover
+            old = canvas[pixels]
+            if medium.paint == "replace":
+                canvas[pixels] = np.where(opacity > 0, color, old)
+            elif medium.paint == "blend":
+                canvas[pixels] = mix(old, color, unit(cover))
+            else:
+                # A cover above 1 overshoots, as pigment does where it gathers.
+                canvas[pixels] = unit(old - unit(old - color) * cover)
 
     return target.lanewise(lay)
 

@@ -14,22 +14,24 @@ from PIL import Image
 from ..errors import InputError, check_whole
 from ..imaging.files import Picture, read_image
 from ..language.language import Language
-from ..language.painting import OUTPUTS
+from ..language.painting import OUTPUTS, WITH_FOCUS
 from ..language.sets import primitive_set
 from ..programs.formulas import read_formulas, write_formulas
-from ..programs.program import Program
+from ..programs.program import Program, as_table
 from ..storage import write_whole
-from .brushes import Brush, load_brushes
+from .brushes import MAX_BRUSHES, Brush
 from .easel import Easel
-from .settings import SETTING_NAMES, Settings
+from .focus import read_mask
+from .settings import SETTING_NAMES, Settings, preset_names
 
 FORMAT, VERSION = "deap_cgp_npr style", 1
+MAX_FILE_BYTES, MAX_NODES = 256 * 1024 * 1024, 10_000
 _PARTS = {"formulas": list, "settings": dict, "seed": int, "brushes": list}
 
 
 @functools.cache
-def painting_set() -> gp.PrimitiveSet:
-    return primitive_set("painting")
+def painting_set(focus: bool) -> gp.PrimitiveSet:
+    return primitive_set("painting", WITH_FOCUS if focus else None)
 
 
 @dataclass(frozen=True)
@@ -46,12 +48,19 @@ class Style:
     def formulas(self) -> list[str]:
         return write_formulas(self.program, self.language, OUTPUTS)
 
-    def paint(self, photo: Picture, size: int | None = None, backend: str = "auto") -> Image.Image:
-        """Return the painting with a long side of `size`; by default, the working size."""
-        easel = Easel(read_image(photo), self.settings, self.brushes, self.seed, self.language, backend)
-        return easel.render(self.program, size)
+    def easel(self, photo: Picture, backend: str = "auto", mask: Picture | None = None) -> Easel:
+        subject = None if mask is None else read_mask(mask)
+        return Easel(
+            read_image(photo), self.settings, self.brushes, self.seed, self.language, backend, subject
+        )
 
-    def save(self, path: str | os.PathLike[str]) -> None:
+    def paint(
+        self, photo: Picture, size: int | None = None, backend: str = "auto", mask: Picture | None = None
+    ) -> Image.Image:
+        """Return the painting with a long side of `size`; by default, the working size."""
+        return self.easel(photo, backend, mask).render(self.program, size)
+
+    def to_json(self) -> bytes:
         document = {
             "format": FORMAT,
             "version": VERSION,
@@ -61,14 +70,22 @@ class Style:
             "brushes": [brush.to_json() for brush in self.brushes],
         }
         # `default` turns NumPy's numbers into Python's.
-        text = json.dumps(document, indent=2, default=lambda number: number.item())
-        write_whole(Path(path), f"{text}\n".encode())
+        return json.dumps(document, indent=2, default=lambda number: number.item()).encode() + b"\n"
+
+    def save(self, path: str | os.PathLike[str]) -> None:
+        write_whole(Path(path), self.to_json())
 
     @staticmethod
     def load(path: str | os.PathLike[str], pset: gp.PrimitiveSetTyped | None = None) -> "Style":
-        """Read a style file. One that uses your own primitives needs the `pset` that has them."""
+        """Read a style file, or the style that comes with the preset of that name.
+
+        One that uses your own primitives needs the `pset` that has them.
+        """
+        if str(path) in preset_names() and not Path(path).is_file():
+            path = Path(__file__).with_name("styles") / f"{path}.json"
         try:
-            return _from_document(json.loads(Path(path).read_bytes()), Language.of(pset or painting_set()))
+            check_whole("its size in bytes", Path(path).stat().st_size, 0, MAX_FILE_BYTES)
+            return _from_document(json.loads(Path(path).read_bytes()), pset)
         except OSError as error:
             raise InputError(f"cannot read {path}: {error.strerror}") from None
         except InputError as error:
@@ -77,7 +94,7 @@ class Style:
             raise InputError(f"{path} is damaged, or is not a style file: {error}") from None
 
 
-def _from_document(document: Any, language: Language) -> Style:
+def _from_document(document: Any, pset: gp.PrimitiveSetTyped | None) -> Style:
     if not isinstance(document, dict) or document.get("format") != FORMAT:
         raise InputError("it is not a style file; give a style.json that `cgp-npr paint` wrote")
     check_whole("version", document.get("version"), 1)
@@ -92,10 +109,11 @@ def _from_document(document: Any, language: Language) -> Style:
         raise InputError(f"the setting {odd[0]!r} is {'missing' if odd[0] in SETTING_NAMES else 'unknown'}")
     if not all(isinstance(line, str) for line in document["formulas"]):
         raise InputError("each formula must be text")
+    settings = Settings(**document["settings"])
+    language = Language.of(pset or painting_set(settings.focus > 0))
+    program = read_formulas(document["formulas"], language, OUTPUTS)
+    check_whole("the number of nodes", len(as_table(program, language)), 1, MAX_NODES)
+    check_whole("the number of brushes", len(document["brushes"]), 1, MAX_BRUSHES)
     return Style(
-        read_formulas(document["formulas"], language, OUTPUTS),
-        language,
-        Settings(**document["settings"]),
-        load_brushes([Brush.from_json(entry) for entry in document["brushes"]]),
-        document["seed"],
+        program, language, settings, tuple(map(Brush.from_json, document["brushes"])), document["seed"]
     )

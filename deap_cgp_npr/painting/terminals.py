@@ -1,4 +1,4 @@
-"""The values of the 31 terminals at each pixel, before any paint is laid."""
+"""The values of the terminals at each pixel, before any paint is laid."""
 
 from collections.abc import Iterable
 from typing import Any
@@ -10,7 +10,9 @@ from scipy import ndimage
 
 from ..imaging.counts import LUMINANCE_WEIGHTS, padded
 from ..imaging.files import Pixels, fitted
-from ..language.painting import TERMINALS, WINDOWS
+from ..language.painting import TERMINALS, WINDOWS, WITH_FOCUS
+from .focus import focus_map
+from .medium import graded, grading
 from .settings import Settings
 
 Planes = NDArray[np.float32]
@@ -39,12 +41,16 @@ def _window_statistics(luminance: NDArray[np.float64]) -> dict[str, NDArray[np.f
 class Terminals:
     """A photo's terminals: `planes` at the working size, and `band` at any other."""
 
-    def __init__(self, photo: Pixels, settings: Settings, constant: float) -> None:
+    def __init__(self, photo: Pixels, settings: Settings, constant: float, mask: Image.Image | None) -> None:
         self.photo, self.canvas = Image.fromarray(photo), settings.canvas
         self.width, self.height = fitted(*self.photo.size, settings.size)
-        self.pixels = np.asarray(self.photo.resize((self.width, self.height), Image.Resampling.LANCZOS))
-        self.colors = colors = np.moveaxis(self.pixels, 2, 0) / 255
-        luminance = (self.pixels @ np.array(LUMINANCE_WEIGHTS)) / 255_000
+        pixels = np.asarray(self.photo.resize((self.width, self.height), Image.Resampling.LANCZOS))
+        self.colors = colors = np.moveaxis(pixels, 2, 0) / 255
+        luminance = (pixels @ np.array(LUMINANCE_WEIGHTS)) / 255_000
+        # What a faithful painting in this medium would look like.
+        self.aim = np.array(graded(colors, *grading(settings)))
+        self.aim_pixels = np.rint(np.moveaxis(self.aim, 0, 2) * 255).astype(np.uint8, order="C")
+        self.focus = focus_map(colors, mask) if settings.focus else np.zeros_like(luminance)
         values = {
             "x": _coordinates(self.width),
             "y": _coordinates(self.height)[:, None],
@@ -52,11 +58,12 @@ class Terminals:
             **_window_statistics(luminance),
             "luminance": luminance.mean(),
             "constant": constant,
+            "focus": self.focus,
         }
-        self.planes = np.zeros((len(TERMINALS), *padded(self.width, self.height)), np.float32)
+        self.planes = np.zeros((len(WITH_FOCUS), *padded(self.width, self.height)), np.float32)
         self.values = self.planes[:, : self.height, : self.width]
         for name, value in values.items():
-            self.values[TERMINALS.index(name)] = value
+            self.values[WITH_FOCUS.index(name)] = value
         self.values[PHOTO_TERMINALS] = colors
         if self.canvas == "wash":
             colors = ndimage.gaussian_filter(colors, _WASH_BLUR * settings.size, axes=(1, 2))
@@ -71,12 +78,12 @@ class Terminals:
             box = (0, top * image.height / height, image.width, bottom * image.height / height)
             return np.asarray(image.resize((width, bottom - top), method, box))
 
-        planes = np.zeros((len(TERMINALS), *padded(width, bottom - top)), np.float32)
+        planes = np.zeros((len(WITH_FOCUS), *padded(width, bottom - top)), np.float32)
         values, photo = planes[:, : bottom - top, :width], None
         for terminal in {*wanted, *CANVAS_TERMINALS}:
-            if TERMINALS[terminal] == "x":
+            if WITH_FOCUS[terminal] == "x":
                 values[terminal] = _coordinates(width)
-            elif TERMINALS[terminal] == "y":
+            elif WITH_FOCUS[terminal] == "y":
                 values[terminal] = _coordinates(height)[top:bottom, None]
             elif terminal in PHOTO_TERMINALS or (terminal in CANVAS_TERMINALS and self.canvas == "photo"):
                 photo = resized(self.photo, Image.Resampling.LANCZOS) if photo is None else photo

@@ -6,26 +6,25 @@ from typing import Any
 import numpy as np
 from PIL import Image, ImageDraw, ImageFont
 
+from ..backends.threads import spread_map
 from ..evolution.ranks import selSumOfRanks
-from .search import Findings
 
-_PICTURES, _COLUMNS = 12, 4
+PICTURES, _COLUMNS = 12, 4
 # How many places to fill at each root mean square difference, in levels of 255: variations on the
 # best first, then bolder departures, then whatever else differs visibly.
-_ROUNDS = ((3, 12), (7, 20), (_PICTURES, 30), (_PICTURES, 12))
-_GOOD_SHARE = 0.9
+_ROUNDS = ((3, 12), (7, 20), (PICTURES, 30), (PICTURES, 12))
+_GOOD_SHARE = 0.85
 _MARGIN, _LABEL_HEIGHT = 14, 44
 
 
-def choose(findings: Findings, render: Callable[[Any], Image.Image]) -> list[Any]:
+def choose(best: Any, tried: list[Any], render: Callable[[Any], Image.Image]) -> list[Any]:
     """Go down the run's ranking from its best, taking results that differ from all those taken."""
-    tried = list(
-        {each.fitness.wvalues: each for each in [*findings.sample, *findings.archive[1:10]]}.values()
+    tried = list({each.fitness.wvalues: each for each in tried}.values())
+    candidates = [best, *selSumOfRanks(tried, round(len(tried) * _GOOD_SHARE))]
+    thumbnails = spread_map(
+        lambda each: render(each).resize((64, 64), Image.Resampling.BOX), candidates, 1e-3
     )
-    candidates = [findings.archive[0], *selSumOfRanks(tried, round(len(tried) * _GOOD_SHARE))]
-    pictures = np.array(
-        [render(each).resize((96, 96), Image.Resampling.BOX) for each in candidates], np.float32
-    )
+    pictures = np.array(thumbnails, np.float32)
     chosen, nearest = [0], np.square(pictures - pictures[0]).mean(axis=(1, 2, 3))
     for places, difference in _ROUNDS:
         while len(chosen) < places and nearest.max() > difference**2:

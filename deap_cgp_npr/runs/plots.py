@@ -1,26 +1,61 @@
 """The plot of a run's log."""
 
+import io
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 from matplotlib.figure import Figure
 
+from ..storage import write_whole
+
+# Columns about the population that share a panel with the leader's column before them.
+_COMPANIONS = ("fitness_median", "depth_mean", "nodes_mean")
+_MOST_LINES = 30
+
+
+def _draw(panel: Any, name: str, steps: Any, values: Any, lines: Any) -> None:
+    numbers = np.unique(lines)[:_MOST_LINES]
+    for number in numbers:
+        panel.plot(
+            steps[lines == number],
+            values[lines == number],
+            "C1" if name in _COMPANIONS else "C0",
+            label=name if number == numbers[0] else None,
+            drawstyle="steps-post",
+            linewidth=1,
+            alpha=max(0.25, len(numbers) ** -0.5),
+            marker="." if steps[-1] < 30 else "",
+        )
+    finite = np.abs(values[np.isfinite(values)])
+    # One blank canvas scores a dfn of 30,000, which would flatten all the rest.
+    if finite.size and finite.max() > 50 * np.median(finite) > 0:
+        panel.set_yscale("symlog", linthresh=np.median(finite))
+        panel.set_ylim(bottom=min(0, values.min()))
+
 
 def plot_log(log: Path, picture: Path) -> None:
-    """Draw a panel for each column of the log, against its first."""
+    """Draw a panel for each of the leader's columns, with a line for each island."""
     with log.open(encoding="utf-8") as file:
-        first, *names = file.readline().strip().split(",")
-        steps, *columns = np.loadtxt(file, delimiter=",", ndmin=2).T
-    figure = Figure(figsize=(8, 0.8 + 1.3 * len(names)), layout="constrained")
-    panels = figure.subplots(len(names), sharex=True, squeeze=False)[:, 0]
-    for panel, name, values in zip(panels, names, columns, strict=True):
-        panel.plot(steps, values, drawstyle="steps-post", linewidth=1, marker="." if len(steps) < 30 else "")
-        # One blank canvas scores a dfn of 30,000, which would flatten all the rest.
-        if values.max() > 50 * np.median(values) > 0:
-            panel.set_yscale("symlog", linthresh=np.median(values))
-        panel.set_ylabel(name)
-        panel.set_ylim(bottom=min(0, values.min()))
-        panel.grid(alpha=0.3)
-    panels[0].set_title("The leader's objectives (lower is better)")
-    panels[-1].set_xlabel(first)
-    figure.savefig(picture, dpi=110)
+        names = file.readline().strip().split(",")
+        columns = dict(zip(names, np.loadtxt(file, delimiter=",", ndmin=2).T, strict=True))
+    steps = columns.pop("generation")
+    lines = 1000 * columns.pop("run", 0 * steps) + columns.pop("island", 0)
+    count = len(set(columns) - set(_COMPANIONS))
+    figure = Figure(figsize=(8, 0.8 + 1.4 * count))
+    figure.subplots_adjust(
+        0.11, 0.5 / figure.get_figheight(), 0.98, 1 - 0.15 / figure.get_figheight(), hspace=0.12
+    )
+    panels = iter(figure.subplots(count, sharex=True, squeeze=False)[:, 0])
+    for name, values in columns.items():
+        if name not in _COMPANIONS:
+            panel = next(panels)
+            panel.set_ylabel(name)
+            panel.grid(alpha=0.3)
+        _draw(panel, name, steps, values, lines)
+        if name in _COMPANIONS:
+            panel.legend(fontsize="small")
+    panel.set_xlabel("generation")
+    content = io.BytesIO()
+    figure.savefig(content, dpi=110, format="png")
+    write_whole(picture, content.getvalue())

@@ -1,90 +1,55 @@
-"""One search, by 1+λ or by a population, and what is kept of it."""
+"""The settings of a run's search."""
 
-import random
-from collections.abc import Callable
 from dataclasses import dataclass
-from typing import Any
 
-from deap import base
+from ..errors import InputError, check_number, check_whole
 
-from ..cgp.genome import Genome
-from ..cgp.variation import cxNodes, mutPoint
-from ..errors import check_number, check_whole
-from ..evolution.algorithms import eaGenerational, eaOnePlusLambda
-from ..evolution.archive import RankArchive
-from ..evolution.ranks import selSumOfRanks, selTournamentSumOfRanks
-
-POPULATION_GENERATIONS = 60
-_TOURNAMENT, _CROSSOVER, _MUTATION = 3, 0.7, 0.5
-_SAMPLE_SIZE = 300
+MAX_POPULATION = 100_000
 
 
 @dataclass(frozen=True)
 class Search:
-    """With a `population`, tournaments and crossover take the place of one parent and `offspring`."""
+    """With a `population`, tournaments and crossover take the place of one parent and `offspring`.
+
+    There are `runs` independent searches, each of `islands` that exchange their best every
+    `migration` generations. `gene_rate` is a gene's chance to change; `crossover` and `mutation`
+    are a population's chances for a child. A search that reaches `stop_at` ends.
+    """
 
     generations: int
-    offspring: int
-    mutation_rate: float
-    population: int | None
-    seed: int
+    seed: int = 0
+    population: int | None = None
+    offspring: int = 4
+    gene_rate: float = 0.04
+    crossover: float = 0.5
+    mutation: float = 0.5
+    tournament: int = 3
+    elites: int = 1
+    immigration: int | None = None
+    immigrants: int = 5
+    stop_at: float | None = None
+    runs: int = 1
+    islands: int = 1
+    migration: int = 50
+    save_every: int | None = None
 
     def __post_init__(self) -> None:
         check_whole("generations", self.generations, 0)
-        check_whole("offspring", self.offspring, 1, 100_000)
-        check_number("mutation_rate", self.mutation_rate, 0, 1)
+        check_whole("seed", self.seed, 0, 2**32 - 1)
+        check_number("the mutation rate", self.gene_rate, 0, 1)
+        check_number("the crossover rate", self.crossover, 0, 1)
+        check_number("the mutation rate", self.mutation, 0, round(1 - self.crossover, 9))
+        for name in ("offspring", "tournament", "immigrants", "migration"):
+            check_whole(name, getattr(self, name), 1, MAX_POPULATION)
+        check_whole("runs", self.runs, 1, 1000)
+        check_whole("islands", self.islands, 1, 1000 // self.runs)
+        for name in ("immigration", "save_every"):
+            if getattr(self, name) is not None:
+                check_whole(name, getattr(self, name), 1)
         if self.population is not None:
-            check_whole("population", self.population, 2, 100_000)
-
-
-class Findings:
-    """The best of a run, and an even sample of all that it tried, in bounded memory."""
-
-    def __init__(self) -> None:
-        self.archive = RankArchive()
-        self.sample: list[Any] = []
-        self._seen, self._interval = 0, 1
-
-    def update(self, individuals: list[Any]) -> None:
-        self.archive.update(individuals)
-        self.sample += individuals[-self._seen % self._interval :: self._interval]
-        self._seen += len(individuals)
-        while len(self.sample) > _SAMPLE_SIZE:
-            self.sample, self._interval = self.sample[::2], 2 * self._interval
-
-
-def _individual_class(weights: tuple[float, ...]) -> type[Genome]:
-    """Do as `creator.create` does, without taking a name in the module that all scripts share."""
-    fitness_class = type("Fitness", (base.Fitness,), {"weights": weights})
-
-    class Individual(Genome):
-        def __init__(self, *arguments: Any) -> None:
-            super().__init__(*arguments)
-            self.fitness = fitness_class()
-
-    return Individual
-
-
-def run_search(problem: Any, search: Search, report: Callable[[int, Any], bool]) -> Findings:
-    """Evolve, calling `report(generation, leader)` after each generation; True stops the run."""
-    random.seed(search.seed)
-    toolbox, findings = base.Toolbox(), Findings()
-    toolbox.register("evaluate", problem)
-    toolbox.register("map", problem.map)
-    toolbox.register("mutate", mutPoint, indpb=search.mutation_rate)
-    individual_class = _individual_class(problem.weights)
-    population = [problem.initGenome(individual_class) for _ in range(search.population or 1)]
-    common: dict[str, Any] = {
-        "ngen": search.generations,
-        "halloffame": findings,
-        "verbose": False,
-        "callback": lambda generation, living: report(generation, selSumOfRanks(living, 1)[0]),
-    }
-    if search.population is None:
-        toolbox.register("select", selSumOfRanks)
-        eaOnePlusLambda(population, toolbox, search.offspring, **common)
-    else:
-        toolbox.register("select", selTournamentSumOfRanks, tournsize=_TOURNAMENT)
-        toolbox.register("mate", cxNodes)
-        eaGenerational(population, toolbox, _CROSSOVER, _MUTATION, **common)
-    return findings
+            check_whole("population", self.population, 2, MAX_POPULATION)
+            check_whole("elites", self.elites, 0, self.population - 1)
+            if self.immigration and self.elites + self.immigrants > self.population:
+                raise InputError("elites and immigrants outnumber the population; ask for fewer")
+        if self.stop_at is not None:
+            check_number("stop_at", self.stop_at, float("-inf"))

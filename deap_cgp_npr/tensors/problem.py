@@ -10,7 +10,7 @@ from deap import gp
 from numpy.typing import NDArray
 from PIL import Image
 
-from ..backends.threads import spread
+from ..backends.threads import spread_map
 from ..cgp.lowering import lower
 from ..errors import InputError, check_choice
 from ..imaging.files import Pixels, fitted, jpeg_size, read_image
@@ -78,7 +78,13 @@ class TensorProblem(Problem):
             check_finite("the target", target.reshape(-1, target.shape[-1]))
             self._errors = domain.evaluator(squared_error, list(np.moveaxis(target, -1, 0)))
         else:
-            self._judge = metric if callable(metric) else functools.partial(_each, self._measure())
+            self._judge = (
+                metric
+                if callable(metric)
+                else functools.partial(
+                    spread_map, self._measure(), seconds_each=math.prod(domain.shape) * 1e-8
+                )
+            )
 
     def _measure(self) -> Callable[[Pixels], float]:
         if self.metric == "ssim":
@@ -144,20 +150,10 @@ def _read_target(target: Any, rank: int, shape: Sequence[int] | None) -> NDArray
         array = array[..., None] if array.ndim == rank else array
         if array.shape[rank:] not in ((1,), (3,)) or array.shape[:rank] != tuple(shape or array.shape[:rank]):
             raise InputError(
-                f"the target has shape {np.shape(target)}; give it the grid's {rank} axes, and 3 channels or none"
+                f"the target has shape {np.shape(target)}; give it the grid's shape, and 3 channels or none"
             )
         return array
     if rank != 2 or len(shape or (0, 0)) != 2:
         raise InputError("a picture as the target needs a primitive set with two inputs, and a shape of two")
     image = Image.fromarray(read_image(target))
     return np.asarray(image.resize((shape[1], shape[0]), Image.Resampling.LANCZOS) if shape else image)
-
-
-def _each(measure: Callable[[Pixels], float], pictures: Pixels) -> list[float]:
-    scores = [0.0] * len(pictures)
-
-    def work(first: int, last: int) -> None:
-        scores[first:last] = map(measure, pictures[first:last])
-
-    spread(work, len(pictures), pictures.size * 3e-9)
-    return scores

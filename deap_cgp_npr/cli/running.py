@@ -1,0 +1,39 @@
+"""What `paint`, `evolve` and `resume` share: workers, the progress bar, and the last word."""
+
+import shlex
+import sys
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import click
+
+from .progress import progress_bar
+
+if TYPE_CHECKING:
+    from ..runs.run import Run
+
+
+def move_to_workers(workers: int | None, hostfile: Path | None) -> None:
+    """If workers are asked for, run this same command again under SCOOP, and exit with its status."""
+    if workers is None and hostfile is None:
+        return
+    from ..cluster.launcher import launch, launched
+
+    if not launched():
+        sys.exit(launch(["-m", "deap_cgp_npr", *sys.argv[1:]], workers, hostfile))
+
+
+def complete(run: "Run") -> None:
+    from ..runs.folder import GALLERY_SHEET
+
+    evolution, folder = run.evolution, run.folder
+    with run, progress_bar(evolution.search.generations, evolution.generation) as progress:
+        run.complete(progress)
+    click.echo(
+        f"The best result is {folder / evolution.job.picture_name}; others are in {folder / GALLERY_SHEET}"
+    )
+    if not evolution.finished:
+        click.echo(
+            f"Stopped at generation {evolution.generation}. Go on with: cgp-npr resume {shlex.quote(str(folder))}"
+        )
+        sys.exit(130)

@@ -1,0 +1,57 @@
+"""Making a generation's offspring."""
+
+from collections.abc import Callable, Iterator
+from random import random
+from typing import Any
+
+from ..errors import InputError, check_whole
+
+
+def varExclusive(
+    population: list[Any],
+    toolbox: Any,
+    lambda_: int,
+    cxpb: float,
+    mutpb: float,
+    accept: Callable[[Any], bool] | None = None,
+    tries: int = 5,
+) -> list[Any]:
+    """Return `lambda_` children, each by crossover, by mutation, or by copying (Baeta's Algorithm 5.1).
+
+    Unlike DEAP's `varOr` it picks parents with `toolbox.select`. A child that `accept` refuses is
+    made again, and after `tries` its parent is copied.
+    """
+    if not (cxpb >= 0 and mutpb >= 0 and cxpb + mutpb <= 1 + 1e-9):
+        raise InputError(
+            f"the crossover and mutation rates are {cxpb} and {mutpb}; let them add up to 1 at most"
+        )
+    check_whole("tries", tries, 1)
+
+    def selected() -> Iterator[Any]:
+        while True:
+            yield from toolbox.select(population, len(population))
+
+    def child() -> Any:
+        for _ in range(tries):
+            parent, chance = next(parents), random()
+            if chance >= cxpb + mutpb:
+                break
+            if chance < cxpb:
+                varied = toolbox.mate(toolbox.clone(parent), toolbox.clone(next(parents)))[0]
+            else:
+                varied = toolbox.mutate(toolbox.clone(parent))[0]
+            if accept is None or accept(varied):
+                forget_fitness(varied, parent)
+                return varied
+        return toolbox.clone(parent)
+
+    parents = selected()
+    return [child() for _ in range(lambda_)]
+
+
+def forget_fitness(child: Any, parent: Any) -> None:
+    """Mark the child for evaluation, unless it differs from its parent only in inactive genes."""
+    if hasattr(child, "same_active_graph") and child.same_active_graph(parent):
+        child.fitness.wvalues = parent.fitness.wvalues
+    else:
+        del child.fitness.values

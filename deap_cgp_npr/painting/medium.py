@@ -1,0 +1,42 @@
+"""How paint behaves, in the two forms that the kernels take."""
+
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from ..language.builtin import Value
+from ..language.painting import unit
+from .settings import Settings
+
+# The positions in `amounts`.
+RELIEF, WIDTH_SHARE, LOAD, SATURATION, CONTRAST, BRIGHTNESS = range(6)
+
+
+class Medium(NamedTuple):
+    """What a kernel is compiled for, so that a preset pays only for what it uses."""
+
+    paint: str
+    shaded: bool
+    graded: bool
+
+    @staticmethod
+    def of(settings: Settings) -> "Medium":
+        shaded = bool(settings.relief or settings.tone or settings.tint)
+        return Medium(settings.paint, shaded, grading(settings) != (1, 1, 0))
+
+
+def grading(settings: Settings) -> tuple[float, float, float]:
+    return settings.saturation, settings.contrast, settings.brightness
+
+
+def amounts(settings: Settings) -> NDArray[np.float32]:
+    return np.array([settings.relief, settings.width, settings.load, *grading(settings)], np.float32)
+
+
+def graded(color: Any, saturation: Value, contrast: Value, brightness: Value) -> list[Value]:
+    grey = 0.299 * color[0] + 0.587 * color[1] + 0.114 * color[2]
+    return [
+        unit((grey + (channel - grey) * saturation - 0.5) * contrast + (0.5 + brightness))
+        for channel in color
+    ]

@@ -1,0 +1,141 @@
+"""Evolving tensor expressions, as trees or as graphs."""
+
+import statistics
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any
+
+from deap import base, gp
+
+from ..cgp.genome import Genome, initGenome
+from ..cgp.grid import Grid
+from ..cgp.reading import to_tree, tree_size
+from ..errors import InputError, check_choice, check_whole
+from ..imaging.files import Pixels, fitted, write_image
+from ..language.sets import primitive_set
+from ..painting.easel import check_output_size
+from ..tensors.problem import METRICS, TensorProblem
+from ..trees.growth import Growth
+from ..trees.text import read_expression
+from ..trees.variation import cxGraft, mutTree
+from .individuals import with_fitness
+from .job import Job
+from .search import Search
+
+GROWTH_OPTIONS = (
+    "min_depth",
+    "max_depth",
+    "max_nodes",
+    "terminal_prob",
+    "scalar_prob",
+    "uniform_scalar_prob",
+)
+_GRAPH_CONSTANTS, _GRAPH_COLORS = 2, 2
+
+
+class ExpressionJob(Job):
+    """`options` are those of `cgp-npr evolve`; the one picture is `target`."""
+
+    kind, picture_name, result_name = "evolve", "best.png", "best.txt"
+
+    def __init__(self, options: dict[str, Any], pictures: dict[str, Pixels]) -> None:
+        super().__init__(options, pictures)
+        self.output_size, size, target = options["output_size"], options["size"], pictures.get("target")
+        check_output_size(self.output_size)
+        check_whole("size", size, 1, 8192)
+        check_choice("metric", options["metric"], METRICS)
+        self.objectives = (options["metric"],)
+        self.pset = primitive_set("tensor", only=options["operators"], dialect=options["dialect"])
+        self.growth = Growth(self.pset, **{name: options[name] for name in GROWTH_OPTIONS})
+        self.grid = None
+        if options["graphs"]:
+            self.grid = Grid(
+                self.pset, columns=options["nodes"], constants=_GRAPH_CONSTANTS, colors=_GRAPH_COLORS
+            )
+            if options["first"]:
+                raise InputError("a first population from a file is for trees; drop --graphs or --from")
+        self.first = [read_expression(text, self.pset) for text in options["first"]]
+        shape = (size, size) if target is None else fitted(target.shape[0], target.shape[1], size)
+        self.problem = TensorProblem(
+            self.pset,
+            target,
+            options["metric"],
+            shape,
+            options["limits"],
+            options["maximize"],
+            options["backend"],
+        )
+        # Now, so that an impossible depth or method is refused before anything is written.
+        self.individual()
+
+    def _tree(self, nodes: list[Any]) -> gp.PrimitiveTree:
+        return with_fitness(gp.PrimitiveTree(nodes), self.problem.weights)
+
+    def individual(self) -> Any:
+        if self.grid is None:
+            return self._tree(self.growth.tree(self.options["first_depth"], self.options["method"]))
+        while not self.accepts(genome := initGenome(Genome, self.grid)):
+            pass
+        return with_fitness(genome, self.problem.weights)
+
+    def population(self, size: int) -> list[Any]:
+        if self.grid is not None:
+            return super().population(size)
+        if len(self.first) > size:
+            raise InputError(
+                f"the file has {len(self.first)} expressions; raise --population to at least that"
+            )
+        grown = self.growth.population(
+            size - len(self.first), self.options["first_depth"], self.options["method"]
+        )
+        return [self._tree(nodes) for nodes in [*self.first, *grown]]
+
+    def register_variation(self, toolbox: base.Toolbox, search: Search) -> None:
+        if self.grid is not None:
+            return super().register_variation(toolbox, search)
+        toolbox.register("mate", cxGraft)
+        toolbox.register("mutate", mutTree, growth=self.growth)
+
+    def accepts(self, individual: Any) -> bool:
+        """A graph must be small enough as a tree, so that it can be written as an expression."""
+        return (
+            self.growth.allows(individual)
+            if self.grid is None
+            else tree_size(individual) <= self.growth.max_nodes
+        )
+
+    def _as_tree(self, individual: Any) -> gp.PrimitiveTree:
+        return individual if self.grid is None else to_tree(individual, max_size=self.growth.max_nodes)
+
+    def text(self, individual: Any) -> bytes:
+        return f"{self._as_tree(individual)}\n".encode()
+
+    @property
+    def columns(self) -> tuple[str, ...]:
+        return (*self.objectives, "fitness_median", "depth", "depth_mean", "nodes", "nodes_mean")
+
+    def row(self, leader: Any, population: Sequence[Any]) -> Sequence[float]:
+        best, *trees = map(self._as_tree, [leader, *population])
+        return (
+            *leader.fitness.values,
+            # The mean would be infinite whenever one individual is.
+            statistics.median(each.fitness.values[0] for each in population),
+            best.height,
+            statistics.fmean(tree.height for tree in trees),
+            len(best),
+            statistics.fmean(map(len, trees)),
+        )
+
+    def snapshot(self, folder: Path, name: str, leader: Any, population: Sequence[Any]) -> None:
+        folder /= name
+        folder.mkdir(exist_ok=True)
+        trees = list(map(self._as_tree, population))
+        rows = [
+            f"{n:04}.png,{each.fitness.values[0]},{tree.height},{len(tree)}\n"
+            for n, (each, tree) in enumerate(zip(population, trees, strict=True))
+        ]
+        (folder / "population.csv").write_text("".join(["picture,fitness,depth,nodes\n", *rows]))
+        (folder / "expressions.txt").write_text("".join(f"{tree}\n" for tree in trees))
+        write_image(self.render(leader), folder / self.picture_name)
+        for number, individual in enumerate(population):
+            self.render(individual).save(folder / f"{number:04}.png", compress_level=2)

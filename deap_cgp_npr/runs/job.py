@@ -1,0 +1,68 @@
+"""What a run evolves: all that differs between `paint` and `evolve`."""
+
+import functools
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any, ClassVar
+
+from deap import base
+from PIL import Image
+
+from .. import portable
+from ..cgp.variation import cxNodes, mutPoint
+from ..imaging.files import Pixels
+from .search import Search
+
+
+class Job:
+    """Built from `options` that JSON can hold and named `pictures`, which a run folder stores."""
+
+    kind: ClassVar[str]
+    # The names of the best result's picture and file, and the suffix of the others' files.
+    picture_name: ClassVar[str]
+    result_name: ClassVar[str]
+    problem: Any
+    objectives: tuple[str, ...]
+    output_size: int
+
+    def __init__(self, options: dict[str, Any], pictures: dict[str, Pixels]) -> None:
+        self.options, self.pictures = options, pictures
+
+    @functools.cached_property
+    def _recipe(self) -> bytes:
+        return portable.recipe(type(self), self.options, self.pictures)
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return portable.follow, (self._recipe,)
+
+    def individual(self) -> Any:
+        raise NotImplementedError
+
+    def population(self, size: int) -> list[Any]:
+        return [self.individual() for _ in range(size)]
+
+    def register_variation(self, toolbox: base.Toolbox, search: Search) -> None:
+        toolbox.register("mate", cxNodes)
+        toolbox.register("mutate", mutPoint, indpb=search.gene_rate)
+
+    def accepts(self, individual: Any) -> bool:
+        return True
+
+    def text(self, individual: Any) -> bytes:
+        """Return the content of the individual's file."""
+        raise NotImplementedError
+
+    def render(self, individual: Any, size: int | None = None) -> Image.Image:
+        return self.problem.render(individual, size)
+
+    @property
+    def columns(self) -> tuple[str, ...]:
+        return self.objectives
+
+    def row(self, leader: Any, population: Sequence[Any]) -> Sequence[float]:
+        """Return a generation's values for `columns`."""
+        return leader.fitness.values
+
+    def snapshot(self, folder: Path, name: str, leader: Any, population: Sequence[Any]) -> None:
+        """Save what the user asked to see of one generation."""
+        raise NotImplementedError
