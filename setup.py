@@ -33,7 +33,10 @@ setup(
         "numpy>=2",
         "pillow>=11.3",
         "platformdirs>=4",
+        "pyzmq>=25",
         "scipy>=1.13",
+        # The launcher builds on its internals.
+        "scoop>=0.7.2,<0.7.3",
         "tqdm>=4.66",
     ],
     extras_require={

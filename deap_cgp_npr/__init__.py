@@ -22,6 +22,7 @@ _HOMES = {
     "problems.regression": "Regression evaluate",
     "painting.painter": "Painter",
     "painting.style": "Style",
+    "cluster.map": "scoop_map",
 }
 _MODULE_OF = {name: module for module, names in _HOMES.items() for name in names.split()}
 __all__ = sorted(_MODULE_OF)

@@ -1,3 +1,5 @@
 from .cli.main import main
 
-main()
+# Workers import this module too.
+if __name__ == "__main__":
+    main()

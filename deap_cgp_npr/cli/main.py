@@ -8,11 +8,12 @@ import click
 from .. import __version__
 from ..errors import BackendError, InputError
 from .apply import apply
+from .launch import launch
 from .paint import paint
 from .score import score
 
 
-@click.group(commands=[paint, apply, score], context_settings={"help_option_names": ["-h", "--help"]})
+@click.group(commands=[paint, apply, score, launch], context_settings={"help_option_names": ["-h", "--help"]})
 @click.version_option(__version__)
 def cli() -> None:
     """Evolve programs that paint photographs in brush strokes."""

@@ -1,7 +1,6 @@
 """What all problems share: batching, the fitness cache, `map` and pickling."""
 
 import functools
-import os
 from collections.abc import Callable, Iterable, Sequence
 from typing import Any
 
@@ -9,6 +8,7 @@ from .. import portable
 from ..cgp.lowering import INDIVIDUALS, lower
 from ..language.language import Language
 from ..programs.program import Program
+from .spreading import Scorer
 
 Fitness = tuple[float, ...]
 
@@ -20,13 +20,23 @@ class Problem:
     """The base of `Regression` and `Painter`. Subclasses give `score` and `_rebuilder`."""
 
     # `toolbox.register` copies a callable's __dict__, which would put the data in every pickle twice.
-    __slots__ = ("_batch_bytes", "_older", "_recent", "_recent_bytes", "language", "outputs", "weights")
+    __slots__ = (
+        "_batch_bytes",
+        "_older",
+        "_recent",
+        "_recent_bytes",
+        "_scorer",
+        "language",
+        "outputs",
+        "weights",
+    )
 
     def __init__(self, language: Language, outputs: int, weights: Fitness) -> None:
         self.language, self.outputs, self.weights = language, outputs, weights
         self._recent: dict[Program, Fitness] = {}
         self._older: dict[Program, Fitness] = {}
         self._recent_bytes = self._batch_bytes = 0
+        self._scorer: Scorer | None = None
 
     def score(self, programs: Sequence[Program]) -> list[Fitness]:
         """Return the programs' fitnesses, with no cache."""
@@ -83,17 +93,6 @@ class Problem:
         return [recent[program] for program in programs]
 
     def _spread(self, programs: list[Program], via: Any) -> list[Fitness]:
-        size = -(-len(programs) // (os.cpu_count() or 1))
-        chunks = [programs[first : first + size] for first in range(0, len(programs), size)]
-        # Made once, so that the data is not pickled again for each chunk.
-        steps = portable.recipe(self._rebuilder())
-        return [
-            fitness
-            for scores in via(_score_chunk, [(steps, chunk) for chunk in chunks])
-            for fitness in scores
-        ]
-
-
-def _score_chunk(task: tuple[bytes, list[Program]]) -> list[Fitness]:
-    steps, programs = task
-    return portable.follow(steps).score(programs)
+        # Kept, so that the data is not pickled again for each generation.
+        self._scorer = self._scorer or Scorer(self._rebuilder())
+        return self._scorer.spread(programs, via)

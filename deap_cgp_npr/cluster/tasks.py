@@ -1,0 +1,81 @@
+"""Functions, items and outcomes as bytes, so that no pickle and no error can end a SCOOP worker."""
+
+import hashlib
+import socket
+import traceback
+from collections.abc import Callable
+from typing import Any, NamedTuple
+
+from .. import portable
+from .place import here
+
+
+class WorkerError(RuntimeError):
+    """A task failed on a worker. As the cause of another error, it holds the worker's traceback."""
+
+
+class Function(NamedTuple):
+    key: bytes
+    steps: bytes
+    # Whether a worker keeps what it built. Other functions are unpickled for each task, so that one
+    # that changes itself gives the same results on any number of workers.
+    lasting: bool
+
+
+class Outcome(NamedTuple):
+    value: bytes | None  # the result, or else the error if that could be pickled
+    summary: str = ""
+    trace: str = ""
+
+
+def _same(value: Any) -> Any:
+    return value
+
+
+def pack(value: Any) -> bytes:
+    return portable.recipe(_same, value)
+
+
+unpack = portable.follow.__wrapped__
+
+
+def pack_function(function: Callable[[Any], Any]) -> Function:
+    # A problem's scorer has been pickled and hashed once and for all.
+    if hasattr(type(function), "sealed"):
+        return Function(*function.sealed, lasting=True)  # type: ignore[attr-defined, misc]
+    steps = pack(function)
+    return Function(hashlib.sha256(steps).digest(), steps, lasting=False)
+
+
+def perform(function: Function, item: bytes) -> Outcome:
+    try:
+        if here.import_error:
+            raise here.import_error
+        call = (portable.follow if function.lasting else unpack)(function.steps)
+        return Outcome(pack(call(unpack(item))))
+    except BaseException as error:
+        summary = f"{type(error).__name__}: {error}"
+        trace = f"on {socket.gethostname()}:\n{traceback.format_exc().rstrip()}"
+        try:
+            return Outcome(pack(error), summary, trace)
+        except Exception:
+            return Outcome(None, summary, trace)
+
+
+def perform_remembered(function: Function, keep: list[bytes], item: bytes) -> Outcome:
+    """Perform a task whose function comes without its steps if they were sent before."""
+    steps = function.steps or here.functions[function.key]
+    here.functions = {key: kept for key, kept in here.functions.items() if key in keep}
+    here.functions[function.key] = steps
+    return perform(function._replace(steps=steps), item)
+
+
+def result_of(outcome: Outcome) -> Any:
+    """Return the task's result, or raise its error."""
+    if not outcome.summary:
+        return unpack(outcome.value or b"")
+    try:
+        error = unpack(outcome.value or b"")
+    except Exception:
+        error = WorkerError(outcome.summary)
+    raise error from WorkerError(outcome.trace)

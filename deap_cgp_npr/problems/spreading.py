@@ -1,0 +1,42 @@
+"""Scoring a batch of Programs in chunks, through someone else's map."""
+
+import hashlib
+import os
+import sys
+from collections.abc import Callable
+from typing import Any
+
+from .. import portable
+from ..programs.program import Program
+
+
+def _score_method(build: Callable[[], Any]) -> Any:
+    return build().score
+
+
+class Scorer:
+    """A problem's `score` for other processes, pickled and hashed only once."""
+
+    __slots__ = ("sealed",)
+
+    def __init__(self, build: Callable[[], Any]) -> None:
+        steps = portable.recipe(_score_method, build)
+        # `scoop_map` sends the steps only to a worker that lacks this key.
+        self.sealed = hashlib.sha256(steps).digest(), steps
+
+    def __call__(self, programs: list[Program]) -> Any:
+        return portable.follow(self.sealed[1])(programs)
+
+    def spread(self, programs: list[Program], via: Any) -> list[Any]:
+        count = min(len(programs), _worker_count(via))
+        fitnesses: list[Any] = [None] * len(programs)
+        # Dealt like cards, since neighbours in a population tend to cost alike.
+        for first, scores in enumerate(via(self, [programs[first::count] for first in range(count)])):
+            fitnesses[first::count] = scores
+        return fitnesses
+
+
+def _worker_count(via: Any) -> int:
+    if hasattr(via, "worker_count"):
+        return int(via.worker_count())
+    return getattr(sys.modules.get("scoop"), "SIZE", None) or os.cpu_count() or 1
