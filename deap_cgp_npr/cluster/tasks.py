@@ -1,8 +1,12 @@
 """Functions, items and outcomes as bytes, so that no pickle and no error can end a SCOOP worker."""
 
 import hashlib
+import io
+import marshal
+import pickle
 import socket
 import traceback
+import types
 from collections.abc import Callable
 from typing import Any, NamedTuple
 
@@ -17,8 +21,8 @@ class WorkerError(RuntimeError):
 class Function(NamedTuple):
     key: bytes
     steps: bytes
-    # Whether a worker keeps what it built. Other functions are unpickled for each task, so that one
-    # that changes itself gives the same results on any number of workers.
+    # Whether the steps are a recipe, whose result a worker keeps. Other functions are unpickled for
+    # each task, so that one that changes itself gives the same results on any number of workers.
     lasting: bool
 
 
@@ -28,15 +32,19 @@ class Outcome(NamedTuple):
     trace: str = ""
 
 
-def _same(value: Any) -> Any:
-    return value
+class _Pickler(portable._Pickler):
+    def reducer_override(self, obj: Any) -> Any:
+        # cloudpickle drops a function's file name, which a traceback needs. Format 2 has no shared
+        # references, so the same code always gives the same bytes.
+        if isinstance(obj, types.CodeType):
+            return marshal.loads, (marshal.dumps(obj, 2),)
+        return super().reducer_override(obj)
 
 
 def pack(value: Any) -> bytes:
-    return portable.recipe(_same, value)
-
-
-unpack = portable.follow.__wrapped__
+    file = io.BytesIO()
+    _Pickler(file).dump(value)
+    return file.getvalue()
 
 
 def pack_function(function: Callable[[Any], Any]) -> Function:
@@ -51,8 +59,8 @@ def perform(function: Function, item: bytes) -> Outcome:
     try:
         if here.import_error:
             raise here.import_error
-        call = (portable.follow if function.lasting else unpack)(function.steps)
-        return Outcome(pack(call(unpack(item))))
+        call = (portable.follow if function.lasting else pickle.loads)(function.steps)
+        return Outcome(pack(call(pickle.loads(item))))
     except BaseException as error:
         summary = f"{type(error).__name__}: {error}"
         trace = f"on {socket.gethostname()}:\n{traceback.format_exc().rstrip()}"
@@ -73,9 +81,9 @@ def perform_remembered(function: Function, keep: list[bytes], item: bytes) -> Ou
 def result_of(outcome: Outcome) -> Any:
     """Return the task's result, or raise its error."""
     if not outcome.summary:
-        return unpack(outcome.value or b"")
+        return pickle.loads(outcome.value or b"")
     try:
-        error = unpack(outcome.value or b"")
+        error = pickle.loads(outcome.value or b"")
     except Exception:
         error = WorkerError(outcome.summary)
     raise error from WorkerError(outcome.trace)
