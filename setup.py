@@ -8,6 +8,7 @@ VERSION = re.findall(r'__version__ = "(.+)"', (HERE / "deap_cgp_npr/__init__.py"
 # numba-cuda 0.30 compiles nothing under NumPy 2.5.
 CUDA12 = ["numba-cuda[cu12]>=0.30,<0.31", "numpy<2.5"]
 CUDA13 = ["numba-cuda[cu13]>=0.30,<0.31", "numpy<2.5"]
+WEB = ["flask>=3.1"]
 NIMA = ["h5py", "onnx", "onnxruntime"]
 
 setup(
@@ -23,6 +24,7 @@ setup(
         "deap_cgp_npr.brushes": ["*.png"],
         "deap_cgp_npr.imaging": ["coffee.png"],
         "deap_cgp_npr.painting": ["presets/*.json", "styles/*.json"],
+        "deap_cgp_npr.web": ["static/*"],
     },
     include_package_data=False,
     install_requires=[
@@ -35,7 +37,10 @@ setup(
         "numpy>=2",
         "pillow>=11.3",
         "platformdirs>=4",
+        "pyzmq>=25",
         "scipy>=1.13",
+        # The launcher builds on its internals.
+        "scoop>=0.7.2,<0.7.3",
         "tqdm>=4.66",
     ],
     extras_require={
@@ -44,7 +49,8 @@ setup(
         "heic": ["pillow-heif"],
         "nima": NIMA,
         "lint": ["import-linter", "mypy", "ruff"],
-        "test": ["pytest", "pandas", "pillow-heif", "scikit-image", *NIMA],
+        "test": ["pytest", "pandas", "pillow-heif", "scikit-image", "playwright", *NIMA, *WEB],
+        "web": WEB,
     },
     entry_points={"console_scripts": ["cgp-npr = deap_cgp_npr.cli.main:main"]},
 )

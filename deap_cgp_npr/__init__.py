@@ -31,6 +31,7 @@ _HOMES = {
     "tensors.problem": "TensorProblem",
     "painting.painter": "Painter",
     "painting.style": "Style",
+    "cluster.map": "scoop_map",
 }
 _MODULE_OF = {name: module for module, names in _HOMES.items() for name in names.split()}
 __all__ = sorted(_MODULE_OF)

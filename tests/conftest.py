@@ -26,6 +26,13 @@ def _seeded_and_with_the_usual_threads():
 
 
 @pytest.fixture
+def nima_weights(shared, monkeypatch):
+    path = shared / "nima/weights_mobilenet_aesthetic_0.07.hdf5"
+    monkeypatch.setenv("CGP_NPR_NIMA_WEIGHTS", str(path))
+    return path
+
+
+@pytest.fixture
 def shared():
     """The folder of other people's test files, which are not part of the project."""
     if not os.environ.get("CGP_NPR_TEST_FILES"):

@@ -54,13 +54,30 @@ def users_primitives(scale):
 
 
 def painting(scale):
-    for preset, strokes in (("thesis", 12), ("oil", 40)):
+    for preset, strokes in (("thesis", 12), ("oil", 40), ("ink", 20)):
         options = {"size": 22 * min(scale, 10), "strokes": strokes * scale, "objectives": {"top": np.max}}
         on_cpu, on_card = (cgp.Painter(photo(), preset, backend=each, **options) for each in ("cpu", "cuda"))
         batch = genomes(on_cpu.grid, 3 * scale)
         assert on_cpu.map(on_cpu, batch) == on_card.map(on_card, batch)
         for size in (None, 35 * scale):
             assert on_cpu.render(batch[0], size) == on_card.render(batch[0], size)
+
+
+def tensors(scale):
+    pset, shape = cgp.primitive_set("tensor"), (9 * scale, 14 * scale)
+    batch = [gp.PrimitiveTree(nodes) for nodes in cgp.Growth(pset, max_depth=4).population(8 * scale)]
+    pictures = cgp.draw(batch, pset, shape, backend="cpu")
+    assert (cgp.draw(batch, pset, shape, backend="cuda") == pictures).all()
+    on_cpu, on_card = (
+        cgp.TensorProblem(pset, photo(), shape=shape, backend=each) for each in ("cpu", "cuda")
+    )
+    assert on_cpu.map(on_cpu, batch) == on_card.map(on_card, batch)
+
+    def brightness(on_the_card):
+        return on_the_card.copy_to_host().sum(axis=(1, 2, 3))
+
+    problem = cgp.TensorProblem(pset, metric=brightness, shape=shape, backend="cuda", on_card=True)
+    assert problem.map(problem, batch) == [(picture.sum(),) for picture in pictures]
 
 
 def more_strokes_than_are_marked_at_once(scale):
@@ -75,6 +92,7 @@ CHECKS = [
     more_registers_than_shared_memory_holds,
     users_primitives,
     painting,
+    tensors,
     more_strokes_than_are_marked_at_once,
 ]
 

@@ -10,11 +10,13 @@ from numba.cuda import dispatcher
 from support import arithmetic
 
 import deap_cgp_npr as cgp
-from deap_cgp_npr.backends.cuda import chunk_kernel
+from deap_cgp_npr.backends.cuda import chunk_kernel, unpack_kernel
 from deap_cgp_npr.backends.instructions import instructions_of
 from deap_cgp_npr.compiling.cuda import CUDA
 from deap_cgp_npr.language.language import Language
 from deap_cgp_npr.painting.cuda import count_kernel, paint_kernel
+from deap_cgp_npr.painting.medium import Medium
+from deap_cgp_npr.painting.settings import Settings, read_preset
 from deap_cgp_npr.problems.regression import squared_error, wrong_bit
 
 H100 = (9, 0)
@@ -32,20 +34,22 @@ def ptx(kernel, *arguments):
 
 def instructions(pset):
     found = instructions_of(Language.of(pset), CUDA)
-    assert None not in found
+    assert found.count(None) == 2 * (pset.name == "tensor")
     return found
 
 
-def chunks(pset, loss, dtype, spilled=False):
-    table, results = array(dtype, 2), array(f8 if loss else dtype, 3)
+def chunks(pset, loss, dtype, spilled=False, results=None):
+    table, results = array(dtype, 2), array(results or (f8 if loss else dtype), 3)
     kernel = chunk_kernel(instructions(pset), loss, dtype, spilled)
     return ptx(kernel, table, 0, array(i4, 2), array(i4, 1), table, table, 0, 0, results)
 
 
-def paint(smooth, spilled):
-    table, code = array(f4, 2), array(i4, 2)
-    kernel = paint_kernel(instructions(cgp.primitive_set("painting")), smooth, spilled)
-    return ptx(kernel, table, 0, code, code, table, table, array(i4, 1), True, table, 0, 0, array(i4, 3))
+def paint(preset, smooth, spilled):
+    table, code, medium = array(f4, 2), array(i4, 2), Medium.of(Settings(**read_preset(preset)["settings"]))
+    kernel = paint_kernel(instructions(cgp.primitive_set("painting")), medium, smooth, spilled)
+    return ptx(
+        kernel, table, 0, code, code, table, table, array(i4, 1), array(f4, 1), table, 0, 0, array(i4, 3)
+    )
 
 
 compiled = {
@@ -54,8 +58,11 @@ compiled = {
     "errors float64 spilled": chunks(arithmetic(), squared_error, f8, spilled=True),
     "bits": chunks(cgp.primitive_set("boolean", 2), wrong_bit, f8),
     "users": chunks(users_set(), None, f4),
-    "paint": paint(smooth=False, spilled=False),
-    "paint smooth spilled": paint(smooth=True, spilled=True),
+    "paint": paint("oil", smooth=False, spilled=False),
+    "paint smooth spilled": paint("thesis", smooth=True, spilled=True),
+    "glaze": paint("watercolor", smooth=True, spilled=False),
+    "pixels": chunks(cgp.primitive_set("tensor"), None, f4, results=i4),
+    "unpack": ptx(unpack_kernel, array(i4, 3), array(np.uint8, 3)),
     "count": ptx(count_kernel, array(i4, 3), array(i4, 2), 0, 0, array(i4, 2), array(i8, 2)),
 }
 print(json.dumps(compiled))

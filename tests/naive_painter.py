@@ -17,7 +17,7 @@ OPACITY, CANVAS = 2, slice(6, 9)
 class NaivePainter:
     def __init__(self, painter):
         self.easel, self.settings = painter._easel, painter._easel.settings
-        self.terminals = self.easel.terminals.values
+        self.terminals = self.easel.terminals.values[: painter.grid.terminals]
         self.height, self.width = self.terminals.shape[1:]
 
     def footprint(self, genome, place):
@@ -39,23 +39,23 @@ class NaivePainter:
         offsets = (columns + 0.5 - x + 1j * (rows + 0.5 - y)) * np.exp(-1j * angle) / (length / 2)
         u = offsets.real
         v = offsets.imag - place[site.BEND] * math.cos(rotation * math.pi) * u**2
-        v = v * brush.opacity.width / brush.opacity.height
+        v = v * brush.opacity.width / brush.opacity.height / self.settings.width
         inside = (abs(u) < 1) & (abs(v) < 1)
         found = texels[
             ((v[inside] + 1) / 2 * texels.shape[0]).astype(int),
             ((u[inside] + 1) / 2 * texels.shape[1]).astype(int),
         ].astype(np.float32)
         slope = (found[:, 1] - 128 + 1j * (found[:, 2] - 128)) / 127 * np.exp(1j * angle)
-        shade = self.settings.relief * (0.6 * slope.real + 0.8 * slope.imag) + place[site.TONE]
+        shade = self.settings.relief * (0.6 * slope.real + 0.8 * slope.imag) + place[site.TONE :, None]
         wet = found[:, 0] > 0
-        return rows[inside][wet], columns[inside][wet], found[wet, 0] / 255, shade[wet], at_center
+        return rows[inside][wet], columns[inside][wet], found[wet, 0] / 255, shade[:, wet], at_center
 
     def places(self, painted):
         """Yield each stroke's site; the caller marks `painted` in between."""
         if self.settings.placement == "passes":
-            yield from self.easel.plan.sites.T[: self.settings.strokes]
+            yield from self.easel.planner.sites.T[: self.settings.strokes]
             return
-        _, _, cells, order, *_ = self.easel.plan.arguments
+        _, _, cells, order, *_ = self.easel.planner.arguments
         flat, count = painted.reshape(-1), 0
         for pixel in order:
             if count == self.settings.strokes or flat.mean() >= self.settings.coverage:
@@ -76,7 +76,15 @@ class NaivePainter:
                 inputs[:] = at_center[:, None]
             inputs[OPACITY], inputs[CANVAS] = opacity, canvas[:, rows, columns]
             color = clamp(np.array(run_genome(genome, inputs, slice(3, 6))))
+            grey, medium = np.array([0.299, 0.587, 0.114]) @ color, self.settings
+            color = clamp(
+                (grey + (color - grey) * medium.saturation - 0.5) * medium.contrast + 0.5 + medium.brightness
+            )
             color = clamp(color + shade * np.array([[1.1], [1.0], [0.8]]) * (0.35 + 0.55 * color))
-            cover = 1 if self.settings.paint == "replace" else opacity
-            canvas[:, rows, columns] = canvas[:, rows, columns] * (1 - cover) + color * cover
+            old, cover = canvas[:, rows, columns], opacity * medium.load
+            if medium.paint == "blend":
+                color = old + (color - old) * np.minimum(cover, 1)
+            elif medium.paint == "glaze":
+                color = clamp(old + (np.minimum(old, color) - old) * cover)
+            canvas[:, rows, columns] = color
         return np.floor(np.moveaxis(canvas, 0, 2) * 255 + 0.5).astype(np.uint8)

@@ -10,13 +10,15 @@ from ..errors import BackendError, InputError
 from .apply import apply
 from .draw import draw
 from .evolve import evolve
+from .launch import launch
 from .paint import paint
 from .resume import resume
 from .score import score
+from .serve import serve
 
 
 @click.group(
-    commands=[paint, apply, score, draw, evolve, resume],
+    commands=[paint, apply, score, draw, evolve, resume, launch, serve],
     context_settings={"help_option_names": ["-h", "--help"]},
 )
 @click.version_option(__version__)

@@ -33,7 +33,5 @@ def complete(run: "Run") -> None:
         f"The best result is {folder / evolution.job.picture_name}; others are in {folder / GALLERY_SHEET}"
     )
     if not evolution.finished:
-        click.echo(
-            f"Stopped at generation {evolution.generation}. Go on with: cgp-npr resume {shlex.quote(str(folder))}"
-        )
+        click.echo(f"Stopped early. Go on with: cgp-npr resume {shlex.quote(str(folder))}")
         sys.exit(130)

@@ -28,8 +28,7 @@ class Evolution:
         self._advance = Advance(self.job, self.search)
         for island in self.islands if job else ():
             for individual in island.individuals():
-                values, individual.fitness.weights = individual.fitness.values, self.job.problem.weights
-                individual.fitness.values = values
+                self.job.reweighted(individual)
             island.findings.archive.items = selSumOfRanks(
                 island.findings.archive, len(island.findings.archive)
             )

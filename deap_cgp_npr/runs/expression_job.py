@@ -96,6 +96,18 @@ class ExpressionJob(Job):
         toolbox.register("mate", cxGraft)
         toolbox.register("mutate", mutTree, growth=self.growth)
 
+    def mutate_once(self, individual: Any) -> None:
+        if self.grid is None:
+            mutTree(individual, self.growth)
+        else:
+            super().mutate_once(individual)
+
+    def rate(self, search: Search) -> float:
+        return search.mutation
+
+    def rate_changes(self, search: Search, rate: float) -> dict[str, float]:
+        return {"mutation": rate, "crossover": min(search.crossover, round(1 - rate, 9))}
+
     def accepts(self, individual: Any) -> bool:
         """A graph must be small enough as a tree, so that it can be written as an expression."""
         return (

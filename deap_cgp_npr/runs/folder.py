@@ -8,9 +8,8 @@ from ..errors import InputError
 
 CHECKPOINT, INPUTS, LOG, SUMMARY = "checkpoint.json", "inputs", "log.csv", "summary.csv"
 PLOT, GALLERY_SHEET, GALLERY, FRAMES = "fitness.png", "gallery.png", "gallery", "frames"
-_RESULTS = (
-    CHECKPOINT, "style.json", "painting.png", "best.txt", "best.png", LOG, SUMMARY, PLOT, GALLERY_SHEET, GALLERY, FRAMES,
-)  # fmt: skip
+_BESTS = ("style.json", "painting.png", "best.txt", "best.png")
+_RESULTS = (*_BESTS, LOG, SUMMARY, PLOT, GALLERY_SHEET, GALLERY, FRAMES)
 _LOCK = ".lock"
 
 

@@ -9,7 +9,7 @@ from deap import base
 from PIL import Image
 
 from .. import portable
-from ..cgp.variation import cxNodes, mutPoint
+from ..cgp.variation import cxNodes, mutActive, mutPoint
 from ..imaging.files import Pixels
 from .search import Search
 
@@ -44,6 +44,25 @@ class Job:
     def register_variation(self, toolbox: base.Toolbox, search: Search) -> None:
         toolbox.register("mate", cxNodes)
         toolbox.register("mutate", mutPoint, indpb=search.gene_rate)
+
+    def mutate_once(self, individual: Any) -> None:
+        """Make the smallest change that is likely to show."""
+        mutActive(individual)
+
+    def rate(self, search: Search) -> float:
+        """Return the rate that a person means by the mutation rate."""
+        return search.gene_rate
+
+    def rate_changes(self, search: Search, rate: float) -> dict[str, float]:
+        return {"gene_rate": rate}
+
+    def reweighted(self, individual: Any) -> Any:
+        """Give the individual's fitness this job's weights, and return it."""
+        fitness = individual.fitness
+        if fitness.weights != self.problem.weights:
+            values, fitness.weights = fitness.values, self.problem.weights
+            fitness.values = values
+        return individual
 
     def accepts(self, individual: Any) -> bool:
         return True

@@ -34,6 +34,8 @@ def read_evolution(folder: Path, backend: str | None = None) -> tuple[Evolution,
     try:
         for name in stored["pictures"]:
             check_choice("a picture", name, _PICTURES)
+        if any(path.is_symlink() for path in (folder / INPUTS, *(folder / INPUTS).glob("*"))):
+            raise InputError(f"{INPUTS} holds a link, which could lead to any file; copy the picture there")
         pictures = {name: read_image(folder / INPUTS / f"{name}.png") for name in stored["pictures"]}
         with RANDOM_LOCK:
             job = _JOBS[stored["kind"]](
@@ -100,8 +102,13 @@ class Run:
         return self
 
     def __exit__(self, *_: object) -> None:
-        self._lock.release()
-        self._log.close()
+        self.close()
+
+    def close(self) -> None:
+        try:
+            self._log.close()
+        finally:
+            self._lock.release()
 
     def _write_row(self, *values: object) -> None:
         self._log.write(f"{','.join(map(str, values))}\n".encode())

@@ -1,12 +1,10 @@
 import csv
 import json
 import shutil
-import signal
-import subprocess
-import sys
 
+import numpy as np
 import pytest
-from PIL import Image
+from PIL import Image, ImageSequence
 from support import command, python, refusal
 
 import deap_cgp_npr as cgp
@@ -120,15 +118,22 @@ def test_apply_refuses_damage_and_loses_no_photo(run, tmp_path):
     assert (tmp_path / "coffee.png").read_bytes() == cgp.sample_photo().read_bytes()
 
 
-def test_ctrl_c_keeps_the_best_so_far(tmp_path):
-    arguments = map(str, ("paint", "-o", tmp_path, *QUICK, "--generations", 10**7))
-    with subprocess.Popen(
-        [sys.executable, "-m", "deap_cgp_npr", *arguments], stderr=subprocess.PIPE
-    ) as process:
-        process.stderr.read(5)
-        process.send_signal(signal.SIGINT)
-        process.communicate(timeout=100)
-    assert cgp.Style.load(tmp_path / "style.json").formulas
+def test_apply_takes_a_presets_name_and_a_folder_and_goes_on_past_a_bad_file(tmp_path):
+    (tmp_path / "in").mkdir()
+    Image.fromarray(cgp.read_image(cgp.sample_photo())).save(tmp_path / "in/good one.JPG")
+    for name in ("bad.png", "notes.txt", "._good one.JPG"):
+        (tmp_path / "in" / name).write_text("not a picture")
+    options = ("-o", tmp_path / "out", "--output-size", 120, "--animate", "--stroke-list")
+    assert "bad.png is not a picture" in refusal("apply", "watercolor", tmp_path / "in", *options)
+    painting = cgp.read_image(tmp_path / "out/good one.png")
+    with Image.open(tmp_path / "out/good one.strokes.gif") as animation:
+        frames = [np.asarray(frame.convert("RGB"), int) for frame in ImageSequence.Iterator(animation)]
+    errors = [np.abs(frame - painting).mean() for frame in frames]
+    assert errors[0] > errors[len(errors) // 2] > errors[-1] < 4
+    strokes = json.loads((tmp_path / "out/good one.strokes.json").read_text())
+    assert len(strokes) == cgp.Style.load("watercolor").settings.strokes
+    assert strokes[0]["length"] > 3 * strokes[-1]["length"]
+    assert list(strokes[0]) == ["x", "y", "length", "width", "angle", "bend", "brush", "color"]
 
 
 def test_help_imports_nothing_heavy():

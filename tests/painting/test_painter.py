@@ -9,7 +9,7 @@ from scipy import ndimage
 from support import genomes, photo
 
 import deap_cgp_npr as cgp
-from deap_cgp_npr.language.painting import OUTPUTS, TERMINALS
+from deap_cgp_npr.language.painting import OUTPUTS, TERMINALS, WITH_FOCUS
 
 
 def wired(painter, **outputs):
@@ -26,7 +26,9 @@ def test_the_language_has_31_terminals_22_functions_and_6_outputs():
 
 def test_terminals_follow_their_definitions():
     pixels = photo(30, 20)
-    planes = dict(zip(TERMINALS, cgp.Painter(pixels, "thesis", size=30)._easel.terminals.values, strict=True))
+    planes = dict(
+        zip(WITH_FOCUS, cgp.Painter(pixels, "thesis", size=30)._easel.terminals.values, strict=True)
+    )
     luminance = pixels @ [0.299, 0.587, 0.114] / 255
     for name, statistic in {"mean": np.mean, "sd": np.std, "min": np.min, "max": np.max}.items():
         for size in (5, 7, 9, 11, 13):
@@ -47,6 +49,9 @@ def test_terminals_follow_their_definitions():
         {"preset": "thesis", "coverage": 0.6, "paint": "blend"},
         {"preset": "thesis", "strokes": 5000, "stroke_length": 1.5, "read_photo": "center"},
         {"preset": "oil", "strokes": 150, "stroke_length": 0.9},
+        {"preset": "watercolor", "strokes": 100},
+        {"preset": "pencil", "strokes": 100, "stroke_length": 0.9},
+        {"preset": "pointillist", "strokes": 100, "stroke_length": 0.3},
     ],
 )
 def test_random_genomes_paint_as_the_naive_painter_does(options):
@@ -67,6 +72,7 @@ def test_fitness_is_the_measures_of_the_rendered_picture(preset):
         120,
         100,
         color_target=target,
+        focus=0,
         targets={"sd": 1.5},
         weights={"color": 3},
         tolerances={"mean": 0, "sd": 0, "dfn": 0},

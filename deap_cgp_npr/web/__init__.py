@@ -1,0 +1,1 @@
+"""The local page for watching and steering runs."""

@@ -1,0 +1,72 @@
+import numpy as np
+import pytest
+from PIL import Image, ImageDraw
+from skimage import data
+from support import genomes, photo
+
+import deap_cgp_npr as cgp
+from deap_cgp_npr.painting.focus import read_mask
+from deap_cgp_npr.painting.settings import Settings, preset_names, read_preset
+
+
+def oval(size, box):
+    mask = Image.new("L", size)
+    ImageDraw.Draw(mask).ellipse(box, fill=255)
+    return mask
+
+
+@pytest.mark.parametrize("preset", preset_names())
+def test_each_preset_ships_a_style_in_its_own_medium(preset):
+    style, portrait = cgp.Style.load(preset), data.astronaut()
+    assert style.settings == Settings(**read_preset(preset)["settings"])
+    painting = style.paint(portrait, 512)
+    greys = [
+        np.asarray(image.convert("L").reduce(8)).ravel() for image in (painting, Image.fromarray(portrait))
+    ]
+    assert np.corrcoef(greys)[0, 1] > 0.8
+    assert (np.ptp(np.asarray(painting), axis=2).max() < 40) == (preset in ("ink", "pencil"))
+
+
+@pytest.mark.parametrize("box", [(160, 50, 290, 200), (120, 300, 230, 410), (350, 100, 480, 260)])
+def test_a_mask_lowers_the_error_inside_it_by_a_quarter(box):
+    style, portrait, mask = cgp.Style.load("oil"), data.astronaut(), oval((512, 512), box)
+    without, within = (
+        np.abs(np.asarray(style.paint(portrait, 512, mask=each), int) - portrait)[np.asarray(mask) > 0].mean()
+        for each in (None, mask)
+    )
+    assert within <= 0.75 * without
+
+
+def test_focus_is_a_terminal_and_weighs_the_errors():
+    mask = oval((60, 44), (10, 10, 30, 30))
+    painter = cgp.Painter(photo(), "thesis", 60, coverage=1, focus=1, mask=mask, weights={"color": 1})
+    (genome,) = genomes(painter.grid, 1)
+    genome[-3:] = [painter.grid.pset.arguments.index("focus")] * 3
+    picture = np.asarray(painter.render(genome), int)
+    assert (picture[:, :, 0] == mask).mean() > 0.99
+    errors = np.abs(picture - photo()).mean(axis=2) / 255
+    assert painter(genome)[-1] == pytest.approx(np.average(errors, weights=1 + 3 * (np.asarray(mask) > 0)))
+
+
+def test_the_estimate_finds_a_lone_subject():
+    pixels = np.full((90, 120, 3), 200, np.uint8)
+    pixels[45:75, 65:95] = photo(30, 30)
+    focus = cgp.Painter(pixels, size=120, strokes=10)._easel.terminals.focus
+    assert focus[45:75, 65:95].mean() > 1.5 * focus[45:75, 25:55].mean()
+
+
+def test_masks_read_alike_however_they_are_saved():
+    mask = oval((60, 44), (10, 10, 30, 30))
+    cut_out = Image.merge("LA", [Image.new("L", mask.size, 0), mask])
+    for form in (
+        cut_out,
+        mask.convert("1"),
+        mask.convert("P"),
+        np.asarray(mask) > 0,
+        np.asarray(mask, np.uint16) * 257,
+    ):
+        assert read_mask(form).tobytes() == mask.tobytes()
+    with pytest.raises(cgp.InputError, match="marks nothing"):
+        read_mask(np.zeros((4, 4)))
+    with pytest.raises(cgp.InputError, match="focus is 0"):
+        cgp.Painter(photo(), "thesis", mask=mask)
