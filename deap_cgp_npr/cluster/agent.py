@@ -46,9 +46,19 @@ def _start(orders: dict[str, Any], name: str, share: dict[str, str]) -> subproce
     return worker
 
 
-def _watch(worker: subprocess.Popen[bytes], name: str) -> None:
+def _remove(files: list[str]) -> None:
+    """Remove the tunnels' socket files, which sshd leaves behind. Open connections are not affected."""
+    for file in files:
+        with contextlib.suppress(OSError):
+            os.unlink(file)
+
+
+def _watch(worker: subprocess.Popen[bytes], name: str, awaited: set[str], files: list[str]) -> None:
     assert worker.stdout
     if worker.stdout.read():
+        awaited.remove(name)
+        if not awaited:
+            _remove(files)
         _report("joined", name)
     worker.wait()
     kill_group(worker.pid)
@@ -60,7 +70,11 @@ def _serve(orders: dict[str, Any]) -> None:
     names = [f"{orders['host']}/{number + 1}" for number in range(count)]
     _report("workers", names)
     workers = [_start(orders, name, share) for name, share in zip(names, shares(count), strict=True)]
-    watchers = [in_background(_watch, worker, name) for worker, name in zip(workers, names, strict=True)]
+    awaited = set(names)
+    watchers = [
+        in_background(_watch, worker, name, awaited, orders["files"])
+        for worker, name in zip(workers, names, strict=True)
+    ]
     patience = _SILENCE_SECONDS if orders["files"] else None
     while select.select([0], [], [], patience)[0] and os.read(0, 4096):
         pass
@@ -80,10 +94,7 @@ def main() -> None:
         if mine == orders["versions"]:
             _serve(orders)
     finally:
-        # sshd leaves its tunnels' socket files behind.
-        for file in orders["files"]:
-            with contextlib.suppress(OSError):
-                os.unlink(file)
+        _remove(orders["files"])
 
 
 if __name__ == "__main__":

@@ -92,12 +92,10 @@ def hosts(tmp_path):
 
 
 def test_a_search_across_two_hosts_gives_the_same_fitnesses(hosts, digest):
-    tunnels = set(Path("/tmp").glob("cgp-npr-*"))
     with hosts.launch(SCRIPTS / "search.py", "spread") as launcher:
         output, errors = launcher.communicate(timeout=200)
         assert (output.split()[:1], errors) == ([digest], "")
         assert marked(launcher.mark) == marked(hosts.mark) == []
-    assert set(Path("/tmp").glob("cgp-npr-*")) <= tunnels
 
 
 WHERE = """
@@ -112,12 +110,14 @@ WHERE = """
 
 
 def test_the_far_host_opens_no_port_and_ends_with_a_killed_launcher(hosts, tmp_path):
+    tunnels = set(Path("/tmp").glob("cgp-npr-*"))
     with hosts.launch(script(tmp_path, WHERE)) as launcher:
         assert launcher.stdout.readline() == "near far\n"
         assert listeners(hosts.inside(), hosts.in_far) == [f"{FAR}:22"]
         assert {each.split(":")[0] for each in listeners(marked(launcher.mark), hosts.in_near)} == {
             "127.0.0.1"
         }
+        assert set(Path("/tmp").glob("cgp-npr-*")) <= tunnels
         assert marked(hosts.mark)
         launcher.kill()
         wait_until(lambda: not marked(launcher.mark) + marked(hosts.mark))
