@@ -77,7 +77,7 @@ class CpuData:
         if self.data.rows >= _ROWS_WORTH_MERGING:
             groups = max(-(-count * outputs // _MERGED_OUTPUTS), min(count, thread_count() // self.chunks))
             size = -(-count // groups)
-            padded = [*programs, *programs[-1:] * (-count % size)]
+            padded = [*programs, *[programs[-1]] * (-count % size)]
             programs = [merge(padded[first : first + size], self.language) for first in range(0, count, size)]
         results = aligned(len(programs) * size * outputs * length, np.empty(0, dtype))
         code = schedule(programs, self.language, 2 * size * outputs, self.data.columns.dtype)

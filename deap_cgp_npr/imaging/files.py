@@ -151,7 +151,7 @@ def check_format(path: Path) -> None:
 def encoded(image: Image.Image, kind: str, **options: Any) -> bytes:
     file = io.BytesIO()
     # Paintings barely shrink at higher levels of compression, which take several times as long.
-    image.save(file, kind, compress_level=2, **({"quality": 95} if kind in _LOSSY else {}) | options)
+    image.save(file, kind, **({"quality": 95} if kind in _LOSSY else {"compress_level": 2}) | options)
     return file.getvalue()
 
 

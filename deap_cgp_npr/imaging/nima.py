@@ -50,7 +50,8 @@ def _published_weights() -> Path:
 def _model(weights: Any) -> bytes:
     from onnx import TensorProto, helper, numpy_helper
 
-    nodes, constants = [], []
+    nodes: list[Any] = []
+    constants: list[Any] = []
 
     def read(layer: str, name: str) -> Any:
         return weights[f"{layer}/{layer}/{name}:0"][:]

@@ -237,7 +237,7 @@ def _pixel(red: Value, green: Value, blue: Value) -> Value:
 
 
 # What a program on a grid is rewritten with. No individual is made of these, but for colours.
-HELPERS = {
+HELPERS: dict[str, tuple[Any, int]] = {
     "scalar": (COLOR, 3),
     **{
         f"<{f.__name__}>": (Builtin(f), Builtin(f).arity)

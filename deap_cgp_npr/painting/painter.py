@@ -77,7 +77,8 @@ class Painter(Problem):
         mask: Picture | None = None,
         **settings: Any,
     ) -> None:
-        self._preset = data = read_preset(preset) | {"name": preset}
+        data: dict[str, Any] = read_preset(preset) | {"name": preset}
+        self._preset = data
         chosen = changed_settings(
             data, dict(settings, size=size, strokes=strokes, stroke_length=stroke_length)
         )

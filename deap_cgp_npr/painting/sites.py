@@ -89,7 +89,10 @@ def pass_sites(terminals: Terminals, settings: Settings, random: np.random.Rando
     counts = np.diff(np.rint(shares / shares[-1] * settings.strokes).astype(int))
     colors = terminals.aim
     ground = terminals.values[CANVAS_TERMINALS].mean(axis=(1, 2), keepdims=True, dtype=float)
-    sketch, attention = np.zeros_like(colors) + ground, 1 + 1.5 * settings.focus * terminals.focus
+    sketch, attention = (
+        np.zeros_like(colors) + ground,
+        1 + terminals.certainty * settings.focus * terminals.focus,
+    )
     glaze = settings.load if settings.paint == "glaze" else 0
     passes = []
     for count, (_, length, power) in zip(counts, settings.passes, strict=True):

@@ -50,6 +50,8 @@ class Terminals:
         # What a faithful painting in this medium would look like.
         self.aim = np.array(graded(colors, *grading(settings)))
         self.aim_pixels = np.rint(np.moveaxis(self.aim, 0, 2) * 255).astype(np.uint8, order="C")
+        # A mask is trusted more than an estimate.
+        self.certainty = 1.5 if mask is None else 5.0
         self.focus = focus_map(colors, mask) if settings.focus else np.zeros_like(luminance)
         values = {
             "x": _coordinates(self.width),

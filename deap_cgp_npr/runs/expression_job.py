@@ -105,7 +105,7 @@ class ExpressionJob(Job):
     def rate(self, search: Search) -> float:
         return search.mutation
 
-    def rate_changes(self, search: Search, rate: float) -> dict[str, float]:
+    def rate_changes(self, search: Search, rate: float) -> dict[str, Any]:
         return {"mutation": rate, "crossover": min(search.crossover, round(1 - rate, 9))}
 
     def accepts(self, individual: Any) -> bool:

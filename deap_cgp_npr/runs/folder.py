@@ -1,5 +1,6 @@
 """The folder that a run writes, and the lock that keeps it to one process."""
 
+import contextlib
 from pathlib import Path
 
 import filelock
@@ -28,11 +29,21 @@ def check_unused(folder: Path) -> None:
             )
 
 
-def lock(folder: Path) -> filelock.BaseFileLock:
-    """Return the folder's lock, held. The system frees it when the process ends, however that is."""
-    held = filelock.FileLock(folder / _LOCK, blocking=False, thread_local=False)
+def check_is_run(folder: Path) -> None:
+    if not (folder / CHECKPOINT).is_file():
+        raise InputError(f"{folder} holds no run; name a folder that `paint` or `evolve` wrote")
+    own = [folder / name for name in (CHECKPOINT, INPUTS, _LOCK, *_RESULTS)]
+    # In a stranger's folder, a link could have any file read or written.
+    for path in [*own, *(inner for each in own for inner in each.rglob("*"))]:
+        if path.is_symlink():
+            raise InputError(f"{path} is a link; put the file itself there")
+
+
+def lock(folder: Path) -> contextlib.ExitStack:
+    """Take the folder's lock until the stack is closed, or the process ends in any way."""
+    held = contextlib.ExitStack()
     try:
-        held.acquire()
+        held.enter_context(filelock.FileLock(folder / _LOCK, blocking=False, thread_local=False))
     except filelock.Timeout:
         raise InputError(f"another process is running in {folder}; wait for it, or stop it") from None
     return held

@@ -105,7 +105,8 @@ class Advance:
 
     def __call__(self, task: tuple[Island, int], via: Any = None) -> tuple[Island, list[Sequence[float]]]:
         (island, last), job, search = task, self.job, self.search
-        toolbox, rows = base.Toolbox(), []
+        toolbox = base.Toolbox()
+        rows: list[Sequence[float]] = []
         toolbox.register("individual", job.individual)
         toolbox.register("evaluate", job.problem)
         toolbox.register("map", job.problem.map, via=via)

@@ -53,7 +53,7 @@ class Job:
         """Return the rate that a person means by the mutation rate."""
         return search.gene_rate
 
-    def rate_changes(self, search: Search, rate: float) -> dict[str, float]:
+    def rate_changes(self, search: Search, rate: float) -> dict[str, Any]:
         return {"gene_rate": rate}
 
     def reweighted(self, individual: Any) -> Any:

@@ -28,7 +28,7 @@ class PaintingJob(Job):
         if arguments.get("brushes") is not None:
             arguments["brushes"] = [Brush.from_json(each) for each in arguments["brushes"]]
         # Named one by one, so that a stranger's run folder cannot point them at files.
-        images = {name: pictures.get(name) for name in ("color_target", "mask")}
+        images: dict[str, Any] = {name: pictures.get(name) for name in ("color_target", "mask")}
         self.problem = Painter(pictures["photo"], **arguments, **images)
         self.objectives = self.problem.objectives
         # In full, so that a later release's presets do not change a stored run.

@@ -1,10 +1,11 @@
 """A run in its folder: started or reopened, logged, and checkpointed as it goes."""
 
+import contextlib
 import dataclasses
 import os
 from collections.abc import Callable
 from pathlib import Path
-from typing import Any, Self
+from typing import Self
 
 from PIL import Image
 
@@ -15,7 +16,7 @@ from ..evolution.storage import DAMAGE, decode, read_checkpoint, write_checkpoin
 from ..imaging.files import read_image, write_image
 from .evolution import Evolution
 from .expression_job import ExpressionJob
-from .folder import CHECKPOINT, FRAMES, INPUTS, LOG, check_unused, lock
+from .folder import CHECKPOINT, FRAMES, INPUTS, LOG, check_is_run, check_unused, lock
 from .island import RANDOM_LOCK, Island
 from .job import Job
 from .painting_job import PaintingJob
@@ -28,14 +29,11 @@ _PICTURES = ("photo", "color_target", "mask", "target")
 
 def read_evolution(folder: Path, backend: str | None = None) -> tuple[Evolution, int]:
     """Return a folder's run as of its checkpoint, and how many bytes of its log are that old."""
-    if not (folder / CHECKPOINT).is_file():
-        raise InputError(f"{folder} holds no run; name a folder that `paint` or `evolve` wrote")
+    check_is_run(folder)
     stored = read_checkpoint(folder / CHECKPOINT, "run")
     try:
         for name in stored["pictures"]:
             check_choice("a picture", name, _PICTURES)
-        if any(path.is_symlink() for path in (folder / INPUTS, *(folder / INPUTS).glob("*"))):
-            raise InputError(f"{INPUTS} holds a link, which could lead to any file; copy the picture there")
         pictures = {name: read_image(folder / INPUTS / f"{name}.png") for name in stored["pictures"]}
         with RANDOM_LOCK:
             job = _JOBS[stored["kind"]](
@@ -62,41 +60,43 @@ def read_evolution(folder: Path, backend: str | None = None) -> tuple[Evolution,
 class Run:
     """Get one from `start` or `reopen`, and use it in a `with`, which holds the folder's lock."""
 
-    def __init__(self, folder: Path, evolution: Evolution, log_bytes: int, held: Any) -> None:
-        self.folder, self.evolution, self._lock, self._pace = folder, evolution, held, Pace()
-        self._log = (folder / LOG).open("ab")
+    def __init__(
+        self, folder: Path, evolution: Evolution, log_bytes: int, held: contextlib.ExitStack
+    ) -> None:
+        self.folder, self.evolution, self._pace = folder, evolution, Pace()
+        self._log = held.enter_context((folder / LOG).open("ab"))
         # Rows that were written after the checkpoint will be written again.
         self._log.truncate(log_bytes)
         self._log.seek(log_bytes)
         self._numbered = len(evolution.islands) > 1
         if not log_bytes:
             self._write_row("generation", *["run", "island"] * self._numbered, *evolution.job.columns)
+        self._held = held.pop_all()
 
     @staticmethod
     def start(folder: Path, evolution: Evolution) -> "Run":
         check_unused(folder)
         folder.mkdir(parents=True, exist_ok=True)
-        held = lock(folder)
-        check_unused(folder)
-        (folder / INPUTS).mkdir(exist_ok=True)
-        # Pixels only: the photo's own file may say where it was taken.
-        for name, pixels in evolution.job.pictures.items():
-            write_image(Image.fromarray(pixels), folder / INPUTS / f"{name}.png", compress_level=1)
-        _write(folder, evolution, 0)
-        return Run(folder, evolution, 0, held)
+        with lock(folder) as held:
+            check_unused(folder)
+            (folder / INPUTS).mkdir(exist_ok=True)
+            # Pixels only: the photo's own file may say where it was taken.
+            for name, pixels in evolution.job.pictures.items():
+                write_image(Image.fromarray(pixels), folder / INPUTS / f"{name}.png", compress_level=1)
+            _write(folder, evolution, 0)
+            return Run(folder, evolution, 0, held)
 
     @staticmethod
     def reopen(folder: Path, backend: str | None = None) -> "Run":
         """Open the run as of its checkpoint."""
-        held = lock(folder) if (folder / CHECKPOINT).is_file() else None
-        evolution, log_bytes = read_evolution(folder, backend)
-        if (folder / LOG).is_symlink() or log_bytes > (
-            (folder / LOG).stat().st_size if (folder / LOG).exists() else 0
-        ):
-            raise InputError(f"{folder / LOG} has been cut or replaced since the checkpoint; put it back")
-        for draft in folder.glob(".*.part"):
-            draft.unlink()
-        return Run(folder, evolution, log_bytes, held)
+        check_is_run(folder)
+        with lock(folder) as held:
+            evolution, log_bytes = read_evolution(folder, backend)
+            if log_bytes > ((folder / LOG).stat().st_size if (folder / LOG).exists() else 0):
+                raise InputError(f"{folder / LOG} has been cut since the checkpoint; put it back")
+            for draft in folder.glob(".*.part"):
+                draft.unlink()
+            return Run(folder, evolution, log_bytes, held)
 
     def __enter__(self) -> Self:
         return self
@@ -105,10 +105,7 @@ class Run:
         self.close()
 
     def close(self) -> None:
-        try:
-            self._log.close()
-        finally:
-            self._lock.release()
+        self._held.close()
 
     def _write_row(self, *values: object) -> None:
         self._log.write(f"{','.join(map(str, values))}\n".encode())

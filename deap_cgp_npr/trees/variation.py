@@ -1,13 +1,13 @@
 """Crossover and mutation for trees (Baeta 2020, section 5.3). All work in place."""
 
 import random
-from typing import Any
+from typing import Any, TypeAlias
 
 from deap import gp
 
 from .growth import Growth
 
-Tree = gp.PrimitiveTree
+Tree: TypeAlias = gp.PrimitiveTree
 
 
 def _random_node(tree: Tree, function: bool) -> int:

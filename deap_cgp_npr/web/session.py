@@ -26,7 +26,7 @@ class Session:
         self._shown: OrderedDict[str, Any] = OrderedDict()
         self._thread: threading.Thread | None = None
         self._pausing, self._steering = threading.Event(), threading.Lock()
-        self._read_at = None
+        self._read_at = 0
         if run is None:
             self._refresh()
         else:
@@ -143,8 +143,6 @@ class Session:
     def _history(self) -> dict[str, list[str]]:
         log = self.folder / LOG
         # The last line may be half written.
-        lines = (
-            log.read_text(errors="replace").split("\n")[:-1] if log.is_file() and not log.is_symlink() else []
-        )
+        lines = log.read_text(errors="replace").split("\n")[:-1] if log.is_file() else []
         rows = [line.split(",") for line in lines[:1] + lines[1 :: 1 + len(lines) // _HISTORY_POINTS]]
         return {name: values for name, *values in zip(*rows, strict=False)}

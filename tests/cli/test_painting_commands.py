@@ -95,7 +95,7 @@ def test_an_earlier_run_is_not_overwritten(run):
         ([__file__], "not a picture"),
         (["--brushes", "."], "holds 0 pictures"),
         (["--strokes", "0"], "strokes is 0"),
-        (["--mutation-rate", "2"], "mutation_rate is 2"),
+        (["--mutation-rate", "2"], "mutation rate is 2"),
         (["--output-size", "0"], "output size is 0"),
         (["--size", "big"], "--size"),
         (["--backend", "cuda"], "cuda12"),

@@ -32,7 +32,7 @@ def test_a_style_file_alone_repeats_the_painting(tmp_path, preset):
         assert style.paint(photo(), 130) == painter.render(genome, 130)
 
 
-@pytest.mark.parametrize("name", ["oil", "thesis"])
+@pytest.mark.parametrize("name", ["oil", "thesis", "ink"])
 def test_version_1_styles_still_paint_what_they_did(name):
     stored = ROOT / f"tests/painting/version1/{name}"
     with Image.open(stored.with_suffix(".png")) as expected:

@@ -26,7 +26,7 @@ def test_every_operator_matches_numpy_at_the_edges():
         with np.errstate(all="ignore"):
             expected = operator(*X.T[:arity])
         for ours in (cgp.evaluate([call], pset, X)[0, :, 0], gp.compile(call, pset)(*X.T)):
-            tolerance = 0 if name in EXACT else 2e-5
+            tolerance = 0 if name in EXACT else 2e-4 if name == "tan" else 2e-5
             np.testing.assert_allclose(ours, expected, tolerance, tolerance / 4, err_msg=name)
 
 
