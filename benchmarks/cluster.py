@@ -1,4 +1,4 @@
-"""Two one-thread workers against one, on a population of 500 paintings: python benchmarks/cluster.py
+"""Two one-thread workers against one, on a population of 500 paintings.
 
 It also gives the processor time that the origin and the broker spend on each individual. Neither
 is spread, so they set the number of workers past which more of them help little.
@@ -14,6 +14,7 @@ import time
 from pathlib import Path
 
 from deap import base, creator
+from timing import command, seconds
 
 import deap_cgp_npr as cgp
 from deap_cgp_npr.cluster.launcher import launch, launched
@@ -37,7 +38,7 @@ def measure(report: Path, generations: int) -> None:
             cgp.mutPoint(individual, indpb=0.3)
         start, origin = time.perf_counter(), time.process_time()
         fitnesses = painter.map(painter, population, via=cgp.scoop_map)
-        seconds, mapping = time.perf_counter() - start, time.process_time() - origin
+        took, mapping = time.perf_counter() - start, time.process_time() - origin
         for individual, fitness in zip(population, fitnesses, strict=True):
             individual.fitness.values = fitness
         # Timed for its cost only: selecting for real would change the work from one generation to the next.
@@ -46,7 +47,7 @@ def measure(report: Path, generations: int) -> None:
         for mother, father in zip(children[::2], children[1::2], strict=True):
             for child in cgp.cxNodes(mother, father):
                 cgp.mutPoint(child, indpb=0.04)
-        rows.append((seconds, mapping, time.process_time() - origin))
+        rows.append((took, mapping, time.process_time() - origin))
     report.write_text(json.dumps([statistics.median(column) for column in zip(*rows[1:], strict=True)]))
 
 
@@ -57,6 +58,12 @@ def launched_timings(workers: int, generations: int) -> tuple[list[float], float
         if status := launch([__file__, str(report), str(generations)], workers):
             sys.exit(status)
         return json.loads(report.read_text()), time.process_time() - start
+
+
+def several_runs(workers: int) -> float:
+    with tempfile.TemporaryDirectory() as folder:
+        options = ("--preset", "thesis", "--runs", 4, "--generations", 4000, "--workers", workers)
+        return seconds(lambda: command("paint", "-o", folder, *options))
 
 
 def main() -> None:
@@ -71,10 +78,13 @@ def main() -> None:
     print(f"two workers are {timings[1][0] / timings[2][0]:.2f} times as fast as one")
     painting = timings[1][0] - timings[1][1]
     costs = {"a worker": painting, "origin, map": mapping, "origin, breeding": breeding, "broker": broker}
-    for name, seconds in costs.items():
-        print(f"{name:17}{seconds / POPULATION * 1e6:8.1f} µs for each individual")
+    for name, cost in costs.items():
+        print(f"{name:17}{cost / POPULATION * 1e6:8.1f} µs for each individual")
     limit = painting / (mapping + breeding + broker)
     print(f"at {limit:.0f} workers, the origin and the broker take half of each generation")
+    one, two = (several_runs(workers) for workers in (1, 2))
+    print(f"paint --runs 4: {one:.1f} s on one worker, {two:.1f} s on two, {one / two:.2f}×")
+    del os.environ["NUMBA_NUM_THREADS"]
 
 
 if __name__ == "__main__":

@@ -5,6 +5,7 @@ It needs scikit-image, for its photos and its measures. DIR gets every run, to b
 
 import subprocess
 import sys
+import tempfile
 import time
 from pathlib import Path
 
@@ -25,7 +26,7 @@ def shrunk(path: Path) -> np.ndarray:
     return np.asarray(image.resize([round(side * scale) for side in image.size], Image.Resampling.LANCZOS))
 
 
-def main(folder: Path) -> None:
+def measure(folder: Path) -> None:
     print("photo                 seed  seconds  CIE76   SSIM    dfn  photo's dfn")
     for name in PHOTOS:
         path = Path(data.data_dir, name)
@@ -41,5 +42,10 @@ def main(folder: Path) -> None:
             print(f"{name:22}{seed:4}{seconds:9.1f}{error:7.1f}{similarity:7.2f}{dfn:7.1f}{photo_dfn:13.1f}")
 
 
+def main() -> None:
+    with tempfile.TemporaryDirectory() as folder:
+        measure(Path(folder))
+
+
 if __name__ == "__main__":
-    main(Path(sys.argv[1]))
+    measure(Path(sys.argv[1]))

@@ -11,6 +11,7 @@ from ..backends.instructions import Instructions
 from ..backends.interpreter import interpreter
 from ..compiling.cache import Kernel, kernel, named
 from ..compiling.memory import Lanes
+from ..compiling.symbols import lane_bits
 from ..compiling.target import CPU
 from ..imaging.counts import Packed
 from . import strokes
@@ -18,12 +19,12 @@ from .atlas import Atlas
 from .medium import Medium
 from .spans import row_span, stroke_outline, stroke_rows
 from .stages import Stages
-from .strokes import CANVAS, REACH_Y, Y
+from .strokes import CANVAS, OPACITY, REACH_Y, Y
 from .terminals import FIRST_CANVAS_TERMINAL, OPACITY_TERMINAL, Planes
 
 TILE, LANES = CPU.tile, CPU.width
 # The canvas is painted in strips whose planes fit in the second-level cache.
-_STRIP_BYTES = 600_000
+_STRIP_BYTES = 800_000
 
 
 class Strokes(NamedTuple):
@@ -55,6 +56,22 @@ def _copy_plane(planes: Any, terminal: Any, start: Any, inputs: Any, slot: Any) 
     inputs[terminal, Lanes(slot)] = planes[terminal, Lanes(start)]
 
 
+@CPU.lanewise
+def _has_bare(canvas: Any, at: Any) -> Any:
+    return lane_bits(canvas[Lanes(at)] < 0)
+
+
+@CPU.lanewise
+def _keep_to_bare(canvas: Any, at: Any, registers: Any, slot: Any) -> None:
+    opacity = Lanes(OPACITY * TILE + slot)
+    registers[opacity] = np.where(canvas[Lanes(at)] < 0, registers[opacity], 0)
+
+
+@CPU.lanewise
+def _fill_bare(ground: Any, start: Any, canvas: Any, at: Any) -> None:
+    canvas[Lanes(at)] = np.where(canvas[Lanes(at)] < 0, ground[Lanes(start)], canvas[Lanes(at)])
+
+
 @functools.cache
 def _kernel(instructions: Instructions, medium: Medium) -> Kernel:
     execute, lay = interpreter(instructions, CPU), strokes.paint_layer(CPU, medium)
@@ -62,6 +79,7 @@ def _kernel(instructions: Instructions, medium: Medium) -> Kernel:
         strokes.brush_loader(CPU, medium, smooth=False),
         strokes.brush_loader(CPU, medium, smooth=True),
     )
+    replaces = medium.paint == "replace"
     round_to_picture = CPU.lanewise(strokes.round_to_picture)
 
     @CPU.function
@@ -69,6 +87,7 @@ def _kernel(instructions: Instructions, medium: Medium) -> Kernel:
         spans: Any,
         count: int,
         stroke: int,
+        backwards: bool,
         code: Any,
         read: Any,
         placed: Any,
@@ -97,6 +116,8 @@ def _kernel(instructions: Instructions, medium: Medium) -> Kernel:
                     _copy_plane(planes, terminal, first + spans[span], inputs, span * LANES)
         execute(0, len(code), code, registers, 0, inputs, 0, uniforms, stroke, count)
         for span in range(count):
+            if backwards:
+                _keep_to_bare(canvas, spans[span], registers, span * LANES)
             lay(registers, span * LANES, canvas, spans[span], gap, placed, stroke, amounts)
 
     @CPU.function
@@ -110,10 +131,12 @@ def _kernel(instructions: Instructions, medium: Medium) -> Kernel:
         top: int,
         bottom: int,
         spans: Any,
+        backwards: bool,
         colouring: Any,
     ) -> None:
-        registers = colouring[-1]
-        for stroke in range(count):
+        canvas, _, registers = colouring[-3:]
+        for turn in range(count):
+            stroke = count - 1 - turn if backwards else turn
             if (
                 not top - 1 - placed[REACH_Y, stroke]
                 < placed[Y, stroke]
@@ -130,14 +153,16 @@ def _kernel(instructions: Instructions, medium: Medium) -> Kernel:
                         y += 1
                         x, right = row_span(outline, y, width)
                         continue
-                    if smooth:
+                    if backwards and not _has_bare(canvas, (y - top) * pitch + x):
+                        has_paint = 0
+                    elif smooth:
                         has_paint = load_smooth(placed, stroke, texels, x, y, registers, waiting * LANES)
                     else:
                         has_paint = load_nearest(placed, stroke, texels, x, y, registers, waiting * LANES)
                     spans[waiting] = (y - top) * pitch + x
                     waiting += has_paint != 0
                     x += LANES
-                flush(spans, waiting, stroke, *colouring)
+                flush(spans, waiting, stroke, backwards, *colouring)
 
     def paint(
         code: Any,
@@ -161,14 +186,25 @@ def _kernel(instructions: Instructions, medium: Medium) -> Kernel:
         canvas, registers = aligned(3 * gap, flat[0]), aligned(register_count * TILE, flat[0])
         inputs = aligned(len(planes) * TILE, flat[0]).reshape(len(planes), TILE)
         spans = np.empty(TILE // LANES, np.int32)
+        # Where paint replaces and ignores the canvas, only a pixel's last stroke shows. So strokes
+        # are laid from the last, on pixels that are still bare, which are marked by -1.
+        backwards = replaces
+        for terminal in read:
+            backwards &= not 0 <= terminal - FIRST_CANVAS_TERMINAL < 3
         for start in range(top, bottom, rows):
             end, first = min(bottom, start + rows), (start - top) * pitch
-            for channel in range(3):
+            if backwards:
+                canvas[:] = -1
+            for channel in range(0 if backwards else 3):
                 ground = flat[FIRST_CANVAS_TERMINAL + channel]
                 for at in range(0, (end - start) * pitch, LANES):
                     _copy(ground, first + at, canvas, channel * gap + at)
             colouring = (code, read, placed, uniforms, amounts, flat, first, canvas, inputs, registers)
-            paint_strip(count, placed, texels, smooth, width, pitch, start, end, spans, colouring)
+            paint_strip(count, placed, texels, smooth, width, pitch, start, end, spans, backwards, colouring)
+            for channel in range(3 if backwards else 0):
+                ground = flat[FIRST_CANVAS_TERMINAL + channel]
+                for at in range(0, (end - start) * pitch, LANES):
+                    _fill_bare(ground, first + at, canvas, channel * gap + at)
             for y in range(start, end):
                 for x in range(0, width, LANES):
                     round_to_picture(canvas, (y - start) * pitch + x, gap, picture, y, x)

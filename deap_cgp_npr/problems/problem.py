@@ -49,6 +49,10 @@ class Problem:
     def __reduce__(self) -> tuple[Any, ...]:
         return portable.follow, (portable.recipe(self._rebuilder()),)
 
+    def forget(self) -> None:
+        """Empty the fitness cache."""
+        self._recent, self._older, self._recent_bytes = {}, {}, 0
+
     def __call__(self, individual: Any) -> Fitness:
         return self._fitnesses([individual], None)[0]
 

@@ -1,6 +1,7 @@
 """Lowering DEAP's trees to Programs."""
 
 import functools
+import operator
 from collections.abc import Sequence
 from typing import Any
 
@@ -13,6 +14,9 @@ from ..errors import InputError
 from ..language.language import NUMBERS, Language
 from ..language.tensor import Color, Scalar
 from .program import INPUT, Ints, Program, canonical, table_width, write_constant
+
+
+_PLAIN_NUMBERS, _name_of = {float, int, Scalar}, operator.attrgetter("name")
 
 
 class _Codes(dict[str, int]):
@@ -35,11 +39,7 @@ def _codes(language: Language) -> _Codes:
 
 def _constant(node: gp.Terminal | gp.Primitive, language: Language) -> Any:
     value = getattr(node, "value", None)
-    if (
-        type(value) in (float, int, Scalar)
-        or isinstance(value, NUMBERS)
-        or (type(value) is Color and "scalar" in language.opcodes)
-    ):
+    if isinstance(value, NUMBERS) or (type(value) is Color and "scalar" in language.opcodes):
         return value
     if node.name in language.constants:
         return language.constants[node.name]
@@ -76,17 +76,16 @@ def _lower(codes: Ints, constants: NDArray[np.float64], arities: Ints, width: in
 
 
 def lower_tree(tree: Sequence[gp.Terminal | gp.Primitive], language: Language) -> Program:
-    names = _codes(language)
-    codes = np.array([names[node.name] for node in tree], np.int32)
+    codes = np.fromiter(map(_codes(language).__getitem__, map(_name_of, tree)), np.int32, len(tree))
     places = (codes == 0).nonzero()[0].tolist()
-    constants: list[Any] = [_constant(tree[node], language) for node in places]
-    if "scalar" in language.opcodes and (
-        colors := [p for p, v in zip(places, constants, strict=True) if type(v) is Color]
-    ):
+    constants: list[Any] = [getattr(tree[place], "value", None) for place in places]
+    if not _PLAIN_NUMBERS.issuperset(map(type, constants)):
+        constants = [_constant(tree[place], language) for place in places]
         # A colour is a call with three constants.
-        codes[colors] = 1 + language.opcodes["scalar"]
-        codes = np.insert(codes, np.repeat(colors, 3) + 1, 0)
-        constants = [each for value in constants for each in (value if type(value) is Color else [value])]
+        if colors := [place for place, value in zip(places, constants, strict=True) if type(value) is Color]:
+            codes[colors] = 1 + language.opcodes["scalar"]
+            codes = np.insert(codes, np.repeat(colors, 3) + 1, 0)
+            constants = [each for value in constants for each in (value if type(value) is Color else [value])]
     table = _lower(codes, np.array(constants, np.float64), language.arities, table_width(language))
     if not len(table):
         raise InputError(
