@@ -1,5 +1,6 @@
 """The command group, and errors as one line."""
 
+import logging
 import sys
 from typing import NoReturn
 
@@ -22,8 +23,12 @@ from .serve import serve
     context_settings={"help_option_names": ["-h", "--help"]},
 )
 @click.version_option(__version__)
-def cli() -> None:
+@click.pass_context
+def cli(context: click.Context) -> None:
     """Evolve programs that paint photographs in brush strokes."""
+    # Standard error is kept for errors, unless standard output is for a program to read.
+    if context.invoked_subcommand not in ("score", "serve"):
+        logging.getLogger("deap_cgp_npr").addHandler(logging.StreamHandler(sys.stdout))
 
 
 def _fail(message: str, status: int = 1) -> NoReturn:
@@ -42,5 +47,7 @@ def main() -> None:
         _fail("interrupted", 130)
     except (InputError, BackendError) as error:
         _fail(str(error))
+    except MemoryError:
+        _fail("there is not enough memory; choose a smaller size, or a smaller photo")
     except OSError as error:
         _fail(f"{error.filename}: {error.strerror}" if error.filename else str(error))

@@ -3,6 +3,7 @@
 import contextlib
 import functools
 import hashlib
+import logging
 import os
 import types
 from collections.abc import Callable
@@ -11,8 +12,28 @@ from typing import Any
 
 import numba
 import platformdirs
+from numba.core import event
 
 Kernel = Callable[..., Any]
+
+
+class _Announcer(event.Listener):
+    """Says once that this process has to compile. Numba reports only what it did not find on disk."""
+
+    said = False
+
+    def on_start(self, compiling: Any) -> None:
+        if not self.said and getattr(compiling.data["dispatcher"], "is_cgp_npr_kernel", False):
+            self.said = True
+            logging.getLogger("deap_cgp_npr").warning(
+                "Compiling kernels, which takes some seconds the first time."
+            )
+
+    def on_end(self, compiling: Any) -> None:
+        pass
+
+
+event.register("numba:compile", _Announcer())
 
 
 def digest(*parts: object) -> str:
@@ -52,7 +73,7 @@ def cache_on_disk(dispatcher: Any) -> None:
         if not anchor.exists():
             anchor.touch()
         dispatcher.enable_caching()
-    dispatcher.py_func = function
+    dispatcher.py_func, dispatcher.is_cgp_npr_kernel = function, True
 
 
 def kernel(function: Kernel, **options: Any) -> Kernel:

@@ -72,15 +72,22 @@ def _fill_bare(ground: Any, start: Any, canvas: Any, at: Any) -> None:
     canvas[Lanes(at)] = np.where(canvas[Lanes(at)] < 0, ground[Lanes(start)], canvas[Lanes(at)])
 
 
+@CPU.function
+def _fill_from_ground(planes: Any, first: int, length: int, canvas: Any) -> None:
+    for channel in range(3):
+        for at in range(0, length, LANES):
+            _fill_bare(
+                planes[FIRST_CANVAS_TERMINAL + channel], first + at, canvas, channel * (len(canvas) // 3) + at
+            )
+
+
 @functools.cache
 def _kernel(instructions: Instructions, medium: Medium) -> Kernel:
     execute, lay = interpreter(instructions, CPU), strokes.paint_layer(CPU, medium)
-    load_nearest, load_smooth = (
-        strokes.brush_loader(CPU, medium, smooth=False),
-        strokes.brush_loader(CPU, medium, smooth=True),
-    )
-    replaces = medium.paint == "replace"
+    locate, load_found = strokes.split_brush_loader(CPU, medium)
+    load_smooth = strokes.brush_loader(CPU, medium, smooth=True)
     round_to_picture = CPU.lanewise(strokes.round_to_picture)
+    replaces = medium.paint == "replace"
 
     @CPU.function
     def flush(
@@ -95,8 +102,8 @@ def _kernel(instructions: Instructions, medium: Medium) -> Kernel:
         amounts: Any,
         planes: Any,
         first: int,
-        canvas: Any,
         inputs: Any,
+        canvas: Any,
         registers: Any,
     ) -> None:
         """Colour the runs of 16 pixels that begin at `spans`, whose brush is in the registers."""
@@ -131,10 +138,11 @@ def _kernel(instructions: Instructions, medium: Medium) -> Kernel:
         top: int,
         bottom: int,
         spans: Any,
+        found: Any,
         backwards: bool,
         colouring: Any,
     ) -> None:
-        canvas, _, registers = colouring[-3:]
+        canvas, registers = colouring[-2:]
         for turn in range(count):
             stroke = count - 1 - turn if backwards else turn
             if (
@@ -153,15 +161,21 @@ def _kernel(instructions: Instructions, medium: Medium) -> Kernel:
                         y += 1
                         x, right = row_span(outline, y, width)
                         continue
-                    if backwards and not _has_bare(canvas, (y - top) * pitch + x):
-                        has_paint = 0
-                    elif smooth:
-                        has_paint = load_smooth(placed, stroke, texels, x, y, registers, waiting * LANES)
-                    else:
-                        has_paint = load_nearest(placed, stroke, texels, x, y, registers, waiting * LANES)
                     spans[waiting] = (y - top) * pitch + x
-                    waiting += has_paint != 0
+                    if not backwards or _has_bare(canvas, (y - top) * pitch + x):
+                        if smooth:
+                            waiting += (
+                                load_smooth(placed, stroke, texels, x, y, registers, waiting * LANES) != 0
+                            )
+                        else:
+                            locate(placed, stroke, x, y, found, waiting * LANES)
+                            waiting += 1
                     x += LANES
+                if not smooth:
+                    for slot in range(waiting * LANES):
+                        found[np.uint32(slot)] = texels[np.uint32(found[np.uint32(slot)])]
+                    for span in range(waiting):
+                        load_found(placed, stroke, found, registers, span * LANES)
                 flush(spans, waiting, stroke, backwards, *colouring)
 
     def paint(
@@ -185,7 +199,7 @@ def _kernel(instructions: Instructions, medium: Medium) -> Kernel:
         gap = (rows * pitch // LANES | 1) * LANES
         canvas, registers = aligned(3 * gap, flat[0]), aligned(register_count * TILE, flat[0])
         inputs = aligned(len(planes) * TILE, flat[0]).reshape(len(planes), TILE)
-        spans = np.empty(TILE // LANES, np.int32)
+        spans, found = np.empty(TILE // LANES, np.int32), aligned(TILE, picture[0])
         # Where paint replaces and ignores the canvas, only a pixel's last stroke shows. So strokes
         # are laid from the last, on pixels that are still bare, which are marked by -1.
         backwards = replaces
@@ -193,18 +207,15 @@ def _kernel(instructions: Instructions, medium: Medium) -> Kernel:
             backwards &= not 0 <= terminal - FIRST_CANVAS_TERMINAL < 3
         for start in range(top, bottom, rows):
             end, first = min(bottom, start + rows), (start - top) * pitch
+            canvas[:] = -1
+            colouring = (code, read, placed, uniforms, amounts, flat, first, inputs, canvas, registers)
+            if not backwards:
+                _fill_from_ground(flat, first, (end - start) * pitch, canvas)
+            paint_strip(
+                count, placed, texels, smooth, width, pitch, start, end, spans, found, backwards, colouring
+            )
             if backwards:
-                canvas[:] = -1
-            for channel in range(0 if backwards else 3):
-                ground = flat[FIRST_CANVAS_TERMINAL + channel]
-                for at in range(0, (end - start) * pitch, LANES):
-                    _copy(ground, first + at, canvas, channel * gap + at)
-            colouring = (code, read, placed, uniforms, amounts, flat, first, canvas, inputs, registers)
-            paint_strip(count, placed, texels, smooth, width, pitch, start, end, spans, backwards, colouring)
-            for channel in range(3 if backwards else 0):
-                ground = flat[FIRST_CANVAS_TERMINAL + channel]
-                for at in range(0, (end - start) * pitch, LANES):
-                    _fill_bare(ground, first + at, canvas, channel * gap + at)
+                _fill_from_ground(flat, first, (end - start) * pitch, canvas)
             for y in range(start, end):
                 for x in range(0, width, LANES):
                     round_to_picture(canvas, (y - start) * pitch + x, gap, picture, y, x)

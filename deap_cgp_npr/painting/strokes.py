@@ -87,13 +87,12 @@ def place(
         placed[field, at] = value
 
 
-def _texel(texels: Any, index: Value) -> list[Value]:
-    texel = texels[index]
+def _bytes(texel: Value) -> list[Value]:
     return [(texel >> shift & 255).astype(np.float32) for shift in (0, 8, 16)]
 
 
-def _sample(placed: Any, stroke: Any, texels: Any, x: Any, y: Any, smooth: bool) -> list[Value]:
-    """Return the brush's three bytes at the pixels from (x, y) on; its opacity is 0 off the stroke."""
+def _locate(placed: Any, stroke: Any, x: Any, y: Any, smooth: bool) -> tuple[Value, ...]:
+    """Return the texel under each pixel from (x, y) on, a clear one off the stroke, and its place."""
     dx = lane_numbers(x).astype(np.float32) + 0.5 - placed[X, stroke]
     dy = y.astype(np.float32) + 0.5 - placed[Y, stroke]
     u = dx * placed[U_X, stroke] + dy * placed[U_Y, stroke]
@@ -106,10 +105,15 @@ def _sample(placed: Any, stroke: Any, texels: Any, x: Any, y: Any, smooth: bool)
     row = np.where(inside, (v + 1) * (width / 2) + margin, 0)
     pitch = length.astype(np.int32) + 2
     index = placed[START, stroke].view(np.int32) + row.astype(np.int32) * pitch + column.astype(np.int32)
+    return index, pitch, column, row
+
+
+def _sample(placed: Any, stroke: Any, texels: Any, x: Any, y: Any, smooth: bool) -> list[Value]:
+    index, pitch, column, row = _locate(placed, stroke, x, y, smooth)
     if not smooth:
-        return _texel(texels, index)
+        return _bytes(texels[index])
     right, down = column - np.floor(column), row - np.floor(row)
-    corners = zip(*(_texel(texels, index + step) for step in (0, 1, pitch, pitch + 1)), strict=True)
+    corners = zip(*(_bytes(texels[index + step]) for step in (0, 1, pitch, pitch + 1)), strict=True)
     return [(a + (b - a) * right) * (1 - down) + (c + (d - c) * right) * down for a, b, c, d in corners]
 
 
@@ -118,18 +122,41 @@ def covered(placed: Any, stroke: Any, texels: Any, x: Any, y: Any) -> Value:
     return lane_bits(_sample(placed, stroke, texels, x, y, smooth=False)[0] > 0)
 
 
+def _fill(
+    target: Target, medium: Medium, brush: list[Value], placed: Any, stroke: Any, registers: Any, slot: Any
+) -> Value:
+    opacity, along, across = brush
+    registers[Lanes(OPACITY * target.tile + slot)] = opacity * (1 / 255)
+    if medium.shaded:
+        shade = (along - 128) * placed[LIGHT_U, stroke] + (across - 128) * placed[LIGHT_V, stroke]
+        registers[Lanes(SHADE * target.tile + slot)] = shade
+    return lane_bits(opacity > 0)
+
+
 def brush_loader(target: Target, medium: Medium, smooth: bool) -> Callable[..., Any]:
     """Return a step that fills the opacity and shade registers, and gives 0 if there is no paint."""
 
     def load(placed: Any, stroke: Any, texels: Any, x: Any, y: Any, registers: Any, slot: Any) -> Value:
-        opacity, along, across = _sample(placed, stroke, texels, x, y, smooth)
-        registers[Lanes(OPACITY * target.tile + slot)] = opacity * (1 / 255)
-        if medium.shaded:
-            shade = (along - 128) * placed[LIGHT_U, stroke] + (across - 128) * placed[LIGHT_V, stroke]
-            registers[Lanes(SHADE * target.tile + slot)] = shade
-        return lane_bits(opacity > 0)
+        return _fill(
+            target, medium, _sample(placed, stroke, texels, x, y, smooth), placed, stroke, registers, slot
+        )
 
     return target.lanewise(load)
+
+
+def split_brush_loader(target: Target, medium: Medium) -> tuple[Callable[..., Any], Callable[..., Any]]:
+    """Return the steps before and after fetching the nearest texels, for the caller to fetch many at once.
+
+    A CPU overlaps three short loops far better than one long one.
+    """
+
+    def locate(placed: Any, stroke: Any, x: Any, y: Any, found: Any, slot: Any) -> None:
+        found[Lanes(slot)] = _locate(placed, stroke, x, y, smooth=False)[0]
+
+    def load(placed: Any, stroke: Any, found: Any, registers: Any, slot: Any) -> None:
+        _fill(target, medium, _bytes(found[Lanes(slot)]), placed, stroke, registers, slot)
+
+    return target.lanewise(locate), target.lanewise(load)
 
 
 def paint_layer(target: Target, medium: Medium) -> Callable[..., Any]:

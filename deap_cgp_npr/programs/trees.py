@@ -15,7 +15,6 @@ from ..language.language import NUMBERS, Language
 from ..language.tensor import Color, Scalar
 from .program import INPUT, Ints, Program, canonical, table_width, write_constant
 
-
 _PLAIN_NUMBERS, _name_of = {float, int, Scalar}, operator.attrgetter("name")
 
 

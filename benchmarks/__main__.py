@@ -1,0 +1,15 @@
+"""Time this package beside its peers: python benchmarks [SECTION …]
+
+The peers are not dependencies. Install them with: pip install -r benchmarks/requirements.txt
+"""
+
+import importlib
+import sys
+
+SECTIONS = ("trees", "scripts", "tensors", "painting", "commands", "breadth", "cluster", "quality")
+
+for section in sys.argv[1:] or SECTIONS:
+    if section not in SECTIONS:
+        sys.exit(f"there is no section {section}; choose from {', '.join(SECTIONS)}")
+    print(f"== {section}", flush=True)
+    importlib.import_module(section).main()

@@ -1,0 +1,151 @@
+"""Trees against the Pagie polynomial, beside Operon, NumPy under gp.compile, and gplearn."""
+
+import functools
+import random
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+import pyoperon as operon
+from deap import gp
+from gplearn._program import _Program
+from gplearn.functions import _function_map
+from timing import has_card, median_seconds, uncached
+
+import deap_cgp_npr as cgp
+from deap_cgp_npr.cgp.lowering import lower
+
+WORKLOADS = {
+    "arithmetic": (["add", "sub", "mul", "div"], 8),
+    "with sin, cos": (["add", "sub", "mul", "div", "sin", "cos"], 10),
+}
+NUMPY = {
+    "add": np.add,
+    "sub": np.subtract,
+    "mul": np.multiply,
+    "div": np.divide,
+    "sin": np.sin,
+    "cos": np.cos,
+}
+Peer = Callable[[], list[float]]
+
+
+def workload(name: str, count: int = 50, seed: int = 0) -> tuple[gp.PrimitiveSet, list[gp.PrimitiveTree]]:
+    """Division is plain for everyone, since Operon has no protected one."""
+    names, depth = WORKLOADS[name]
+    pset = gp.PrimitiveSet(name, 2)
+    for each in names:
+        pset.addPrimitive(NUMPY[each], NUMPY[each].nin, each)
+    pset.addEphemeralConstant("constant", functools.partial(random.uniform, -1, 1))
+    random.seed(seed)
+    return pset, [gp.PrimitiveTree(gp.genHalfAndHalf(pset, 2, depth)) for _ in range(count)]
+
+
+def pagie(side: int, dtype: Any = np.float32) -> tuple[np.ndarray, np.ndarray]:
+    X = np.stack(np.meshgrid(*[np.linspace(-5, 5, side)] * 2), axis=-1).reshape(-1, 2)
+    return X.astype(dtype), (1 / (1 + X**-4.0)).sum(axis=1).astype(dtype)
+
+
+def with_numpy(pset: gp.PrimitiveSet, trees: list[Any], X: np.ndarray, y: np.ndarray) -> Peer:
+    # Python floats, because NumPy's own would turn float32 columns into float64.
+    context = {name: lambda *a, f=f: r if np.ndim(r := f(*a)) else float(r) for name, f in NUMPY.items()}
+    weak = gp.PrimitiveSet("weak", 2)
+    weak.context |= context
+    columns = np.ascontiguousarray(X.T)
+    return lambda: [float(np.mean(np.square(gp.compile(tree, weak)(*columns) - y))) for tree in trees]
+
+
+def with_gplearn(pset: gp.PrimitiveSet, trees: list[Any], X: np.ndarray, y: np.ndarray) -> Peer:
+    programs = [object.__new__(_Program) for _ in trees]
+    for program, tree in zip(programs, trees, strict=True):
+        program.program = [
+            _function_map[node.name]
+            if node.arity
+            else int(node.value[-1])
+            if isinstance(node.value, str)
+            else node.value
+            for node in tree
+        ]
+    return lambda: [float(np.mean(np.square(program.execute(X) - y))) for program in programs]
+
+
+def with_operon(pset: gp.PrimitiveSet, trees: list[Any], X: np.ndarray, y: np.ndarray) -> Peer:
+    columns = np.asfortranarray(X)
+    dataset = operon.Dataset(columns)
+    variables = {f"ARG{each.Index}": each.Hash for each in dataset.Variables}
+
+    def converted(node: Any) -> Any:
+        if node.arity:
+            return getattr(operon.Node, node.name.title())()
+        if not isinstance(node.value, str):
+            return operon.Node.Constant(node.value)
+        variable = operon.Node.Variable(1.0)
+        variable.HashValue = variables[node.value]
+        return variable
+
+    # Converting is left out of Operon's time, though lowering is part of ours.
+    forest = [operon.Tree(list(map(converted, reversed(tree)))).UpdateNodes() for tree in trees]
+    outputs = np.empty((len(trees), len(X)), np.float32)
+
+    # The data set borrows `columns`, which must stay alive.
+    def run(_: np.ndarray = columns) -> list[float]:
+        operon.EvaluateTrees(forest, dataset, operon.Range(0, len(X)), outputs.ravel(), 1)
+        return [float(np.dot(row, row)) / len(y) for row in np.subtract(outputs, y, out=outputs)]
+
+    return run
+
+
+def ours(pset: gp.PrimitiveSet, trees: list[Any], X: np.ndarray, y: np.ndarray, backend: str = "cpu") -> Peer:
+    problem = cgp.Regression(pset, X, y, "mse", backend)
+    return lambda: [error for (error,) in uncached(problem, trees)]
+
+
+def side_by_side(name: str, side: int) -> None:
+    pset, trees = workload(name)
+    arguments = pset, trees, *pagie(side)
+    nodes = sum(map(len, trees))
+    cgp.set_threads(1)
+    run = ours(*arguments)
+    errors, our_time = np.array(run()), median_seconds(run, 11)
+    print(
+        f"{name}, {side}², {nodes} nodes, one thread: {our_time * 1e3:.2f} ms, {nodes * side**2 / our_time / 1e9:.1f} G nodes/s"
+    )
+    # A tree that divides by almost nothing has an error that is all rounding.
+    steady = np.isclose(errors, ours(pset, trees, *pagie(side, np.float64))(), 1e-3) & np.isfinite(errors)
+    for peer_name, peer in {"Operon": with_operon, "NumPy": with_numpy, "gplearn": with_gplearn}.items():
+        peer_run = peer(*arguments)
+        agreeing = np.isclose(peer_run(), errors, 1e-2)[steady]
+        # gplearn protects division near zero, so it differs more often.
+        assert agreeing.mean() > (0.5 if peer is with_gplearn else 0.9), (
+            f"{peer_name} computes something else"
+        )
+        peer_time = median_seconds(peer_run, 3 if side > 64 else 11)
+        print(
+            f"  {peer_name:8}{peer_time * 1e3:9.2f} ms {peer_time / our_time:6.1f}×   agrees on {agreeing.sum()} of {steady.sum()} steady trees"
+        )
+    wide = median_seconds(ours(pset, trees, *pagie(side, np.float64)))
+    cgp.set_threads(2)
+    print(
+        f"  two threads {our_time / median_seconds(run, 11):.2f}× one; float64 takes {wide / our_time:.2f}× float32"
+    )
+
+
+def main() -> None:
+    with np.errstate(all="ignore"):
+        for side in (512, 64):
+            for name in WORKLOADS:
+                side_by_side(name, side)
+    for side, count in ((2048, 50), (64, 5000)) if has_card() else ():
+        for name in WORKLOADS:
+            pset, trees = workload(name, count)
+            problem = cgp.Regression(pset, *pagie(side), "mse", "cuda")
+            programs = [lower(tree, problem.language) for tree in trees]
+            run = (
+                functools.partial(uncached, problem, trees)
+                if count == 50
+                else functools.partial(problem.score, programs)
+            )
+            rate = sum(map(len, trees)) * side**2 / median_seconds(run)
+            print(
+                f"CUDA, {name}, {count} trees at {side}²{', already lowered' * (count > 50)}: {rate / 1e12:.2f} T nodes/s"
+            )
