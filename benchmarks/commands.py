@@ -94,5 +94,6 @@ def main() -> None:
         )
         took = median_seconds(lambda: peaks.append(peak_megabytes(script)), 1)
         print(f"apply at 6,000×4,000: {took:.1f} s, peak {peaks[-1]:.0f} MB")
-        command("paint", "--generations", 1, "-o", folder / "warm")
+        for preset in ("oil", "watercolor", "ink", "pencil", "pointillist", "thesis"):
+            command("paint", "--preset", preset, "--generations", 1, "-o", folder / preset)
         page(folder / "served", folder / "4000.jpg")

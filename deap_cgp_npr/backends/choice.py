@@ -14,6 +14,9 @@ from .threads import thread_count
 BACKENDS = ("auto", "cpu", "cuda")
 # A batch on a card costs some launches and copies, about half a millisecond, whatever its size.
 _WORTH_A_CARD = 2e-3
+# Starting CUDA and loading its kernels takes seconds, so it waits until that much could have been saved.
+_WORTH_STARTING = 3.0
+_large_jobs_so_far = 0.0
 
 
 @functools.cache
@@ -42,9 +45,13 @@ def check_backend(backend: str) -> None:
 
 def use_cuda(backend: str, language: Language, seconds: float) -> bool:
     """Say whether to use the card for a job that takes one CPU thread about `seconds`."""
+    global _large_jobs_so_far
     if backend != "auto":
         return backend == "cuda"
-    if seconds < _WORTH_A_CARD * thread_count() or _cuda_obstacle():
+    if seconds < _WORTH_A_CARD * thread_count():
+        return False
+    _large_jobs_so_far += seconds / thread_count()
+    if _large_jobs_so_far < _WORTH_STARTING or _cuda_obstacle():
         return False
     from ..compiling.cuda import CUDA, SIMULATED
 

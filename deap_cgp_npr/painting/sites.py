@@ -25,8 +25,13 @@ COVERAGE_CELLS = 320
 _CANDIDATES = 8
 
 
-def _blur(planes: Field, sigma: float) -> Field:
-    return ndimage.gaussian_filter(planes, sigma, axes=(-2, -1), mode="nearest", truncate=3)
+def _blur(planes: NDArray[Any], sigma: float) -> NDArray[Any]:
+    if sigma < 3:
+        return ndimage.gaussian_filter(planes, sigma, axes=(-2, -1), mode="nearest", truncate=3)
+    # Three boxes come close to a bell, at a cost that does not grow with its width.
+    for _ in range(3):
+        planes = ndimage.uniform_filter(planes, 2 * int(sigma) + 1, axes=(-2, -1), mode="nearest")
+    return planes
 
 
 def _flow(colors: Field, scale: float) -> Points:

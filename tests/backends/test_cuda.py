@@ -43,6 +43,7 @@ def test_kernels_compile_to_ptx_that_keeps_the_cpus_rounding():
 def test_cuda_never_falls_back_but_auto_does():
     script = (
         "import deap_cgp_npr as cgp, support as s\n"
+        "from deap_cgp_npr.backends import choice; choice._WORTH_STARTING = choice._WORTH_A_CARD = 0\n"
         "cgp.evaluate(s.trees(s.arithmetic(), 50), s.arithmetic(), s.points(500_000), 'auto')\n"
         "print('auto')\n"
         "cgp.evaluate([], s.arithmetic(), s.points(1), 'cuda')"
