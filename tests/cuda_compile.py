@@ -12,6 +12,7 @@ from support import arithmetic
 import deap_cgp_npr as cgp
 from deap_cgp_npr.backends.cuda import chunk_kernel, unpack_kernel
 from deap_cgp_npr.backends.instructions import instructions_of
+from deap_cgp_npr.compiling.cache import cache_folder
 from deap_cgp_npr.compiling.cuda import CUDA
 from deap_cgp_npr.language.language import Language
 from deap_cgp_npr.painting.cuda import count_kernel, paint_kernel
@@ -29,6 +30,7 @@ def array(dtype, ndim):
 
 
 def ptx(kernel, *arguments):
+    assert kernel._cache.cache_path.startswith(str(cache_folder()))
     return cuda.compile_ptx(kernel.py_func, tuple(map(typeof, arguments)), cc=H100)[0]
 
 

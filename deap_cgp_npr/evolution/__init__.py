@@ -1,1 +1,1 @@
-"""Selection, the archive and search loops. They know only DEAP's toolbox."""
+"""Selection, the archive, the search loops and their checkpoints."""

@@ -13,6 +13,8 @@ from ..errors import InputError, check_choice, check_number, check_whole
 PLACEMENTS = ("passes", "next", "skip", "scan")
 MAX_WORKING_SIZE = 2048
 MAX_STROKES = 1_000_000
+# The sum of the strokes' squared lengths, to which the time for a painting is proportional.
+_MAX_PAINT = 5000
 _PRESETS = Path(__file__).with_name("presets")
 
 
@@ -74,6 +76,13 @@ class Settings:
             check_number("a pass's power", power, 0, 8)
         if self.placement == "passes":
             check_whole("the number of passes", len(self.passes), 1, 32)
+            squares = sum(each.share * each.length**2 for each in self.passes) / sum(
+                each.share for each in self.passes
+            )
+            if self.strokes * squares * self.stroke_length**2 > _MAX_PAINT:
+                raise InputError(
+                    "so many strokes of that length would bury the canvas; use fewer, or shorter"
+                )
             if self.coverage != 1:
                 raise InputError("coverage cannot stop the placement passes; choose next, skip or scan")
         if self.canvas not in ("photo", "wash"):

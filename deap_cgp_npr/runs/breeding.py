@@ -22,7 +22,7 @@ def variations(job: Job, parent: Any, seed: int) -> list[Any]:
         random.seed(seed)
         for number in range(_CANDIDATES):
             children.append(copy.deepcopy(parent))
-            for _ in range(1 + number % 4):
+            for _ in range(2 + number % 6):
                 job.mutate_once(children[-1])
         for child, values in zip(children, job.problem.map(job.problem, children), strict=True):
             child.fitness.values = values
