@@ -68,9 +68,8 @@ class _Emitter:
                     store_lanes(self.advanced(single, step * stride), value)
             if whole_tile:
                 return builder.select((kind >= IN_UNIFORMS).value, single, pointer), stride
-        return builder.select((kind == IN_UNIFORMS).value, single, pointer), where(
-            kind >= IN_UNIFORMS, 0, stride
-        )
+        pointer = builder.select((kind == IN_UNIFORMS).value, single, pointer)
+        return pointer, where(kind >= IN_UNIFORMS, 0, stride)
 
     def call_scalar(self, instruction: Instruction, values: list[Any]) -> Any:
         """Call a user's function. One that raises gives NaN."""

@@ -1,7 +1,9 @@
 """A DEAP primitive set, read once into the tables that the rest of the package uses."""
 
 import functools
+import hashlib
 import inspect
+import sys
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from numbers import Real
@@ -82,7 +84,7 @@ class Language:
         """Return the set's Language, read anew if the set or anything its functions use has changed."""
         if not isinstance(pset, gp.PrimitiveSetTyped):
             raise InputError(f"pset is a {type(pset).__name__}; give a deap.gp.PrimitiveSet")
-        used = [each for value in pset.context.values() for each in reachable(value, set())]
+        used = [each for value in pset.context.values() for each in _reachable(value, set())]
         return _read(pset, tuple(pset.mapping), _Same(used))
 
     @functools.cached_property
@@ -111,14 +113,19 @@ def _read(pset: gp.PrimitiveSetTyped, *state: object) -> Language:
     return Language(pset)
 
 
-def reachable(value: Any, seen: set[int]) -> Iterator[Any]:
+def _reachable(value: Any, seen: set[int]) -> Iterator[Any]:
     """Yield a value and, for a Python function, the outer variables that it reads."""
     yield value
+    if isinstance(value, np.ndarray):
+        # Numba freezes an array's contents. Equal interned strings are one object.
+        yield sys.intern(hashlib.sha256(value.tobytes()).hexdigest())
     if inspect.isfunction(value) and id(value) not in seen:
         seen.add(id(value))
         variables = inspect.getclosurevars(value)
         for each in (*variables.nonlocals.values(), *variables.globals.values()):
-            yield from reachable(each, seen)
+            yield from _reachable(each, seen)
+            for name in value.__code__.co_names if inspect.ismodule(each) else ():
+                yield from _reachable(vars(each).get(name), seen)
 
 
 def _origin(function: Any) -> str:

@@ -36,6 +36,13 @@ def _codes(language: Language) -> _Codes:
     return codes
 
 
+def _stranger(name: str, language: Language) -> InputError:
+    return InputError(
+        f"the tree uses {name}, which is not in the primitive set {language.pset.name!r} or has another "
+        "place there; pass the set that the tree was made from"
+    )
+
+
 def _constant(node: gp.Terminal | gp.Primitive, language: Language) -> Any:
     value = getattr(node, "value", None)
     if isinstance(value, NUMBERS) or (type(value) is Color and "scalar" in language.opcodes):
@@ -44,10 +51,7 @@ def _constant(node: gp.Terminal | gp.Primitive, language: Language) -> Any:
         return language.constants[node.name]
     if node.name in language.pset.mapping:
         raise InputError(f"the ephemeral {node.name} gave {value!r}; ephemerals must be numbers")
-    raise InputError(
-        f"the tree uses {node.name}, which is not in the primitive set {language.pset.name!r}; "
-        "pass the set that the tree was made from"
-    )
+    raise _stranger(node.name, language)
 
 
 @kernel
@@ -76,6 +80,10 @@ def _lower(codes: Ints, constants: NDArray[np.float64], arities: Ints, width: in
 
 def lower_tree(tree: Sequence[gp.Terminal | gp.Primitive], language: Language) -> Program:
     codes = np.fromiter(map(_codes(language).__getitem__, map(_name_of, tree)), np.int32, len(tree))
+    # Inputs were found by their first names, such as ARG0, which every set has.
+    for code, node in dict(zip(codes.tolist(), tree, strict=True)).items():
+        if code < 0 and node.value != language.inputs[-1 - code]:
+            raise _stranger(node.value, language)
     places = (codes == 0).nonzero()[0].tolist()
     constants: list[Any] = [getattr(tree[place], "value", None) for place in places]
     if not _PLAIN_NUMBERS.issuperset(map(type, constants)):

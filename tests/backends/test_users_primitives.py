@@ -3,6 +3,7 @@ import math
 import operator
 import random
 import re
+import types
 from fractions import Fraction
 
 import numpy as np
@@ -110,6 +111,13 @@ def test_a_changed_global_is_seen():
     pset = make_set((scaled, 1))
     for gain in (2, 3):
         assert cgp.evaluate([tree("scaled(x)", pset)], pset, [[1, 0]]).item() == gain
+
+
+def test_a_changed_module_attribute_or_array_is_seen():
+    settings, table = types.ModuleType("settings"), np.ones(2)
+    pset = make_set((lambda a: settings.gain * table[1] * a, 1, "scaled"))
+    for settings.gain, table[1] in ((2, 1), (3, 1), (3, 5)):
+        assert cgp.evaluate([tree("scaled(x)", pset)], pset, [[1, 0]]).item() == settings.gain * table[1]
 
 
 def test_a_primitive_that_raises_gives_nan():
