@@ -1,5 +1,6 @@
 """Lowering any individual, graph or tree."""
 
+from collections.abc import Sequence
 from typing import Any
 
 from deap import gp
@@ -7,31 +8,38 @@ from deap import gp
 from ..errors import InputError
 from ..language.language import Language
 from ..programs.program import Program
-from ..programs.trees import lower_tree
+from ..programs.trees import lower_trees
 from .genome import Genome
 
 INDIVIDUALS = (Genome, gp.PrimitiveTree)
 
 
+def lower_all(individuals: Sequence[Any], language: Language, outputs: int | None = None) -> list[Program]:
+    """Return the individuals' Programs, checking their primitive set and, if given, their outputs."""
+    trees = []
+    for individual in individuals:
+        if isinstance(individual, gp.PrimitiveTree):
+            trees.append(individual)
+        elif not isinstance(individual, Genome):
+            raise InputError(
+                f"the individual is a {type(individual).__name__}; give a Genome or a gp.PrimitiveTree"
+            )
+        elif individual.grid.language.vocabulary != language.vocabulary:
+            raise InputError(
+                "the genome was made from another primitive set; give its Grid and the problem the same "
+                "set, and add all primitives before making either"
+            )
+        if outputs is not None and output_count(individual) != outputs:
+            raise InputError(
+                f"the individual has {output_count(individual)} output(s) where {outputs} are needed; "
+                f"use genomes on a Grid with outputs={outputs}"
+            )
+    lowered = iter(lower_trees(trees, language) if trees else ())
+    return [each.program() if isinstance(each, Genome) else next(lowered) for each in individuals]
+
+
 def lower(individual: Any, language: Language, outputs: int | None = None) -> Program:
-    """Return the individual's Program, checking its primitive set and, if given, its outputs."""
-    if not isinstance(individual, INDIVIDUALS):
-        raise InputError(
-            f"the individual is a {type(individual).__name__}; give a Genome or a gp.PrimitiveTree"
-        )
-    if outputs is not None and output_count(individual) != outputs:
-        raise InputError(
-            f"the individual has {output_count(individual)} output(s) where {outputs} are needed; "
-            f"use genomes on a Grid with outputs={outputs}"
-        )
-    if not isinstance(individual, Genome):
-        return lower_tree(individual, language)
-    if individual.grid.language.vocabulary != language.vocabulary:
-        raise InputError(
-            "the genome was made from another primitive set; give its Grid and the problem the same set, "
-            "and add all primitives before making either"
-        )
-    return individual.program()
+    return lower_all([individual], language, outputs)[0]
 
 
 def output_count(individual: Any) -> int:

@@ -35,7 +35,7 @@ def draw(
     from ..imaging.files import write_image
     from ..language.language import Language
     from ..language.sets import primitive_set
-    from ..programs.trees import lower_tree
+    from ..programs.trees import lower_trees
     from ..tensors.domain import Domain
     from ..tensors.rewrite import PIXELS
     from ..trees.text import read_expressions
@@ -45,7 +45,7 @@ def draw(
         check_whole("frames", frames, 2, max(2, _MAX_ANIMATION_PIXELS // size**2))
     shape = (size, size, frames) if frames else (size, size)
     language = Language.of(primitive_set("tensor", list("xyz")[: len(shape)], dialect=dialect))
-    programs = [lower_tree(tree, language) for tree in read_expressions(file, language.pset)]
+    programs = lower_trees(read_expressions(file, language.pset), language)
     paths = [output / f"{number:04}.{'gif' if frames else 'png'}" for number in range(len(programs))]
     if taken := next(filter(Path.exists, paths), None):
         raise InputError(f"{taken} is already there; choose another folder")

@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterable, Sequence
 from typing import Any
 
 from .. import portable
-from ..cgp.lowering import INDIVIDUALS, lower
+from ..cgp.lowering import INDIVIDUALS, lower_all
 from ..language.language import Language
 from ..programs.program import Program
 from .spreading import Scorer
@@ -80,7 +80,7 @@ class Problem:
         if self._recent_bytes > max(_CACHE_BYTES, self._batch_bytes):
             self._older, self._recent, self._recent_bytes = self._recent, {}, 0
         recent, older = self._recent, self._older
-        programs = [lower(individual, self.language, self.outputs) for individual in individuals]
+        programs = lower_all(individuals, self.language, self.outputs)
         missing = [program for program in dict.fromkeys(programs) if program not in recent]
         # A batch must outlast the calls that `map` then makes for each of its individuals.
         self._batch_bytes = max(self._batch_bytes, sum(map(len, programs)) + len(programs) * _BYTES_PER_ENTRY)

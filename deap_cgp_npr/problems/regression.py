@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 
 from ..backends.chunks import Loss
 from ..backends.evaluator import Evaluator
-from ..cgp.lowering import INDIVIDUALS, lower, output_count
+from ..cgp.lowering import INDIVIDUALS, lower_all, output_count
 from ..errors import InputError, check_choice
 from ..language.builtin import Value
 from ..language.language import Language
@@ -121,7 +121,7 @@ def evaluate(
         raise InputError("evaluate takes a list of individuals; wrap a single one as [individual]")
     language, batch = Language.of(pset), list(individuals)
     outputs = output_count(batch[0]) if batch else 1
-    programs = [lower(individual, language, outputs) for individual in batch]
+    programs = lower_all(batch, language, outputs)
     points = as_points(X, language.inputs)
     evaluator = Evaluator(language, list(points.T), (len(points),), points.dtype, backend)
     return evaluator.run(programs, outputs).transpose(0, 2, 1)

@@ -1,7 +1,10 @@
-"""Lowering DEAP's trees to Programs."""
+"""Lowering DEAP's trees to Programs.
+
+A node's code is its opcode, or -1 - column for an input, or one of the two below.
+"""
 
 import functools
-import operator
+import itertools
 from collections.abc import Sequence
 from typing import Any
 
@@ -15,88 +18,126 @@ from ..language.language import NUMBERS, Language
 from ..language.tensor import Color, Scalar
 from .program import INPUT, Ints, Program, canonical, table_width, write_constant
 
-_PLAIN_NUMBERS, _name_of = {float, int, Scalar}, operator.attrgetter("name")
-
-
-class _Codes(dict[str, int]):
-    """Node names as small numbers: operations, then inputs, and 0 for a constant."""
-
-    def __missing__(self, name: str) -> int:
-        return 0
+_NUMBER, _COLOR = 2**30, 2**30 + 1
+_PLAIN_NUMBERS = {float, int, Scalar}
 
 
 @functools.lru_cache(maxsize=64)
-def _codes(language: Language) -> _Codes:
-    codes = _Codes(
-        {name: 1 + opcode for name, opcode in language.opcodes.items() if opcode < language.functions}
-    )
-    for column, name in enumerate(language.inputs):
-        # A renamed argument keeps its first name on the node.
-        codes[name] = codes[language.pset.mapping[name].name] = -1 - column
-    return codes
+def _codes_by_name(language: Language) -> dict[str, int]:
+    inputs = {name: -1 - column for column, name in enumerate(language.inputs)}
+    return inputs | {name: code for name, code in language.opcodes.items() if code < language.functions}
 
 
-def _stranger(name: str, language: Language) -> InputError:
-    return InputError(
-        f"the tree uses {name}, which is not in the primitive set {language.pset.name!r} or has another "
-        "place there; pass the set that the tree was made from"
-    )
-
-
-def _constant(node: gp.Terminal | gp.Primitive, language: Language) -> Any:
-    value = getattr(node, "value", None)
-    if isinstance(value, NUMBERS) or (type(value) is Color and "scalar" in language.opcodes):
-        return value
-    if node.name in language.constants:
-        return language.constants[node.name]
-    if node.name in language.pset.mapping:
-        raise InputError(f"the ephemeral {node.name} gave {value!r}; ephemerals must be numbers")
-    raise _stranger(node.name, language)
+@functools.lru_cache(maxsize=64)
+def _codes_by_identity(language: Language) -> NDArray[np.int64]:
+    """Return the sorted ids of the set's own nodes, over their codes. Most trees hold these very objects."""
+    pairs = sorted((id(language.pset.mapping[name]), code) for name, code in _codes_by_name(language).items())
+    return np.array([*pairs, (2**63 - 1, _NUMBER)]).T.copy()
 
 
 @kernel
-def _lower(codes: Ints, constants: NDArray[np.float64], arities: Ints, width: int) -> Ints:
-    """Return the table for a tree in prefix order, or no rows if it is not a whole tree."""
-    graph = np.zeros((len(codes), width), np.int32)
-    waiting = np.empty(len(codes), np.int32)
-    depth, unread = 0, len(constants)
-    for node in range(len(codes) - 1, -1, -1):
-        if codes[node] == 0:
-            unread -= 1
-            write_constant(graph[node], constants[unread])
-        elif codes[node] < 0:
-            graph[node, 0], graph[node, 1] = INPUT, -1 - codes[node]
-        else:
-            graph[node, 0] = codes[node] - 1
-            if depth < arities[codes[node] - 1]:
-                return graph[:0]
-            for argument in range(arities[codes[node] - 1]):
+def _look_up(identities: NDArray[np.int64], known: NDArray[np.int64]) -> tuple[Ints, NDArray[np.int64]]:
+    """Return each node's code, and the places of those that are not the set's own."""
+    codes, strangers, count = np.empty(len(identities), np.int32), np.empty(len(identities), np.int64), 0
+    for node, identity in enumerate(identities):
+        place = 0
+        for other in known[0]:
+            place += other < identity
+        codes[node] = known[1, place] if known[0, place] == identity else _NUMBER
+        strangers[count] = node
+        count += codes[node] == _NUMBER
+    return codes, strangers[:count]
+
+
+def _read_stranger(node: Any, language: Language, constants: list[float]) -> int:
+    """Return the code of a constant or of a copied node, adding any values to `constants`."""
+    # A renamed argument keeps its first name, and has the new one as its value.
+    value = getattr(node, "value", node.name)
+    if isinstance(value, str) and not isinstance(type(node), gp.MetaEphemeral):
+        if value in _codes_by_name(language):
+            return _codes_by_name(language)[value]
+        if value not in language.constants:
+            raise InputError(
+                f"the tree uses {value}, which is not in the primitive set {language.pset.name!r}; "
+                "pass the set that the tree was made from"
+            )
+        value = language.constants[value]
+    if type(value) is Color and "scalar" in language.opcodes:
+        constants += value
+        return _COLOR
+    if isinstance(value, NUMBERS):
+        constants.append(float(value))
+        return _NUMBER
+    if node.name in language.opcodes:
+        return language.opcodes[node.name]
+    raise InputError(f"the tree has the constant {value!r}; ephemerals must be numbers")
+
+
+@kernel
+def _lower(
+    codes: Ints, lengths: Any, constants: Any, arities: Ints, color: int, width: int
+) -> tuple[Ints, Any]:
+    """Return the trees' tables in one, and where each ends; at 0 for one that is not a whole tree."""
+    most = len(codes) + len(constants) + len(lengths)
+    tables, graph, waiting = (
+        np.empty((most, width), np.int32),
+        np.zeros((most, width), np.int32),
+        np.empty(most, np.int32),
+    )
+    ends, first, written, read = np.zeros(len(lengths), np.int64), 0, 0, 0
+    for tree, length in enumerate(lengths):
+        size = length
+        for node in range(length):
+            code = codes[first + node]
+            graph[node] = 0
+            if code == _NUMBER:
+                write_constant(graph[node], constants[read])
+                read += 1
+            elif code == _COLOR:
+                graph[node, 0] = color
+                for channel in range(1, 4):
+                    graph[size], graph[node, channel] = 0, size
+                    write_constant(graph[size], constants[read])
+                    size, read = size + 1, read + 1
+            else:
+                graph[node, 0], graph[node, 1] = (code, 0) if code >= 0 else (INPUT, -1 - code)
+        depth = 0
+        for node in range(length - 1, -1, -1):
+            code = codes[first + node]
+            for argument in range(arities[code] if 0 <= code < _NUMBER else 0):
                 depth -= 1
+                if depth < 0:
+                    return tables, ends
                 graph[node, 1 + argument] = waiting[depth]
-        waiting[depth] = node
-        depth += 1
-    return canonical(graph, waiting[:1], arities) if depth == 1 else graph[:0]
+            waiting[depth] = node
+            depth += 1
+        if depth != 1:
+            return tables, ends
+        table = canonical(graph[:size], waiting[:1], arities)
+        for row in range(len(table)):
+            for column in range(width):
+                tables[written + row, column] = table[row, column]
+        first, written = first + length, written + len(table)
+        ends[tree] = written
+    return tables[:written], ends
 
 
-def lower_tree(tree: Sequence[gp.Terminal | gp.Primitive], language: Language) -> Program:
-    codes = np.fromiter(map(_codes(language).__getitem__, map(_name_of, tree)), np.int32, len(tree))
-    # Inputs were found by their first names, such as ARG0, which every set has.
-    for code, node in dict(zip(codes.tolist(), tree, strict=True)).items():
-        if code < 0 and node.value != language.inputs[-1 - code]:
-            raise _stranger(node.value, language)
-    places = (codes == 0).nonzero()[0].tolist()
-    constants: list[Any] = [getattr(tree[place], "value", None) for place in places]
+def lower_trees(trees: Sequence[gp.PrimitiveTree], language: Language) -> list[Program]:
+    nodes = list(itertools.chain.from_iterable(trees))
+    codes, places = _look_up(np.fromiter(map(id, nodes), np.int64, len(nodes)), _codes_by_identity(language))
+    strangers = list(map(nodes.__getitem__, places.tolist()))
+    constants: list[Any] = [getattr(node, "value", None) for node in strangers]
     if not _PLAIN_NUMBERS.issuperset(map(type, constants)):
-        constants = [_constant(tree[place], language) for place in places]
-        # A colour is a call with three constants.
-        if colors := [place for place, value in zip(places, constants, strict=True) if type(value) is Color]:
-            codes[colors] = 1 + language.opcodes["scalar"]
-            codes = np.insert(codes, np.repeat(colors, 3) + 1, 0)
-            constants = [each for value in constants for each in (value if type(value) is Color else [value])]
-    table = _lower(codes, np.array(constants, np.float64), language.arities, table_width(language))
-    if not len(table):
+        constants = []
+        codes[places] = [_read_stranger(node, language, constants) for node in strangers]
+    width, lengths = table_width(language), np.fromiter(map(len, trees), np.int64, len(trees))
+    tables, ends = _lower(
+        codes, lengths, np.array(constants, float), language.arities, language.opcodes.get("scalar", 0), width
+    )
+    if not ends.all():
         raise InputError(
-            "the tree's nodes do not have as many arguments as their primitives take; "
+            "a tree's nodes do not have as many arguments as their primitives take; "
             "check its text, and pass the set that it was made from"
         )
-    return Program(table.tobytes())
+    content, cuts = tables.tobytes(), [0, *(ends * 4 * width).tolist()]
+    return [Program(content[start:end]) for start, end in itertools.pairwise(cuts)]

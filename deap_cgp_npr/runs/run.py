@@ -9,7 +9,7 @@ from typing import Self
 
 from PIL import Image
 
-from ..cgp.lowering import lower
+from ..cgp.lowering import lower_all
 from ..errors import BackendError, InputError, check_choice, check_whole
 from ..evolution.checkpoint import Pace
 from ..evolution.storage import DAMAGE, decode, read_checkpoint, write_checkpoint
@@ -43,8 +43,7 @@ def read_evolution(folder: Path, backend: str | None = None) -> tuple[Evolution,
         search, islands, language = Search(**stored["search"]), [], job.problem.language
         for island in stored["islands"]:
             individuals = [decode(each, like, language.pset) for each in island["individuals"]]
-            for individual in individuals:
-                lower(individual, language)
+            lower_all(individuals, language)
             islands.append(Island.from_json(island, individuals))
         if len(islands) not in (0, search.runs * search.islands):
             raise ValueError("islands are missing")

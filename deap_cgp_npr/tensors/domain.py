@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 
 from ..backends.chunks import Loss
 from ..backends.evaluator import Evaluator
-from ..cgp.lowering import lower
+from ..cgp.lowering import lower_all
 from ..errors import InputError, check_number, check_whole
 from ..imaging.files import Pixels
 from ..language.language import Language
@@ -125,10 +125,6 @@ class Domain:
             yield self.evaluator(at=at).pictures(packing)[0, ..., 0, :]
 
 
-def _lowered(individuals: Iterable[Any], language: Language) -> list[Program]:
-    return [lower(individual, language, 1) for individual in individuals]
-
-
 def evaluate_grid(
     individuals: Iterable[Any],
     pset: gp.PrimitiveSet,
@@ -140,7 +136,7 @@ def evaluate_grid(
     """Return raw values, `(individuals, *shape, channels)`. One channel takes a colour's first value."""
     check_whole("channels", channels, 1, 3)
     domain = Domain(Language.of(pset), shape, limits, backend)
-    return domain.values(_lowered(individuals, domain.language), channels)
+    return domain.values(lower_all(list(individuals), domain.language, 1), channels)
 
 
 def draw(
@@ -153,5 +149,5 @@ def draw(
     """Return the individuals' pictures, `uint8 (individuals, *shape, 3)`."""
     domain = Domain(Language.of(pset), shape, limits, backend)
     return domain.evaluator().pictures(
-        domain.all_pointwise(_lowered(individuals, domain.language), 3, PIXELS)
+        domain.all_pointwise(lower_all(list(individuals), domain.language, 1), 3, PIXELS)
     )

@@ -1,5 +1,6 @@
 import itertools
 import multiprocessing
+import pickle
 import random
 
 import naive
@@ -60,6 +61,16 @@ def test_random_trees_agree_with_gp_compile_where_well_conditioned():
         np.testing.assert_allclose(ours[steady], expected[steady], 1e-9, 1e-9, err_msg=str(individual))
         checked += steady.sum()
     assert checked > 0.9 * 300 * 40
+
+
+def test_copied_nodes_and_another_sets_inputs_go_by_name():
+    pset, X = arithmetic(), points(5)
+    batch = trees(pset, 30)
+    np.testing.assert_array_equal(
+        cgp.evaluate(pickle.loads(pickle.dumps(batch)), pset, X), cgp.evaluate(batch, pset, X)
+    )
+    swapped = tree("sub(x, y)", cgp.primitive_set("arithmetic", ["y", "x"]))
+    assert cgp.evaluate([swapped], pset, [[5, 1]]).item() == gp.compile(swapped, pset)(5, 1) == 4
 
 
 def test_trees_far_deeper_than_gp_compile_allows():

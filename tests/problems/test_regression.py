@@ -71,7 +71,7 @@ def test_individuals_that_do_not_fit_are_refused():
     for individual, message in [
         (genomes(cgp.Grid(other), 1)[0], "another primitive set"),
         (tree("xor(x, y)", other), "xor, which is not in the primitive set"),
-        (tree("sub(x, y)", cgp.primitive_set("arithmetic", ["y", "x"])), "another place"),
+        (tree("sub(x, z)", cgp.primitive_set("arithmetic", ["x", "z"])), "z, which is not in"),
         (gp.PrimitiveTree([PSET.mapping["add"], PSET.mapping["x"]]), "arguments"),
         (genomes(cgp.Grid(PSET, outputs=2), 1)[0], "outputs=1"),
         ([1, 2], "give a Genome"),
