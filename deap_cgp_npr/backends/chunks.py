@@ -31,12 +31,14 @@ class Data(NamedTuple):
     inputs: int
 
 
-def chunk_functions(instructions: Instructions, loss: Loss | None, target: Target) -> tuple[Kernel, Kernel]:
+def chunk_functions(
+    instructions: Instructions, loss: Loss | None, target: Target, pairs: Instructions = ()
+) -> tuple[Kernel, Kernel]:
     """Return `run`, for every thread, and `finish`, for one thread when all have run.
 
     Without a loss, `results[program, output]` gets the values. With one, it gets a sum for each chunk.
     """
-    execute = interpreter(instructions, target)
+    execute = interpreter(instructions, target, pairs)
     tile, stride, threads = target.tile, target.stride, target.threads
     summing = loss is not None
 

@@ -14,6 +14,7 @@ from ..programs.merge import merge
 from ..programs.program import Program
 from ..programs.schedule import Code, schedule
 from .chunks import CHUNK, Data, Loss, chunk_functions, chunk_key
+from .fusion import fuse, fused_instructions
 from .instructions import Instructions
 from .threads import spread, thread_count
 
@@ -31,7 +32,7 @@ def aligned(size: int, like: NDArray[Any]) -> NDArray[Any]:
 
 @functools.cache
 def _kernel(instructions: Instructions, loss: Loss | None, dtype: np.dtype[Any]) -> Kernel:
-    run, finish = chunk_functions(instructions, loss, CPU)
+    run, finish = chunk_functions(instructions, loss, CPU, fused_instructions(instructions)[0])
 
     def run_jobs(
         first: int,
@@ -61,6 +62,7 @@ class CpuData:
     def __init__(self, language: Language, instructions: Instructions, loss: Loss | None, data: Data) -> None:
         self.language, self.data, self.chunks = language, data, -(-data.rows // CHUNK)
         self.kernel = _kernel(instructions, loss, data.columns.dtype)
+        self.pair_opcodes = fused_instructions(instructions)[1]
 
     def run(self, code: Code, results: NDArray[Any], seconds: float) -> None:
         spread(
@@ -81,5 +83,8 @@ class CpuData:
             programs = [merge(padded[first : first + size], self.language) for first in range(0, count, size)]
         results = aligned(len(programs) * size * outputs * length, np.empty(0, dtype))
         code = schedule(programs, self.language, 2 * size * outputs, self.data.columns.dtype)
+        if self.data.rows >= _ROWS_WORTH_MERGING:
+            arities, reserved = self.language.arities, 2 * size * outputs
+            code = Code(*fuse(*code[:2], arities, self.pair_opcodes, reserved, code.registers), *code[2:])
         self.run(code, results.reshape(len(programs), -1, length), seconds)
         return results.reshape(-1, outputs, length)[:count]

@@ -114,7 +114,7 @@ class _Emitter:
         for row in self.count(last, first):
             done = builder.append_basic_block()
             switch = builder.switch(self.code[row, 0].value, done)
-            for opcode, instruction in enumerate((*instructions, _COPY)):
+            for opcode, instruction in enumerate(instructions):
                 if instruction is not None:
                     case = builder.append_basic_block()
                     switch.add_case(self.trace.constant(opcode, INT32).value, case)
@@ -125,7 +125,7 @@ class _Emitter:
 
 
 @functools.cache
-def interpreter(instructions: Instructions, target: Target) -> Kernel:
+def interpreter(instructions: Instructions, target: Target, pairs: Instructions = ()) -> Kernel:
     """Return `execute(first, last, code, registers, lane, inputs, at, uniforms, column, steps)`.
 
     It runs instructions first..last for `steps` of the target's strides. Register r begins at
@@ -133,6 +133,6 @@ def interpreter(instructions: Instructions, target: Target) -> Kernel:
     """
 
     def execute(first: Symbol, last: Symbol, *arguments: Any) -> None:
-        _Emitter(target, *arguments).run_all(instructions, first, last)
+        _Emitter(target, *arguments).run_all((*instructions, _COPY, *pairs), first, last)
 
     return target.lanewise(execute)
