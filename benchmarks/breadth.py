@@ -103,6 +103,7 @@ def main() -> None:
         "  in float64": lambda: regression(dtype=np.float64),
         "  with a user's branching function": lambda: regression(own=leaky),
         "  with math.tanh": lambda: regression(own=math.tanh),
+        "  with math.erf, one point at a time": lambda: regression(own=math.erf),
         "  1 input": lambda: regression(inputs=1),
         "  100 inputs": lambda: regression(inputs=100),
         "  20 rows": lambda: regression(rows=20),

@@ -30,6 +30,7 @@ _VECTORISED: dict[Any, tuple[Any, ...]] = {
     np.sin: (math.sin,),
     np.cos: (math.cos,),
     np.tan: (math.tan,),
+    np.tanh: (math.tanh,),
     np.exp: (math.exp,),
     np.log: (math.log,),
     np.log10: (math.log10,),

@@ -1,4 +1,4 @@
-"""sin, cos, tan, exp, log, powers and remainders for Symbols.
+"""sin, cos, tan, tanh, exp, log, powers and remainders for Symbols.
 
 The system's versions do not vectorise and differ between the CPU and CUDA. These use only
 correctly rounded operations. `docs/api.md` states their error bounds.
@@ -153,6 +153,15 @@ def _log(x: Symbol) -> Any:
     return where(x == 0, -math.inf, result)
 
 
+def _tanh(x: Symbol) -> Symbol:
+    # Past 20 the result is 1 in either type. Near 0, a series keeps the digits that exp(y) - 1 loses.
+    y = 2 * abs(_limited(x, 20))
+    series = y * _polynomial(y, [1 / math.factorial(n + 1) for n in range(_EXP_TERMS[x.dtype] + 3)])
+    grown = where(y < 0.7, series, _exp(y) - 1)
+    size = grown / (grown + 2)
+    return where(x < 0, -size, size)
+
+
 def _power(base: Symbol, exponent: Symbol) -> Symbol:
     """For a base that is not negative. The error grows with the logarithm of the result."""
     usual = _exp(_log(base) * exponent)
@@ -176,6 +185,7 @@ FUNCTIONS |= {
     np.sin: lambda x: _wave(_moderate(x), cosine=False),
     np.cos: lambda x: _wave(_moderate(x), cosine=True),
     np.tan: _tan,
+    np.tanh: _tanh,
     np.exp: _exp,
     np.log: _log,
     np.log10: lambda x: _log(x) / math.log(10),

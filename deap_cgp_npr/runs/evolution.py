@@ -66,6 +66,8 @@ class Evolution:
         stops = [every for every in (search.save_every, migrating and search.migration) if every]
         last = min(search.generations, now + self._stride, *((now // every + 1) * every for every in stops))
         numbers = [number for number, island in enumerate(self.islands) if not self._has_ended(island)]
+        # The slowest first, so that the workers finish together.
+        numbers.sort(key=lambda number: -self.islands[number].seconds)
         tasks = [(self.islands[number], last) for number in numbers]
 
         began, workers = time.monotonic(), worker_count()

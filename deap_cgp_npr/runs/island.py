@@ -2,6 +2,7 @@
 
 import random
 import threading
+import time
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import Any
@@ -40,12 +41,13 @@ class Findings:
 
 @dataclass
 class Island:
-    """`generation` is the last one that is complete, or -1."""
+    """`generation` is the last one that is complete, or -1; `seconds` is how long the last step took."""
 
     population: list[Any]
     random: tuple[Any, ...]
     findings: Findings
     generation: int = -1
+    seconds: float = 0.0
 
     @staticmethod
     def new(job: Job, search: Search, number: int) -> "Island":
@@ -125,6 +127,7 @@ class Advance:
             "start": island.generation + 1,
         }
         with RANDOM_LOCK:
+            began = time.monotonic()
             random.setstate(island.random)
             if search.population is None:
                 toolbox.register("select", selSumOfRanks)
@@ -142,5 +145,5 @@ class Advance:
                     immigrants=search.immigrants,
                     **common,
                 )
-            island.random = random.getstate()
+            island.random, island.seconds = random.getstate(), time.monotonic() - began
         return island, rows

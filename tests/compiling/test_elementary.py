@@ -7,7 +7,7 @@ from support import tree
 
 import deap_cgp_npr as cgp
 
-FUNCTIONS = [np.sin, np.cos, np.tan, np.exp, np.log, np.log10]
+FUNCTIONS = [np.sin, np.cos, np.tan, np.tanh, np.exp, np.log, np.log10]
 PSET = gp.PrimitiveSet("elementary", 1)
 for each in FUNCTIONS:
     PSET.addPrimitive(each, 1)
@@ -24,7 +24,14 @@ def test_error_is_bounded_over_the_whole_range(function, dtype):
     every_size = np.frombuffer(random.bytes(400_000), dtype)
     quarter_turns = np.arange(-2000, 2000) * np.pi / 2
     x = np.concatenate(
-        [every_size, random.uniform(-750, 750, 50_000), quarter_turns, [np.inf, -np.inf]], dtype=dtype
+        [
+            every_size,
+            random.uniform(-750, 750, 50_000),
+            random.uniform(-2, 2, 20_000),
+            quarter_turns,
+            [np.inf, -np.inf],
+        ],
+        dtype=dtype,
     )
     with np.errstate(all="ignore"):
         exact = function(x.astype(np.longdouble))
