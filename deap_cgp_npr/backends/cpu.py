@@ -85,6 +85,7 @@ class CpuData:
         code = schedule(programs, self.language, 2 * size * outputs, self.data.columns.dtype)
         if self.data.rows >= _ROWS_WORTH_MERGING:
             arities, reserved = self.language.arities, 2 * size * outputs
-            code = Code(*fuse(*code[:2], arities, self.pair_opcodes, reserved, code.registers), *code[2:])
+            fused, starts = fuse(*code[:2], arities, self.pair_opcodes, reserved, code.registers)
+            code = code._replace(instructions=fused, starts=starts)
         self.run(code, results.reshape(len(programs), -1, length), seconds)
         return results.reshape(-1, outputs, length)[:count]
