@@ -81,7 +81,14 @@ def tensors(scale):
 
 
 def more_strokes_than_are_marked_at_once(scale):
-    on_cpu, on_card = (cgp.Painter(photo(), size=15, strokes=2100, backend=each) for each in ("cpu", "cuda"))
+    from deap_cgp_npr.painting import cuda
+
+    # The simulator is slow, and reads this as it runs; a card has it compiled in.
+    if scale == 1:
+        cuda._MARKED = 64
+    on_cpu, on_card = (
+        cgp.Painter(photo(), size=15, strokes=cuda._MARKED + 50, backend=each) for each in ("cpu", "cuda")
+    )
     genome = on_cpu.initGenome(cgp.Genome)
     assert on_cpu.render(genome) == on_card.render(genome)
 

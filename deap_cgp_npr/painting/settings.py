@@ -76,6 +76,8 @@ class Settings:
             check_number("a pass's power", power, 0, 8)
         if self.placement == "passes":
             check_whole("the number of passes", len(self.passes), 1, 32)
+            if self.coverage != 1:
+                raise InputError("coverage cannot stop the placement passes; choose next, skip or scan")
             squares = sum(each.share * each.length**2 for each in self.passes) / sum(
                 each.share for each in self.passes
             )
@@ -83,8 +85,6 @@ class Settings:
                 raise InputError(
                     "so many strokes of that length would bury the canvas; use fewer, or shorter"
                 )
-            if self.coverage != 1:
-                raise InputError("coverage cannot stop the placement passes; choose next, skip or scan")
         if self.canvas not in ("photo", "wash"):
             object.__setattr__(self, "canvas", _hex_color(self.canvas))
 

@@ -146,6 +146,7 @@ def test_odd_photos_give_paintings(preset, size):
         ({"size": 0}, "size is 0"),
         ({"strokes": -1}, "strokes is -1"),
         ({"stroke_length": float("nan")}, "stroke_length is nan"),
+        ({"strokes": 900_000}, "bury the canvas"),
         ({"canvas": "plaid"}, "canvas is 'plaid'"),
         ({"coverage": 0.5}, "choose next"),
         ({"weights": {"beauty": 1}}, "choose from mean"),
