@@ -77,6 +77,12 @@ def eight_bit(image: Image.Image) -> Image.Image:
     return grey
 
 
+def cut_out(image: Image.Image) -> Image.Image | None:
+    """Return the opacity of a shape on a clear ground, whatever its colour; None for any other picture."""
+    alpha = image.convert("RGBA").getchannel("A")
+    return alpha if np.asarray(alpha).min() < 128 else None
+
+
 def _to_srgb(image: Image.Image, name: object) -> Pixels:
     image = eight_bit(image)
     alpha = image.convert("RGBA").getchannel("A") if image.has_transparency_data else None

@@ -12,7 +12,7 @@ import numpy as np
 from PIL import Image, ImageOps
 
 from ..errors import InputError, check_choice, check_whole
-from ..imaging.files import eight_bit, open_image, pictures_in, read_image
+from ..imaging.files import cut_out, eight_bit, open_image, pictures_in, read_image
 
 MAX_BRUSH_LENGTH = 2048
 MAX_BRUSHES = 64
@@ -62,10 +62,8 @@ def bundled_brush(name: str) -> Brush:
 
 def _opacity(path: Path) -> Image.Image:
     image = eight_bit(open_image(path, path))
-    alpha = image.convert("RGBA").getchannel("A")
-    # A shape on a clear ground may have any colour, even white.
-    if np.asarray(alpha).min() < 128:
-        return alpha
+    if shape := cut_out(image):
+        return shape
     grey = np.asarray(Image.fromarray(read_image(image)).convert("L"), np.float32)
     paper = np.percentile(np.concatenate([grey[0], grey[-1], grey[:, 0], grey[:, -1]]), 75)
     if paper < 128 <= grey.max() and np.median(grey[[0, 0, -1, -1], [0, -1, 0, -1]]) < 128:

@@ -132,7 +132,7 @@ class Easel:
             from .cuda import CUDA, CardCanvas
 
             target = CUDA
-        palette = self._palette(size, target)
+        palette = self._working if size == self.settings.size and not on_card else self._palette(size, target)
         job = self._strokes(program, width, height, palette)
         job = job if strokes is None else job._replace(number=min(int(strokes), job.number))
         picture = np.empty(padded(width, height), np.int32)

@@ -20,12 +20,10 @@ class Evolution:
         self.job, self.search = job, search
         self.islands = islands or [Island.new(job, search, n) for n in range(search.runs * search.islands)]
         self._stride = 1
-        self._advance = Advance(job, search)
 
     def change(self, job: Job | None = None, **search: Any) -> None:
         """Go on with other search settings, or with a job that differs only in its weights."""
         self.job, self.search = job or self.job, dataclasses.replace(self.search, **search)
-        self._advance = Advance(self.job, self.search)
         for island in self.islands if job else ():
             for individual in island.individuals():
                 self.job.reweighted(individual)
@@ -70,11 +68,11 @@ class Evolution:
         numbers.sort(key=lambda number: -self.islands[number].seconds)
         tasks = [(self.islands[number], last) for number in numbers]
 
-        began, workers = time.monotonic(), worker_count()
+        advance, began, workers = Advance(self.job, search), time.monotonic(), worker_count()
         if 1 < workers <= len(tasks):
-            results, wanted = scoop_map(self._advance, tasks), _STEP_SECONDS_SPREAD
+            results, wanted = scoop_map(advance, tasks), _STEP_SECONDS_SPREAD
         else:
-            results = [self._advance(task, scoop_map if workers > 1 else None) for task in tasks]
+            results = [advance(task, scoop_map if workers > 1 else None) for task in tasks]
             wanted = _STEP_SECONDS_ALONE
         pace = (last - now) / max(time.monotonic() - began, 1e-6)
         self._stride = max(1, min(16 * self._stride, int(pace * wanted)))

@@ -69,6 +69,7 @@ class TensorProblem(Problem):
         if isinstance(target, str):
             program = lower(read_expression(target, pset), language)
             colored = domain.pointwise(program, 1, VALUES) != program
+            # A domain of its own, whose coordinates are freed before the problem's are made.
             target = Domain(language, domain.shape, limits, backend).values([program], 3 if colored else 1)[0]
         if metric in METRICS[1:] and rank != 2:
             raise InputError(f"the metric {metric} needs a picture; give the primitive set two inputs")
