@@ -6,7 +6,17 @@ The peers are not dependencies. Install them with: pip install -r benchmarks/req
 import importlib
 import sys
 
-SECTIONS = ("trees", "scripts", "tensors", "painting", "commands", "breadth", "cluster", "quality")
+SECTIONS = (
+    "trees",
+    "scripts",
+    "primitives",
+    "tensors",
+    "painting",
+    "commands",
+    "breadth",
+    "cluster",
+    "quality",
+)
 
 for section in sys.argv[1:] or SECTIONS:
     if section not in SECTIONS:

@@ -21,6 +21,7 @@ _HOMES = {
     "evolution.algorithms": "decay eaGenerational eaOnePlusLambda",
     "imaging.files": "read_image sample_photo",
     "imaging.measures": "measure",
+    "problems.problem": "Problem Result",
     "problems.regression": "Regression evaluate",
     "imaging.nima": "nima",
     "imaging.ssim": "ssim",

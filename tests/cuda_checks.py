@@ -1,10 +1,10 @@
 """CUDA against the CPU, bit for bit. `tests/backends/test_cuda.py` runs these on a card and simulated."""
 
 import itertools
-import operator
 import random
 
 import numpy as np
+import stock
 from deap import gp
 from support import EDGE_VALUES, arithmetic, genomes, photo, points, tree, trees
 
@@ -37,20 +37,21 @@ def more_registers_than_shared_memory_holds(scale):
     assert_same_bits(pset, [tree(text, pset)], points(300 * scale))
 
 
-def leaky(a):
-    return a if a > 0 else a / 8
-
-
 def users_set():
-    pset = gp.PrimitiveSet("own", 2)
-    for function, arity in ((leaky, 1), (operator.lt, 2), (operator.add, 2)):
-        pset.addPrimitive(function, arity)
-    return pset
+    names = "leaky guarded_log guarded_pow operator_lt operator_mod operator_floordiv max entry checker"
+    return stock.make_set(
+        {name: (stock.BOTH_WAYS | stock.SCALAR)[name] for name in [*names.split(), "math_atan2"]}
+    )
 
 
 def users_primitives(scale):
     pset = users_set()
-    assert_same_bits(pset, trees(pset, 6 * scale), points(70 * scale))
+    X = np.concatenate([[[np.nan, 0], [2.5, 0.001], [1.0, 0.001], [1e20, 3]], points(60 * scale)])
+    calls = [
+        tree(f"{each.name}({', '.join(pset.arguments[: each.arity])})", pset)
+        for each in pset.primitives[object]
+    ]
+    assert_same_bits(pset, calls + trees(pset, 4 * scale, 1, 3), X)
 
 
 def painting(scale):

@@ -5,22 +5,22 @@ import types
 
 import numpy as np
 from cuda_checks import users_set
-from numba import cuda, typeof
-from numba.cuda import dispatcher
+from numba import typeof
+from numba.cuda import codegen, dispatcher
 from support import arithmetic
 
 import deap_cgp_npr as cgp
 from deap_cgp_npr.backends.cuda import chunk_kernel, unpack_kernel
 from deap_cgp_npr.backends.instructions import instructions_of
 from deap_cgp_npr.compiling.cache import cache_folder
-from deap_cgp_npr.compiling.cuda import CUDA
 from deap_cgp_npr.language.language import Language
 from deap_cgp_npr.painting.cuda import count_kernel, paint_kernel
 from deap_cgp_npr.painting.medium import Medium
 from deap_cgp_npr.painting.settings import Settings, read_preset
-from deap_cgp_npr.problems.regression import squared_error, wrong_bit
+from deap_cgp_npr.problems.errors import squared_error, wrong_bit
 
 H100 = (9, 0)
+codegen.devices.get_context = lambda: types.SimpleNamespace(device=dispatcher.get_current_device())
 dispatcher.get_current_device = lambda: types.SimpleNamespace(compute_capability=H100)
 f4, f8, i4, i8 = map(np.dtype, ("f4", "f8", "i4", "i8"))
 
@@ -31,11 +31,16 @@ def array(dtype, ndim):
 
 def ptx(kernel, *arguments):
     assert kernel._cache.cache_path.startswith(str(cache_folder()))
-    return cuda.compile_ptx(kernel.py_func, tuple(map(typeof, arguments)), cc=H100)[0]
+    # As a launch would build it: linked with libdevice and optimised again.
+    library = dispatcher._Kernel(
+        kernel.py_func, tuple(map(typeof, arguments)), **kernel.targetoptions
+    ).library
+    assert library._lto
+    return library.get_lto_ptx(cc=H100)
 
 
 def instructions(pset):
-    found = instructions_of(Language.of(pset), CUDA)
+    found = instructions_of(Language.of(pset))
     assert found.count(None) == 2 * (pset.name == "tensor")
     return found
 
@@ -43,7 +48,7 @@ def instructions(pset):
 def chunks(pset, loss, dtype, spilled=False, results=None):
     table, results = array(dtype, 2), array(results or (f8 if loss else dtype), 3)
     kernel = chunk_kernel(instructions(pset), loss, dtype, spilled)
-    return ptx(kernel, table, 0, array(i4, 2), array(i4, 1), table, table, 0, 0, results)
+    return ptx(kernel, table, 0, array(i4, 2), array(i4, 1), table, table, table, 0, 1.0, results)
 
 
 def paint(preset, smooth, spilled):

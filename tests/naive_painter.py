@@ -42,8 +42,12 @@ class NaivePainter:
         v = v * brush.opacity.width / brush.opacity.height / self.settings.width
         inside = (abs(u) < 1) & (abs(v) < 1)
         found = texels[
-            ((v[inside] + 1) / 2 * texels.shape[0]).astype(int),
-            ((u[inside] + 1) / 2 * texels.shape[1]).astype(int),
+            *(
+                # A stroke along an axis has pixels just between two texels, where float32's rounding decides.
+                ((each[inside].astype(np.float32) + 1) * np.float32(size / 2) + 1).astype(int).clip(1, size)
+                - 1
+                for each, size in zip((v, u), texels.shape, strict=False)
+            )
         ].astype(np.float32)
         slope = (found[:, 1] - 128 + 1j * (found[:, 2] - 128)) / 127 * np.exp(1j * angle)
         shade = self.settings.relief * (0.6 * slope.real + 0.8 * slope.imag) + place[site.TONE :, None]

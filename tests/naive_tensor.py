@@ -61,7 +61,7 @@ def run_tree(tree, names, shape, limits=(-1, 1)):
     def warp(image, *places):
         nearest = [
             np.clip(
-                np.nan_to_num(np.rint((v - low) * np.float32((n - 1) / (high - low))), nan=0), 0, n - 1
+                np.rint((np.nan_to_num(v, nan=0) - low) * np.float32((n - 1) / (high - low))), 0, n - 1
             ).astype(int)
             for v, n in zip(places, shape, strict=True)
         ]

@@ -2,14 +2,18 @@
 
 import functools
 import importlib.util
+import math
+import os
+from collections.abc import Callable, Sequence
+from typing import Any, TypeVar
 
 import numba
 
-from ..compiling.target import CPU
 from ..errors import BackendError, check_choice
-from ..language.language import Language
-from .instructions import instructions_of
+from .instructions import Instructions
 from .threads import thread_count
+
+T = TypeVar("T")
 
 BACKENDS = ("auto", "cpu", "cuda")
 # A batch on a card costs some launches and copies, about half a millisecond, whatever its size.
@@ -17,42 +21,84 @@ _WORTH_A_CARD = 2e-3
 # Starting CUDA and loading its kernels takes seconds, so it waits until that much could have been saved.
 _WORTH_STARTING = 3.0
 _large_jobs_so_far = 0.0
+# The shortest job, in seconds for one thread, that the card had no room for.
+_too_large = math.inf
 
 
 @functools.cache
-def _cuda_obstacle() -> str | None:
-    """Return why CUDA cannot run, or None once a small kernel has run."""
+def _start_cuda() -> tuple[int, str | None]:
+    """Return this process's id and why CUDA cannot run in it, or None once a small kernel has run."""
     # Looking first spares everyone without the extra the time that importing takes.
     if not (importlib.util.find_spec("numba_cuda") or numba.config.ENABLE_CUDASIM):
-        return "numba-cuda is not installed"
+        return os.getpid(), "numba-cuda is not installed"
     try:
         from .card import try_card
 
         try_card()
     except Exception as error:  # Drivers, libraries and compilers each fail in their own way.
-        return f"{type(error).__name__}: {' '.join(str(error).split())[:160]}"
-    return None
+        return os.getpid(), f"{type(error).__name__}: {' '.join(str(error).split())[:160]}"
+    return os.getpid(), None
+
+
+def _cuda_obstacle() -> str | None:
+    process, cause = _start_cuda()
+    if "before forking" in (cause or "") or (process != os.getpid() and not cause):
+        return (
+            "backend cuda cannot run in a process that was forked after its parent used the card; make "
+            "the pool with multiprocessing.get_context('spawn'), or choose backend cpu"
+        )
+    return cause and (
+        "backend cuda needs an NVIDIA card, its driver, and the extra cuda12 or cuda13 "
+        f"(pip install '.[cuda12]'); or choose backend cpu. The cause: {cause}"
+    )
 
 
 def check_backend(backend: str) -> None:
     check_choice("backend", backend, BACKENDS)
     if backend == "cuda" and (obstacle := _cuda_obstacle()):
-        raise BackendError(
-            "backend cuda needs an NVIDIA card, its driver, and the extra cuda12 or cuda13 "
-            f"(pip install '.[cuda12]'); or choose backend cpu. The cause: {obstacle}"
-        )
+        raise BackendError(obstacle)
 
 
-def use_cuda(backend: str, language: Language, seconds: float) -> bool:
-    """Say whether to use the card for a job that takes one CPU thread about `seconds`."""
+def _use_cuda(backend: str, instructions: Instructions, seconds: float) -> bool:
     global _large_jobs_so_far
     if backend != "auto":
+        check_backend(backend)
         return backend == "cuda"
-    if seconds < _WORTH_A_CARD * thread_count():
+    if not _WORTH_A_CARD * thread_count() <= seconds < _too_large:
         return False
     _large_jobs_so_far += seconds / thread_count()
-    if _large_jobs_so_far < _WORTH_STARTING or _cuda_obstacle():
+    # A run must not change its values when it changes over.
+    if _large_jobs_so_far < _WORTH_STARTING or not all(each.portable for each in instructions if each):
         return False
-    from ..compiling.cuda import CUDA, SIMULATED
+    return not (_cuda_obstacle() or numba.config.ENABLE_CUDASIM)
 
-    return not SIMULATED and instructions_of(language, CUDA) == instructions_of(language, CPU)
+
+def on_best_backend(
+    backend: str,
+    instructions: Instructions,
+    seconds: float,
+    batch: Sequence[Any],
+    work: Callable[[Sequence[Any], bool], T],
+) -> list[T]:
+    """Return `work(part, on_card)` for the parts of a batch that takes one CPU thread about `seconds`.
+
+    There is one part, unless the card lacks the memory for it.
+    """
+    global _too_large
+    if not _use_cuda(backend, instructions, seconds):
+        return [work(batch, False)]
+    try:
+        return [work(batch, True)]
+    except Exception as error:
+        # numba-cuda raises this as one of several classes.
+        if "OUT_OF_MEMORY" not in str(error):
+            raise
+    if backend == "auto":
+        _too_large = seconds
+        return [work(batch, False)]
+    if len(batch) < 2:
+        raise BackendError("the card has too little free memory for this size; choose backend auto or cpu")
+    halves = batch[: len(batch) // 2], batch[len(batch) // 2 :]
+    return [
+        each for half in halves for each in on_best_backend(backend, instructions, seconds / 2, half, work)
+    ]

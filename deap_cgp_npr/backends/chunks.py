@@ -1,7 +1,7 @@
 """Running one program over one chunk of a data set: the same source for the CPU and CUDA.
 
 Errors are summed in an order that neither the target nor the threads can change: point p joins
-partial sum p % 64, and a chunk's partial sums are then added in float64.
+partial sum p % 64, and a chunk's partial sums are then added in turn, all in float64.
 """
 
 from collections.abc import Callable
@@ -11,24 +11,28 @@ import numpy as np
 
 from ..compiling.cache import Kernel
 from ..compiling.memory import Lanes
-from ..compiling.symbols import clamp
+from ..compiling.symbols import FLOAT64, clamp
 from ..compiling.target import Target
+from ..errors import InputError
 from ..language.builtin import Value
-from .instructions import Instructions
+from ..primitives.operand import FLOAT
+from ..primitives.paths import trace
+from .instructions import Instructions, is_unsure, may_be_unsure
 from .interpreter import interpreter
 
 CHUNK = 4096
 PARTIAL_SUMS = 64
 
-Loss = Callable[[Value, Value], Value]
+# Of a value, the wanted one, and a scale for their difference, all float64. It is never negative.
+Loss = Callable[[Value, Value, Value], Value]
 
 
 class Data(NamedTuple):
-    """A row of `columns` for each of the inputs and then for each wanted output, padded with NaN."""
+    """A row of `columns` for each input and of `wanted` for each output, padded with NaN."""
 
     columns: Any
+    wanted: Any
     rows: int
-    inputs: int
 
 
 def chunk_functions(
@@ -37,34 +41,63 @@ def chunk_functions(
     """Return `run`, for every thread, and `finish`, for one thread when all have run.
 
     Without a loss, `results[program, output]` gets the values. With one, it gets a sum for each chunk.
+    What only Python can compute keeps its mark or, in a sum or a pixel, is negative.
     """
     execute = interpreter(instructions, target, pairs)
-    tile, stride, threads = target.tile, target.stride, target.threads
-    summing = loss is not None
+    tile, stride = target.tile, target.stride
+    summing, doubting = loss is not None, may_be_unsure(instructions)
+
+    def partial_sums(registers: Any, output: Any, outputs: Any, slot: Any) -> tuple[Any, Any]:
+        """They are float64, whatever the registers that hold them."""
+        first = (outputs + output) * (tile * registers.dtype.itemsize // 8)
+        return registers.view(FLOAT64), first + (slot & (PARTIAL_SUMS - 1))
+
+    @target.lanewise
+    def clear(registers: Any, output: Any, outputs: Any, slot: Any) -> None:
+        sums, at = partial_sums(registers, output, outputs, slot)
+        sums[Lanes(at)] = slot.trace.constant(0, FLOAT64)
+
+    @target.lanewise
+    def add_up(registers: Any, output: Any, outputs: Any, results: Any, program: Any, chunk: Any) -> None:
+        sums, first = partial_sums(registers, output, outputs, 0)
+        total = sum((sums[first + slot] for slot in range(1, PARTIAL_SUMS)), sums[first])
+        results[program, output, chunk] = total
 
     @target.lanewise
     def deliver(
         registers: Any,
         slot: Any,
-        data: Any,
+        wanted: Any,
         at: Any,
         results: Any,
         program: Any,
         output: Any,
         outputs: Any,
         wanted_row: Any,
+        scale: Any,
     ) -> None:
         value = registers[Lanes(output * tile + slot)]
+
+        def or_if_unsure(sign: Any, usual: Any) -> Any:
+            return np.where(is_unsure(value), sign, usual) if doubting else usual
+
         if results.dtype.kind == "i":
             # The padding is NaN, which no integer can hold.
-            results[program, output, Lanes(at)] = clamp(value, 0, 2**24).astype(results.dtype)
+            results[program, output, Lanes(at)] = or_if_unsure(-1, clamp(value, 0, 2**24)).astype(
+                results.dtype
+            )
         elif loss is None:
             # NaN's sign and payload differ between processors.
-            results[program, output, Lanes(at)] = np.where(np.isnan(value), np.nan, value)
+            results[program, output, Lanes(at)] = or_if_unsure(
+                value, np.where(np.isnan(value), np.nan, value)
+            )
         else:
-            wanted = data[wanted_row, Lanes(at)]
-            total = Lanes((outputs + output) * tile + (slot & (PARTIAL_SUMS - 1)))
-            registers[total] = registers[total] + np.where(np.isnan(wanted), 0, loss(value, wanted))
+            goal = wanted[wanted_row, Lanes(at)].astype(FLOAT64)
+            # An infinite value becomes NaN, or it would pass for a sum that overflowed.
+            finite = np.where(abs(value) < np.inf, value, np.nan)
+            error = or_if_unsure(-np.inf, loss(finite.astype(FLOAT64), goal, scale))
+            sums, place = partial_sums(registers, output, outputs, slot)
+            sums[Lanes(place)] = sums[Lanes(place)] + np.where(np.isnan(goal), 0, error)
 
     @target.function
     def run(
@@ -76,47 +109,37 @@ def chunk_functions(
         starts: Any,
         constants: Any,
         data: Any,
+        wanted: Any,
         rows: int,
-        inputs: int,
+        scale: float,
         results: Any,
     ) -> None:
         outputs = results.shape[1]
         if summing:
             for output in range(outputs):
-                for slot in range(lane, PARTIAL_SUMS, threads):
-                    registers[(outputs + output) * tile + slot] = 0
+                for slot in range(lane, PARTIAL_SUMS, stride):
+                    clear(registers, output, outputs, slot)
         for at in range(chunk * CHUNK, min(rows, (chunk + 1) * CHUNK), tile):
             steps = (min(tile, rows - at) + stride - 1) // stride
-            execute(
-                starts[program],
-                starts[program + 1],
-                code,
-                registers,
-                lane,
-                data,
-                at + lane,
-                constants,
-                0,
-                steps,
-            )
+            first, last = starts[program], starts[program + 1]
+            execute(first, last, code, registers, lane, data, at + lane, constants, 0, steps)
             for output in range(outputs):
-                wanted_row = inputs + output % (len(data) - inputs) if summing else 0
+                row = output % len(wanted)
                 for step in range(steps):
                     slot = lane + step * stride
-                    deliver(registers, slot, data, at + slot, results, program, output, outputs, wanted_row)
+                    deliver(registers, slot, wanted, at + slot, results, program, output, outputs, row, scale)
 
     @target.function
     def finish(program: int, chunk: int, registers: Any, results: Any) -> None:
         if summing:
-            outputs = results.shape[1]
-            for output in range(outputs):
-                total = 0.0
-                for slot in range(PARTIAL_SUMS):
-                    total += np.float64(registers[(outputs + output) * tile + slot])
-                results[program, output, chunk] = total
+            for output in range(results.shape[1]):
+                add_up(registers, output, results.shape[1], results, program, chunk)
 
     return run, finish
 
 
 def chunk_key(instructions: Instructions, loss: Loss | None, dtype: np.dtype[Any]) -> str:
-    return f"{instructions} {loss and (loss.__module__, loss.__name__)} {dtype}"
+    traced = loss and trace(loss, [FLOAT] * 3, columns=True)
+    if loss and not traced:
+        raise InputError("a loss must be pointwise NumPy arithmetic, with np.where in place of `if`")
+    return f"{instructions} {traced and traced.formula().key} {dtype}"

@@ -42,15 +42,16 @@ def _kernel(instructions: Instructions, loss: Loss | None, dtype: np.dtype[Any])
         constants: Any,
         count: int,
         data: Any,
+        wanted: Any,
         rows: int,
-        inputs: int,
+        scale: float,
         results: Any,
     ) -> None:
         registers = aligned(count * TILE, data)
         for job in range(first, last):
             # Programs take turns on a chunk, so that it stays in the cache.
             chunk, program = divmod(job, len(results))
-            run(program, chunk, 0, registers, code, starts, constants, data, rows, inputs, results)
+            run(program, chunk, 0, registers, code, starts, constants, data, wanted, rows, scale, results)
             finish(program, chunk, registers, results)
 
     return kernel(named(run_jobs, chunk_key(instructions, loss, dtype)))
@@ -64,15 +65,15 @@ class CpuData:
         self.kernel = _kernel(instructions, loss, data.columns.dtype)
         self.pair_opcodes = fused_instructions(instructions)[1]
 
-    def run(self, code: Code, results: NDArray[Any], seconds: float) -> None:
+    def run(self, code: Code, results: NDArray[Any], seconds: float, scale: float = 1.0) -> None:
         spread(
-            lambda first, last: self.kernel(first, last, *code, *self.data, results),
+            lambda first, last: self.kernel(first, last, *code, *self.data, scale, results),
             len(results) * self.chunks,
             seconds,
         )
 
     def results(
-        self, programs: Sequence[Program], outputs: int, length: int, dtype: Any, seconds: float
+        self, programs: Sequence[Program], outputs: int, length: int, dtype: Any, scale: float, seconds: float
     ) -> NDArray[Any]:
         """Return `(programs, outputs, length)` results, as `chunk_functions` describes them."""
         count, size = len(programs), 1
@@ -87,5 +88,5 @@ class CpuData:
             arities, reserved = self.language.arities, 2 * size * outputs
             fused, starts = fuse(*code[:2], arities, self.pair_opcodes, reserved, code.registers)
             code = code._replace(instructions=fused, starts=starts)
-        self.run(code, results.reshape(len(programs), -1, length), seconds)
+        self.run(code, results.reshape(len(programs), -1, length), seconds, scale)
         return results.reshape(-1, outputs, length)[:count]

@@ -29,8 +29,9 @@ def chunk_kernel(instructions: Instructions, loss: Loss | None, dtype: np.dtype[
         starts: Any,
         constants: Any,
         data: Any,
+        wanted: Any,
         rows: int,
-        inputs: int,
+        scale: float,
         results: Any,
     ) -> None:
         registers = spill[cuda.blockIdx.x] if spilled else cuda.shared.array(0, real)
@@ -45,8 +46,9 @@ def chunk_kernel(instructions: Instructions, loss: Loss | None, dtype: np.dtype[
                 starts,
                 constants,
                 data,
+                wanted,
                 rows,
-                inputs,
+                scale,
                 results,
             )
             cuda.syncthreads()
@@ -70,22 +72,36 @@ class CudaData:
 
     def __init__(self, language: Language, instructions: Instructions, loss: Loss | None, data: Data) -> None:
         self.kernel_for = functools.partial(chunk_kernel, instructions, loss, data.columns.dtype)
-        self.language, self.data = language, data._replace(columns=cuda.to_device(data.columns))
+        columns = cuda.to_device(data.columns)
+        wanted = columns if data.wanted is data.columns else cuda.to_device(data.wanted)
+        self.language, self.data = language, Data(columns, wanted, data.rows)
 
-    def _launch(self, programs: Sequence[Program], outputs: int, length: int, dtype: Any) -> Any:
+    def _launch(
+        self, programs: Sequence[Program], outputs: int, length: int, dtype: Any, scale: float = 1.0
+    ) -> Any:
         real = self.data.columns.dtype
         code = schedule(programs, self.language, 2 * outputs, real)
         results = cuda.device_array((len(programs), outputs, length), dtype)
         jobs = len(programs) * -(-self.data.rows // CHUNK)
         launch_interpreter(
-            self.kernel_for, jobs, code.registers, real, *map(cuda.to_device, code[:3]), *self.data, results
+            self.kernel_for,
+            jobs,
+            code.registers,
+            real,
+            *map(cuda.to_device, code[:3]),
+            *self.data,
+            scale,
+            results,
         )
         return results
 
     def results(
-        self, programs: Sequence[Program], outputs: int, length: int, dtype: Any, seconds: float
+        self, programs: Sequence[Program], outputs: int, length: int, dtype: Any, scale: float, seconds: float
     ) -> NDArray[Any]:
-        return self._launch(programs, outputs, length, dtype).copy_to_host()
+        return self._launch(programs, outputs, length, dtype, scale).copy_to_host()
+
+    def upload(self, array: NDArray[Any]) -> Any:
+        return cuda.to_device(np.ascontiguousarray(array))
 
     def pictures(self, programs: Sequence[Program]) -> Any:
         """Return `uint8 (programs, rows, 3)` on the card."""

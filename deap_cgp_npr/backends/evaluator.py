@@ -1,5 +1,6 @@
 """Evaluating batches of Programs over one data set, on whichever back end suits the batch."""
 
+import functools
 import math
 from collections.abc import Sequence
 from typing import Any
@@ -7,22 +8,45 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from ..compiling.target import CPU, Target
 from ..language.language import Language
-from ..programs.program import Program, as_table, table_width
-from .choice import check_backend, use_cuda
+from ..primitives.meaning import Kinds
+from ..primitives.operand import FLOAT
+from ..programs.merge import merge
+from ..programs.program import REGISTER, Program, as_table, table_width
+from .choice import check_backend, on_best_backend
 from .chunks import CHUNK, PARTIAL_SUMS, Data, Loss
 from .cpu import CpuData, aligned
-from .instructions import instructions_of, python_only
-from .python import run_in_python
+from .instructions import instructions_of, is_unsure, may_be_unsure
+from .python import PythonData
 
 _SECONDS_PER_NODE = 5e-11
+# Programs that run in Python are merged into groups whose outputs have about this many values.
+_VALUES_IN_A_GROUP = 2**23
+# Their losses are summed in pieces that stay in the processor's cache.
+_PIECE = 2 * CHUNK
+
+
+def _padded(columns: Sequence[NDArray[Any]], shape: tuple[int, ...], dtype: Any) -> NDArray[Any]:
+    rows = math.prod(shape)
+    # An odd number of blocks keeps the columns from sharing sets of the processor's cache.
+    length = (-(-rows // PARTIAL_SUMS) | 1) * PARTIAL_SUMS
+    table = aligned(max(1, len(columns)) * length, np.empty(0, dtype)).reshape(-1, length)
+    table[:, rows:] = np.nan
+    for row, values in zip(table, columns, strict=False):
+        row[:rows].reshape(shape)[...] = values
+    return table
+
+
+def _fits_float32(column: NDArray[Any]) -> bool:
+    with np.errstate(over="ignore"):
+        return column.dtype.itemsize <= 2 or bool((column.astype(np.float32, copy=False) == column).all())
 
 
 class Evaluator:
     """Runs programs over points of that `shape`, given an array for each input that spreads to it.
 
     With a loss and an array of wanted values for each output, it sums the loss and keeps no outputs.
+    `kinds` says which inputs were ints or bools.
     """
 
     def __init__(
@@ -34,76 +58,117 @@ class Evaluator:
         backend: str,
         loss: Loss | None = None,
         wanted: Sequence[NDArray[Any]] = (),
+        kinds: Sequence[int] = (),
     ) -> None:
         check_backend(backend)
         self.language, self.backend, self.loss = language, backend, loss
-        self.shape, self.rows = shape, math.prod(shape)
-        count = max(1, len(inputs) + len(wanted))
-        # An odd number of blocks keeps the columns from sharing sets of the processor's cache.
-        padded = (-(-self.rows // PARTIAL_SUMS) | 1) * PARTIAL_SUMS
-        columns = aligned(count * padded, np.empty(0, dtype)).reshape(count, padded)
-        columns[:, self.rows :] = np.nan
-        for column, values in zip(columns, [*inputs, *wanted], strict=False):
-            column[: self.rows].reshape(shape)[...] = values
-        self.inputs, self.wanted = columns[: len(inputs), : self.rows], columns[len(inputs) :, : self.rows]
-        self._data = Data(columns, self.rows, len(inputs))
-        self._devices: dict[bool, tuple[Any, list[int]]] = {}
-        # Now, so that users' functions are compiled with the values that their globals have now.
-        self._device(backend == "cuda")
+        self.shape, self.rows, self.kinds = shape, math.prod(shape), tuple(kinds) or (FLOAT,) * len(inputs)
+        columns = _padded(inputs, shape, dtype)
+        is_narrow = dtype == np.float32 and all(map(_fits_float32, wanted))
+        goals = _padded(wanted, shape, np.float32 if is_narrow else np.float64) if wanted else columns
+        self.inputs, self.wanted = columns[: len(inputs), : self.rows], goals[: len(wanted), : self.rows]
+        self._data = Data(columns, goals, self.rows)
+        self._instructions = instructions_of(language, Kinds(self.kinds))
+        self._in_python = np.array([each is None for each in self._instructions] + [False] * -REGISTER)
+        self._has_python, self._may_be_unsure = self._in_python.any(), may_be_unsure(self._instructions)
+        self._devices: dict[bool, Any] = {}
 
-    def _device(self, on_card: bool) -> tuple[Any, list[int]]:
-        """Return the data where it is to be run, and the opcodes that cannot run there."""
+    def _device(self, on_card: bool) -> Any:
         if on_card not in self._devices:
             holder: Any = CpuData
-            target: Target = CPU
             if on_card:
-                from .cuda import CUDA, CudaData
-
-                holder, target = CudaData, CUDA
-            data = holder(self.language, instructions_of(self.language, target), self.loss, self._data)
-            self._devices[on_card] = data, python_only(self.language, target)
+                from .cuda import CudaData as holder
+            self._devices[on_card] = holder(self.language, self._instructions, self.loss, self._data)
         return self._devices[on_card]
 
-    def _results(self, programs: Sequence[Program], outputs: int, length: int, dtype: Any) -> NDArray[Any]:
+    @functools.cached_property
+    def _python(self) -> PythonData:
+        columns = [column.reshape(self.shape) for column in self.inputs]
+        return PythonData(self.language, columns, self.kinds, self.shape, self.inputs.dtype)
+
+    def _needs_python(self, programs: Sequence[Program]) -> NDArray[np.bool_]:
+        joined = as_table(b"".join(programs), self.language)
+        # The kinds of row that are no operation are negative, and find the last entries.
+        found, row_bytes = self._in_python[joined[:, 0]], joined.strides[0]
+        starts = np.cumsum([0, *map(len, programs)])[:-1] // row_bytes
+        return np.logical_or.reduceat(found, starts)
+
+    def _compiled(self, programs: Sequence[Program], *form: Any) -> NDArray[Any]:
         nodes = sum(map(len, programs)) // (4 * table_width(self.language))
         seconds = nodes * self.rows * _SECONDS_PER_NODE
-        device, slow_opcodes = self._device(use_cuda(self.backend, self.language, seconds))
+        parts = on_best_backend(
+            self.backend,
+            self._instructions,
+            seconds,
+            programs,
+            lambda part, on_card: self._device(on_card).results(part, *form, seconds),
+        )
+        return parts[0] if len(parts) == 1 else np.concatenate(parts)
+
+    def _results(
+        self, programs: Sequence[Program], outputs: int, length: int, dtype: Any, scale: float = 1.0
+    ) -> NDArray[Any]:
         if not (programs and self.rows):
             return np.empty((len(programs), outputs, length), dtype)
-        # The interpreter skips what it has no instruction for; Python redoes those programs below.
-        results = device.results(programs, outputs, length, dtype, seconds)
-        if slow_opcodes and self._uses(b"".join(programs), slow_opcodes):
-            for index, program in enumerate(programs):
-                if self._uses(program, slow_opcodes):
-                    self._run_in_python(program, results[index])
+        slow: Any = self._needs_python(programs) if self._has_python else None
+        if slow is None or not slow.any():
+            results = self._compiled(programs, outputs, length, dtype, scale)
+        else:
+            results = np.zeros((len(programs), outputs, length), dtype)
+            if fast := [each for each, is_slow in zip(programs, slow, strict=True) if not is_slow]:
+                results[~slow] = self._compiled(fast, outputs, length, dtype, scale)
+        if self._may_be_unsure:
+            values = results[:, :, : self.rows]
+            unsure = (values < 0 if self.loss or values.dtype.kind == "i" else is_unsure(values)).any(
+                axis=(1, 2)
+            )
+            slow = unsure if slow is None else slow | unsure
+        if slow is not None:
+            self._run_in_python(programs, np.flatnonzero(slow).tolist(), results, scale)
         return results
 
-    def _uses(self, program: bytes, opcodes: list[int]) -> bool:
-        return bool(np.equal.outer(opcodes, as_table(program, self.language)[:, 0]).any())
+    def _run_in_python(
+        self, programs: Sequence[Program], places: list[int], results: NDArray[Any], scale: float
+    ) -> None:
+        outputs = results.shape[1]
 
-    def _run_in_python(self, program: Program, results: NDArray[Any]) -> None:
-        with np.errstate(all="ignore"):
-            values = run_in_python(program, self.language, self.inputs.T, len(results))
+        def deliver(group: list[int], number: int, values: NDArray[Any]) -> None:
+            row = results[group[number // outputs], number % outputs]
             if self.loss is None:
-                results[:, : self.rows] = values
-            else:
-                results[:, 0], results[:, 1:] = (
-                    self.loss(values, self.wanted).sum(axis=1, dtype=np.float64),
-                    0,
-                )
+                row[: self.rows] = values
+                return
+            wanted, row[:] = self.wanted[number % outputs % len(self.wanted)], 0
+            for at in range(0, self.rows, _PIECE):
+                piece = slice(at, at + _PIECE)
+                row[0] += self.loss(np.asarray(values[piece], float), wanted[piece], scale).sum()
+            # As in the kernel, an infinite value must not pass for a sum that overflowed.
+            if math.isinf(row[0]) and not np.isfinite(values).all():
+                row[0] = math.nan
 
-    def run(self, programs: Sequence[Program], outputs: int) -> NDArray[Any]:
-        """Return `(programs, outputs, rows)` values or, with a loss, `(programs, outputs)` sums."""
+        size = max(1, _VALUES_IN_A_GROUP // (self.rows * outputs))
+        for first in range(0, len(places), size):
+            group = places[first : first + size]
+            merged = merge([programs[place] for place in group], self.language)
+            self._python.run(merged, functools.partial(deliver, group))
+
+    def values(self, programs: Sequence[Program], outputs: int) -> NDArray[Any]:
+        """Return `(programs, outputs, rows)` values."""
         columns = self._data.columns
-        if self.loss is None:
-            return self._results(programs, outputs, columns.shape[1], columns.dtype)[:, :, : self.rows]
-        sums = self._results(programs, outputs, -(-self.rows // CHUNK), np.float64)
+        return self._results(programs, outputs, columns.shape[1], columns.dtype)[:, :, : self.rows]
+
+    def sums(self, programs: Sequence[Program], outputs: int, scale: float = 1.0) -> NDArray[np.float64]:
+        """Return `(programs, outputs)` sums of the loss, which is given `scale`."""
+        sums = self._results(programs, outputs, -(-self.rows // CHUNK), np.float64, scale)
+        if sums.shape[2] == 1:
+            return sums[:, :, 0]
         # Unlike `sum`, `accumulate` adds in a fixed order.
-        return np.add.accumulate(sums, axis=2)[:, :, -1]
+        with np.errstate(over="ignore"):
+            return np.add.accumulate(sums, axis=2)[:, :, -1]
 
     def pictures(self, programs: Sequence[Program], on_card: bool = False) -> Any:
         """Return `uint8 (programs, *shape, 3)`, from programs whose output is a packed pixel."""
-        if on_card:
-            return self._device(True)[0].pictures(programs).reshape(len(programs), *self.shape, 3)
+        if on_card and not (self._needs_python(programs).any() or self._may_be_unsure):
+            return self._device(True).pictures(programs).reshape(len(programs), *self.shape, 3)
         packed = self._results(programs, 1, self._data.columns.shape[1], np.int32)[:, 0, : self.rows]
-        return packed[..., None].view(np.uint8)[..., :3].reshape(len(programs), *self.shape, 3)
+        pictures = packed[..., None].view(np.uint8)[..., :3].reshape(len(programs), *self.shape, 3)
+        return self._device(True).upload(pictures) if on_card else pictures

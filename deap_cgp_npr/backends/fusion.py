@@ -14,7 +14,6 @@ from ..programs.program import Ints
 from ..programs.schedule import IN_REGISTER, IN_STEADY_REGISTER
 from .instructions import Instruction, Instructions
 
-_ARITHMETIC = {"add", "subtract", "multiply", "divide"}
 _MOST_FUSED = 4
 
 
@@ -31,11 +30,7 @@ def fused_instructions(instructions: Instructions) -> tuple[Instructions, Ints]:
 
     The pairs' opcodes follow that of the copy.
     """
-    cheap = [
-        (opcode, each)
-        for opcode, each in enumerate(instructions)
-        if each and each.arity == 2 and each.key.split()[0].rsplit(".")[-1] in _ARITHMETIC
-    ][:_MOST_FUSED]
+    cheap = [(opcode, each) for opcode, each in enumerate(instructions) if each and each.cheap][:_MOST_FUSED]
     pairs: list[Instruction] = []
     opcodes = np.zeros((len(instructions) + 1, len(instructions) + 1, 2), np.int32)
     for (first_opcode, first), (second_opcode, second), side in itertools.product(cheap, cheap, (0, 1)):

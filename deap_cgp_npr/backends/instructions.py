@@ -1,120 +1,117 @@
-"""How each primitive of a set becomes an instruction of the interpreter."""
+"""How each primitive of a set becomes an instruction of the interpreter.
+
+An exception ends the whole of a Python expression, where a NaN can be lost in a `max` or a
+comparison. So two NaNs are set aside as marks, which every instruction of such a set passes on.
+"""
 
 import functools
-import math
-import operator
-import warnings
-from collections.abc import Callable
-from dataclasses import dataclass, field
-from numbers import Integral
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 import numpy as np
 
-from ..compiling.target import Target
-from ..language.builtin import Builtin
-from ..language.language import Language, Opaque, Operation
-from ..language.tensor import NeedsGrid
-from .division import protected_division
-from .scalar import machine_code_key
+from ..compiling.cache import digest, source_digest
+from ..compiling.library import SYSTEM
+from ..compiling.symbols import any_nan, rarely
+from ..language import arithmetic, tensor
+from ..language.builtin import Builtin, Value
+from ..language.language import Language, Operation
+from ..primitives.formula import Formula
+from ..primitives.meaning import FLOATS, Kinds, Meaning, meanings_of
 
-# Library functions, known by identity, that Symbols can do in vectors.
-_VECTORISED: dict[Any, tuple[Any, ...]] = {
-    np.add: (operator.add,),
-    np.subtract: (operator.sub,),
-    np.multiply: (operator.mul,),
-    np.divide: (operator.truediv,),
-    np.negative: (operator.neg,),
-    np.absolute: (operator.abs, abs, math.fabs, np.fabs),
-    np.sqrt: (math.sqrt,),
-    np.sin: (math.sin,),
-    np.cos: (math.cos,),
-    np.tan: (math.tan,),
-    np.tanh: (math.tanh,),
-    np.exp: (math.exp,),
-    np.log: (math.log,),
-    np.log10: (math.log10,),
-    np.square: (),
-    np.minimum: (),
-    np.maximum: (),
-}
+# By a float's size in bytes: the bits of a value for which a primitive raised. One more is the mark
+# of a value that only Python can compute.
+_RAISED = {4: 0x7FC5A5A4, 8: 0x7FF85A5A5A5A5A5A}
+_ARITHMETIC = {np.add, np.subtract, np.multiply, np.divide}
+_CHEAP = {arithmetic.add, arithmetic.subtract, arithmetic.multiply, arithmetic.divide, tensor.divide}
 
 
 @dataclass(frozen=True)
 class Instruction:
-    """A function of Symbols or, with `scalar_types`, a function of scalars for Numba to compile."""
+    """A function of Symbols. `key` says all that its code depends on."""
 
     key: str
-    arity: int = field(compare=False)
+    arity: int = field(compare=False, repr=False)
     function: Callable[..., Any] = field(compare=False, repr=False)
-    scalar_types: tuple[type, ...] | None = field(default=None, compare=False)
+    # Whether it is one sum, product or quotient, and so worth fusing with another.
+    cheap: bool = field(default=False, compare=False, repr=False)
+    # Whether a card gives the CPU's bits.
+    portable: bool = field(default=True, compare=False, repr=False)
+    unsure: bool = field(default=False, compare=False, repr=False)
 
 
 # By opcode. None stands for a primitive that only Python can run.
 Instructions = tuple[Instruction | None, ...]
 
 
-def declared_types(operation: Operation) -> tuple[type, ...]:
-    """Return bool, int or float for each argument. Registers hold all three as floats."""
-    return tuple(
-        bool if issubclass(kind, bool | np.bool_) else int if issubclass(kind, Integral) else float
-        for kind in operation.argument_types
+def _bits(value: Value) -> Value:
+    return value.view(f"i{value.dtype.itemsize}")
+
+
+def is_unsure(value: Value) -> Value:
+    return _bits(value) == _RAISED[value.dtype.itemsize] + 1
+
+
+def may_be_unsure(instructions: Instructions) -> bool:
+    return any(each and each.unsure for each in instructions)
+
+
+def _marking(formula: Formula) -> Callable[..., Value]:
+    def run(*arguments: Value) -> Value:
+        value, *masks = formula(*arguments)
+        for step, mask in enumerate(masks):
+            if mask is not None:
+                value = np.where(mask, _RAISED[value.dtype.itemsize] + step, _bits(value)).view(value.dtype)
+        return value
+
+    return run
+
+
+def _passing_marks(instruction: Instruction, raised: bool, unsure: bool) -> Instruction:
+    def with_marks(value: Value, arguments: Sequence[Value]) -> Value:
+        bits, first = _bits(value), _RAISED[value.dtype.itemsize]
+        for given in map(_bits, arguments):
+            marked = (given & ~1) == first if raised and unsure else given == first + unsure
+            bits = np.where(marked, given, bits)
+        return bits.view(value.dtype)
+
+    def run(*arguments: Value) -> Value:
+        value = instruction.function(*arguments)
+        has_nan = any_nan(arguments[0], arguments[-1])
+        for middle in arguments[1:-1]:
+            has_nan = has_nan | np.isnan(middle)
+        return rarely(has_nan, lambda: with_marks(value, arguments), value.spread())
+
+    return replace(instruction, key=f"{instruction.key} {raised} {unsure}", function=run)
+
+
+def _instruction(operation: Operation, meaning: Meaning) -> Instruction | None:
+    if isinstance(operation.function, Builtin):
+        definition = operation.function.definition
+        key = f"{definition.__name__} {source_digest(definition.__module__)}"
+        return Instruction(key, operation.arity, definition, definition in _CHEAP)
+    if (formula := meaning.formula) is None:
+        return None
+    functions = formula.functions
+    cheap = formula.arity == 2 and len(functions) <= 3 and sum(each in _ARITHMETIC for each in functions) == 1
+    portable = not any(each in SYSTEM for each in functions)
+    return Instruction(
+        digest(formula.key), formula.arity, _marking(formula), cheap, portable, formula.unsure is not None
     )
 
 
-def _traced(operation: Operation) -> Instruction | None:
-    function, arity = operation.function, operation.arity
-    if isinstance(function, Builtin):
-        definition = function.definition
-        return Instruction(f"{definition.__module__}.{definition.__name__}", arity, definition)
-    if bool in declared_types(operation):
-        return None
-    for ufunc, twins in _VECTORISED.items():
-        if ufunc.nin == arity and any(function is twin for twin in (ufunc, *twins)):
-            return Instruction(ufunc.__name__, arity, ufunc)
-    parts = protected_division(function)
-    if parts is None or function.__code__.co_argcount != arity:
-        return None
-    parameters = function.__code__.co_varnames[:arity]
-
-    def divide(*arguments: Any) -> Any:
-        named = dict(zip(parameters, arguments, strict=True))
-        a, b, otherwise = (named[part] if part in named else float(part) for part in parts)
-        return np.where(b == 0, otherwise, a / b)
-
-    return Instruction(f"divide {parameters} {parts}", arity, divide)
-
-
-def _scalar(operation: Operation, target: Target) -> Instruction | None:
-    declared = declared_types(operation)
-    # Untyped circuits use operator.and_ and the like, which take only whole numbers.
-    for kinds in dict.fromkeys([declared, tuple(int if kind is float else kind for kind in declared)]):
-        if key := machine_code_key(operation.function, kinds, target):
-            return Instruction(key, operation.arity, operation.function, kinds)
-    return None
-
-
 @functools.lru_cache(maxsize=64)
-def instructions_of(language: Language, target: Target) -> Instructions:
+def instructions_of(language: Language, data: Kinds = FLOATS) -> Instructions:
+    meanings = meanings_of(language, data)
+    found = tuple(map(_instruction, language.operations, meanings))
+    raised = any(each.formula and each.formula.raised is not None for each in meanings)
+    # Where nothing can lose a NaN, any NaN will do.
+    raised &= not all(each.formula and each.formula.keeps_nan for each in meanings)
+    unsure = may_be_unsure(found)
+    # A picture shows any NaN as 0, so the grid's helpers let the first mark go.
+    passing = [(raised and opcode < language.functions, unsure) for opcode in range(len(found))]
     return tuple(
-        None
-        if isinstance(operation.function, Opaque | NeedsGrid)
-        else _traced(operation) or _scalar(operation, target)
-        for operation in language.operations
+        _passing_marks(each, *marks) if each and any(marks) else each
+        for each, marks in zip(found, passing, strict=True)
     )
-
-
-@functools.lru_cache(maxsize=64)
-def python_only(language: Language, target: Target) -> list[int]:
-    """Return the opcodes that have no instruction, and warn once of each."""
-    instructions = instructions_of(language, target)
-    opcodes = [opcode for opcode, instruction in enumerate(instructions) if instruction is None]
-    for opcode in opcodes:
-        if isinstance(language.operations[opcode].function, NeedsGrid):
-            continue
-        warnings.warn(
-            f"Numba cannot compile the primitive {language.operations[opcode].name!r}, so programs that "
-            "use it run in Python, slowly. Arithmetic, `if`, math and NumPy's scalar functions compile.",
-            stacklevel=2,
-        )
-    return opcodes

@@ -1,7 +1,6 @@
 """The interpreter: one switch for each instruction, and then a loop over a tile of points."""
 
 import functools
-import math
 from collections.abc import Iterator
 from typing import Any
 
@@ -13,7 +12,6 @@ from ..compiling.symbols import INT32, INT64, Symbol, where
 from ..compiling.target import Target
 from ..programs.schedule import IN_INPUTS, IN_STEADY_REGISTER, IN_UNIFORMS
 from .instructions import Instruction, Instructions
-from .scalar import compile_scalar
 
 _COPY = Instruction("copy", 1, lambda a: a)
 
@@ -49,65 +47,32 @@ class _Emitter:
     def register(self, index: Any) -> Any:
         return self.registers.pointer(index * self.target.tile + self.lane)
 
-    def operand(self, word: Any, steps: Symbol, whole_tile: bool) -> tuple[Any, Any]:
+    def operand(self, word: Any) -> tuple[Any, Any]:
         """Return a pointer to the operand's first lanes, and the distance to its next ones."""
         builder, index, kind = self.builder, word >> 2, word & 3
         pointer = builder.select(
             (kind == IN_INPUTS).value, self.inputs.pointer(index, self.at), self.register(index)
         )
-        stride = self.trace.constant(self.target.stride, INT64)
         single = self.uniforms.pointer(index, self.column)
         if self.target.width > 1:
-            # Vectors need the value in every lane, and users' functions at every point.
-            source = builder.select((kind == IN_UNIFORMS).value, single, pointer)
-            single = cgutils.alloca_once(builder, source.type.pointee, self.target.tile if whole_tile else 16)
+            # Vectors need the value in every lane.
+            source, single = single, cgutils.alloca_once(builder, single.type.pointee, self.target.width)
             single.align = 64
-            with builder.if_then((kind >= IN_UNIFORMS if whole_tile else kind == IN_UNIFORMS).value):
-                value = Symbol(self.trace, builder.load(source), self.dtype)
-                for step in self.count(steps if whole_tile else self.trace.constant(1, INT64)):
-                    store_lanes(self.advanced(single, step * stride), value)
-            if whole_tile:
-                return builder.select((kind >= IN_UNIFORMS).value, single, pointer), stride
+            with builder.if_then((kind == IN_UNIFORMS).value):
+                store_lanes(single, Symbol(self.trace, builder.load(source), self.dtype))
         pointer = builder.select((kind == IN_UNIFORMS).value, single, pointer)
-        return pointer, where(kind >= IN_UNIFORMS, 0, stride)
-
-    def call_scalar(self, instruction: Instruction, values: list[Any]) -> Any:
-        """Call a user's function. One that raises gives NaN."""
-        assert instruction.scalar_types is not None
-        context, builder, types = self.trace.context, self.builder, self.target.types
-        real = getattr(types, self.dtype.name)
-        result = compile_scalar(instruction.function, instruction.scalar_types, self.dtype, self.target)
-        context.add_linking_libs([result.library])
-        kinds = result.signature.args[0]
-        arguments = [context.cast(builder, v, real, kind) for v, kind in zip(values, kinds, strict=True)]
-        packed = context.make_tuple(builder, kinds, arguments)
-        status, value = context.call_internal_no_propagate(builder, result.fndesc, result.signature, [packed])
-        value = context.cast(builder, value, result.signature.return_type, real)
-        return builder.select(status.is_error, value.type(math.nan), value)
+        return pointer, where(kind >= IN_UNIFORMS, 0, self.trace.constant(self.target.stride, INT64))
 
     def run(self, instruction: Instruction, row: Symbol) -> None:
-        scalar = instruction.scalar_types is not None
         destination = self.register(self.code[row, 1] >> 2)
         steps = where((self.code[row, 1] & 3) == IN_STEADY_REGISTER, 1, self.steps)
-        operands = [self.operand(self.code[row, 2 + n], steps, scalar) for n in range(instruction.arity)]
-        if not scalar:
-            for step in self.count(steps):
-                values = [
-                    load_lanes(self.trace, self.advanced(pointer, step * stride), self.dtype)
-                    for pointer, stride in operands
-                ]
-                store_lanes(
-                    self.advanced(destination, step * self.target.stride), instruction.function(*values)
-                )
-            return
-        # One point at a time, in a loop plain enough for LLVM to vectorise where it can.
-        for point in self.count(steps * self.target.width):
+        operands = [self.operand(self.code[row, 2 + n]) for n in range(instruction.arity)]
+        for step in self.count(steps):
             values = [
-                self.builder.load(self.advanced(pointer, point * (stride if self.target.width == 1 else 1)))
+                load_lanes(self.trace, self.advanced(pointer, step * stride), self.dtype)
                 for pointer, stride in operands
             ]
-            result = self.call_scalar(instruction, values)
-            self.builder.store(result, self.advanced(destination, point * self.target.threads))
+            store_lanes(self.advanced(destination, step * self.target.stride), instruction.function(*values))
 
     def run_all(self, instructions: Instructions, first: Symbol, last: Symbol) -> None:
         builder = self.builder

@@ -7,7 +7,7 @@ from deap import gp
 
 from ..errors import InputError
 from ..language.language import Language
-from ..programs.program import Program
+from ..programs.program import OUTPUT, Program, as_table, is_sound, table_width
 from ..programs.trees import lower_trees
 from .genome import Genome
 
@@ -20,6 +20,8 @@ def lower_all(individuals: Sequence[Any], language: Language, outputs: int | Non
     for individual in individuals:
         if isinstance(individual, gp.PrimitiveTree):
             trees.append(individual)
+        elif isinstance(individual, bytes):
+            _check_program(individual, language)
         elif not isinstance(individual, Genome):
             raise InputError(
                 f"the individual is a {type(individual).__name__}; give a Genome or a gp.PrimitiveTree"
@@ -29,18 +31,35 @@ def lower_all(individuals: Sequence[Any], language: Language, outputs: int | Non
                 "the genome was made from another primitive set; give its Grid and the problem the same "
                 "set, and add all primitives before making either"
             )
-        if outputs is not None and output_count(individual) != outputs:
+        if outputs is not None and (count := output_count(individual, language)) != outputs:
             raise InputError(
-                f"the individual has {output_count(individual)} output(s) where {outputs} are needed; "
+                f"the individual has {count} output(s) where {outputs} are needed; "
                 f"use genomes on a Grid with outputs={outputs}"
             )
     lowered = iter(lower_trees(trees, language) if trees else ())
-    return [each.program() if isinstance(each, Genome) else next(lowered) for each in individuals]
+    return [
+        each.program()
+        if isinstance(each, Genome)
+        else Program(each)
+        if isinstance(each, bytes)
+        else next(lowered)
+        for each in individuals
+    ]
+
+
+def _check_program(program: bytes, language: Language) -> None:
+    """Kernels trust a Program, so one from outside must at least be one of this set's."""
+    is_table = program and len(program) % (4 * table_width(language)) == 0
+    if not (is_table and is_sound(as_table(program, language), language.arities, len(language.inputs))):
+        raise InputError("the program was made from another primitive set; pass the problem's pset")
 
 
 def lower(individual: Any, language: Language, outputs: int | None = None) -> Program:
     return lower_all([individual], language, outputs)[0]
 
 
-def output_count(individual: Any) -> int:
+def output_count(individual: Any, language: Language) -> int:
+    if isinstance(individual, bytes):
+        _check_program(individual, language)
+        return int((as_table(individual, language)[:, 0] == OUTPUT).sum())
     return individual.grid.outputs if isinstance(individual, Genome) else 1

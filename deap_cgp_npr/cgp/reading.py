@@ -7,15 +7,16 @@ import numpy as np
 from deap import gp
 from numpy.typing import ArrayLike
 
-from ..backends.python import array_functions
+from ..backends.python import PythonData
 from ..errors import InputError, check_whole
 from ..language.language import Language
 from ..language.tensor import Color, Scalar
+from ..primitives.columns import as_column
+from ..primitives.meaning import is_users
 from ..programs.formulas import write_formulas
-from ..programs.plain import plain_function
 from ..programs.program import CONSTANT, INPUT, OUTPUT, Program, argument_rows, as_table, constant_value
 from .genome import Genome
-from .lowering import lower
+from .lowering import lower, output_count
 
 Pset: TypeAlias = gp.PrimitiveSetTyped | None
 
@@ -24,7 +25,8 @@ def _read(individual: Any, pset: Pset) -> tuple[Program, Language, tuple[str, ..
     if pset is None and not isinstance(individual, Genome):
         raise InputError("a tree does not know its primitive set; pass it as pset")
     language = individual.grid.language if pset is None else Language.of(pset)
-    names = individual.grid.output_names if isinstance(individual, Genome) else ("out0",)
+    numbered = tuple(f"out{number}" for number in range(output_count(individual, language)))
+    names = individual.grid.output_names if isinstance(individual, Genome) else numbered
     return lower(individual, language), language, names
 
 
@@ -100,15 +102,21 @@ def to_tree(genome: Genome, output: int = 0, max_size: int = 100_000) -> gp.Prim
 def to_function(individual: Any, pset: Pset = None) -> Callable[..., Any]:
     """Return a NumPy function of one array for each input; several outputs come as a tuple."""
     program, language, names = _read(individual, pset)
-    run = plain_function(program, language, array_functions(language))
+    # As `gp.compile` would, it takes the primitives' globals as they are now.
+    if (current := Language.of(language.pset)).vocabulary == language.vocabulary:
+        language = current
+    used = {opcode for opcode in as_table(program, language)[:, 0].tolist() if opcode >= 0}
+    users = [opcode for opcode in used if is_users(language.operations[opcode])]
 
     def function(*inputs: ArrayLike) -> Any:
         if len(inputs) != len(language.inputs):
             raise InputError(f"{len(inputs)} arguments were given; give one for each of {language.inputs}")
-        arrays = np.broadcast_arrays(*(np.asarray(each, float) for each in inputs))
+        columns, kinds = zip(*map(as_column, language.inputs, inputs), strict=True) if inputs else ((), ())
+        arrays = np.broadcast_arrays(*(np.asarray(each, float) for each in columns))
         shape = arrays[0].shape if arrays else ()
-        with np.errstate(all="ignore"):
-            outputs = [np.broadcast_to(output, shape).astype(float)[()] for output in run(arrays)]
+        data = PythonData(language, list(map(np.atleast_1d, arrays)), kinds, shape or (1,), float)
+        found = data.values(program, by_formulas=all(data.meanings[opcode].formula for opcode in users))
+        outputs = [np.array(each).reshape(shape)[()] for each in found]
         return outputs[0] if len(names) == 1 else tuple(outputs)
 
     return function

@@ -8,6 +8,7 @@ from pathlib import Path
 import click
 
 from ..errors import InputError
+from ..ownership import is_own, marked
 from . import options
 from .options import DEFAULT_OUTPUT_SIZE, PATH, option
 
@@ -26,10 +27,19 @@ def _destinations(photos: list[Path], output: str) -> list[Path]:
     name, uses = Counter(each.name.casefold() for each in paths).most_common(1)[0]
     if uses > 1:
         raise InputError(f"{uses} photos would be written as {name}; rename them, or paint them one by one")
-    for each in filter(Path.exists, paths):
-        if any(photo.exists() and each.samefile(photo) for photo in photos):
-            raise InputError(f"the painting would overwrite the photo {each}; choose another output")
     return paths
+
+
+def _check_replaceable(path: Path, inputs: list[Path], named_by_user: bool) -> None:
+    if not os.path.lexists(path):
+        return
+    for source in inputs:
+        if path.exists() and source.exists() and path.samefile(source):
+            raise InputError(f"the painting would overwrite the input {path}; choose another output")
+    if not (named_by_user or is_own(path)):
+        raise InputError(
+            f"{path} is already there, and not as `apply` left it; move it, or choose another output"
+        )
 
 
 @click.command()
@@ -57,7 +67,7 @@ def apply(
     """
     from ..imaging.files import check_format, pictures_in, read_image, write_image
     from ..painting import replay
-    from ..painting.easel import MAX_OUTPUT_SIZE
+    from ..painting.easel import MAX_OUTPUT_SIZE, check_output_size
     from ..painting.style import Style
     from ..storage import write_whole
 
@@ -65,20 +75,24 @@ def apply(
     if not photos:
         raise InputError(f"{sources[0]} holds no pictures")
     loaded, paths = Style.load(style), _destinations(photos, output)
-    check_format(paths[0])
+    check_output_size(1 if output_size is None else output_size)
+    check_format(paths[0], output_size or 1)
+    inputs, others = (
+        [style, *photos, *filter(None, [mask])],
+        [".strokes.gif"] * animate + [".strokes.json"] * stroke_list,
+    )
     failures = []
     for photo, path in zip(photos, paths, strict=True):
         try:
+            for each in (path, *map(path.with_suffix, others)):
+                _check_replaceable(each, inputs, each == Path(output))
             pixels = read_image(photo)
+            size = output_size or min(max(*pixels.shape, DEFAULT_OUTPUT_SIZE), MAX_OUTPUT_SIZE)
+            check_format(path, size)
         except InputError as error:
             # One bad file does not cost the rest of a folder.
             failures.append(str(error))
             continue
-        size = (
-            min(max(*pixels.shape, DEFAULT_OUTPUT_SIZE), MAX_OUTPUT_SIZE)
-            if output_size is None
-            else output_size
-        )
         easel = loaded.easel(pixels, backend, mask)
         del pixels
         painting = easel.render(loaded.program, size)
@@ -89,7 +103,7 @@ def apply(
             write_image(frames[0], path.with_suffix(".strokes.gif"), **replay.animation_options(frames))
         if stroke_list:
             strokes = json.dumps(replay.stroke_list(easel, loaded.program)).replace("}, {", "},\n{")
-            write_whole(path.with_suffix(".strokes.json"), strokes.encode())
+            write_whole(path.with_suffix(".strokes.json"), marked(strokes.encode(), ".json"))
         click.echo(f"Painted {path}")
     if failures:
         raise InputError("; ".join(failures))

@@ -44,7 +44,7 @@ folder = click.option(
 )
 mask = option("--mask", PATH, "IMAGE", "A picture that is white on the subject, which gets finer strokes.")
 tensor_grid = together(
-    option("--dialect", click.Choice(["thesis", "pytorch"]), "D", "thesis or pytorch.", "thesis"),
+    option("--dialect", click.Choice(["thesis", "dev", "pytorch"]), "D", "thesis, dev or pytorch.", "thesis"),
     option("--range limits", (float, float), "LOW HIGH", "The range of the coordinates.", (-1.0, 1.0)),
 )
 workers = together(

@@ -29,9 +29,11 @@ def complete(run: "Run") -> None:
     evolution, folder = run.evolution, run.folder
     with run, progress_bar(evolution.search.generations, evolution.generation) as progress:
         run.complete(progress)
-    click.echo(
-        f"The best result is {folder / evolution.job.picture_name}; others are in {folder / GALLERY_SHEET}"
-    )
+    renamed = run.files.renamed
+    for name, path in renamed.items():
+        click.echo(f"{folder / name} is yours and was left as it is; the run's own is {path}")
+    best, others = (renamed.get(name, folder / name) for name in (evolution.job.picture_name, GALLERY_SHEET))
+    click.echo(f"The best result is {best}; others are in {others}")
     if not evolution.finished:
         click.echo(f"Stopped early. Go on with: cgp-npr resume {shlex.quote(str(folder))}")
         sys.exit(130)

@@ -21,6 +21,9 @@ _SSH_OPTIONS = (
     "ServerAliveCountMax=6",
     # A shared connection would keep the tunnels open after the run.
     "ControlPath=none",
+    # The user's configuration may name a command, and ssh refuses to run two.
+    "RemoteCommand=none",
+    "PermitLocalCommand=no",
     "ForwardAgent=no",
     "ForwardX11=no",
 )
@@ -70,25 +73,34 @@ def _parse(words: list[str]) -> Host:
 
 
 def read_hosts(path: Path) -> list[Host]:
-    """Read lines of `HOST [WORKERS [PYTHON]]`, where `#` starts a comment."""
+    """Read lines of `HOST [WORKERS [PYTHON]]`, where `#` starts a comment.
+
+    Where a name is repeated, as batch systems list their slots, a line with no number is one worker.
+    """
     try:
         lines = path.read_text(encoding="utf-8-sig").splitlines()
     except OSError as error:
         raise InputError(f"cannot read the host file {path}: {error.strerror}") from None
     except UnicodeDecodeError:
         raise InputError(f"the host file {path} is not UTF-8 text; save it as that") from None
-    hosts: dict[str, Host] = {}
+    listed: list[Host] = []
     for number, line in enumerate(lines, 1):
         try:
             if words := shlex.split(line, comments=True):
-                host = _parse(words)
-                if host.name in hosts:
-                    raise InputError(f"{host.name} is listed twice; list it once, with its number of workers")
-                hosts[host.name] = host
+                listed.append(_parse(words))
         except ValueError as error:
             raise InputError(f"host file {path}, line {number}: {error}") from None
-    if not hosts:
+    if not listed:
         raise InputError(f"the host file {path} names no host; write HOST [WORKERS] on each line")
+    if len({host.name for host in listed}) == len(listed):
+        return listed
+    hosts: dict[str, Host] = {}
+    for host in listed:
+        earlier = hosts.get(host.name, replace(host, workers=0))
+        if earlier.python != host.python:
+            raise InputError(f"the host file {path} gives {host.name} two Pythons; name one")
+        hosts[host.name] = replace(host, workers=(earlier.workers or 0) + (host.workers or 1))
+        check_whole(f"the number of workers on {host.name}", hosts[host.name].workers, 1, MAX_WORKERS)
     return list(hosts.values())
 
 

@@ -5,24 +5,35 @@ will relay a future to a named worker, though, and that worker runs it like any 
 """
 
 import itertools
+import multiprocessing
 import os
 import pickle
 import sys
 import threading
 from collections import Counter, deque
 from collections.abc import Callable, Sequence
+from concurrent.futures.process import BrokenProcessPool, ProcessPoolExecutor
 from typing import Any
 
 import zmq
 
 from . import engine
-from .tasks import Function, WorkerError, pack, pack_function, perform_remembered, result_of
+from .tasks import Function, WorkerError, pack, pack_function, perform, perform_remembered, result_of
 
 _NAME = b"map"
 _FUNCTIONS_KEPT = 8
 _POLL_MILLISECONDS = 100
 # An item that has ended this many workers is the likely cause, and would end all the others.
 _DEATHS_PER_ITEM = 3
+
+
+def _at_arms_length(function: Function, item: Any, index: int) -> Any:
+    """Do an item on which a worker died in a process of its own, in case it was the cause."""
+    with ProcessPoolExecutor(1, multiprocessing.get_context("fork")) as child:
+        try:
+            return result_of(child.submit(perform, function, pack(item)).result())
+        except BrokenProcessPool:
+            raise WorkerError(f"every process that worked on item {index} died") from None
 
 
 class Pool:
@@ -49,25 +60,30 @@ class Pool:
     def map(self, function: Callable[[Any], Any], items: Sequence[Any]) -> list[Any]:
         # Results may name the script's classes as a worker knows them.
         sys.modules.setdefault(engine.SCRIPT, sys.modules["__main__"])
+        packed = pack_function(function)
+        deaths: Counter[int] = Counter()
         with self._lock:
-            results = self._spread(pack_function(function), items)
+            results = self._spread(packed, items, deaths)
         # Once every worker is gone, the origin carries on alone.
+        for index in deaths.keys() - results.keys():
+            results[index] = _at_arms_length(packed, items[index], index)
         return [results[index] if index in results else function(item) for index, item in enumerate(items)]
 
-    def _spread(self, function: Function, items: Sequence[Any]) -> dict[int, Any]:
+    def _spread(self, function: Function, items: Sequence[Any], deaths: Counter[int]) -> dict[int, Any]:
         results: dict[int, Any] = {}
         waiting = deque(range(len(items)))
         running: dict[int, int] = {}
-        deaths: Counter[int] = Counter()
         while len(results) < len(items):
-            for number in [number for number, name in self._busy.items() if name in self._lost]:
+            # Read first, so that no death is seen here and not counted.
+            living = self.living()
+            for number in [number for number, name in self._busy.items() if name not in living]:
                 del self._busy[number]
                 if (index := running.pop(number, None)) is not None:
                     deaths[index] += 1
                     if deaths[index] == _DEATHS_PER_ITEM:
                         raise WorkerError(f"{_DEATHS_PER_ITEM} workers died while working on item {index}")
                     waiting.appendleft(index)
-            living, busy = self.living(), set(self._busy.values())
+            busy = set(self._busy.values())
             if not living:
                 break
             for name in living:

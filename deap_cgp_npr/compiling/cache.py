@@ -5,16 +5,27 @@ import functools
 import hashlib
 import logging
 import os
-import types
+import pickle
+import re
+import sys
 from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
+import llvmlite
 import numba
+import numpy as np
 import platformdirs
 from numba.core import event
+from numba.core.caching import NullCache
+from numba.core.compiler import CompileResult
+from numba.core.serialize import dumps
+
+from ..storage import write_whole
 
 Kernel = Callable[..., Any]
+
+_IMPORT = re.compile(r"^from (\.+)([\w.]*) import (\([^)]*|.*)", re.MULTILINE)
 
 
 class _Announcer(event.Listener):
@@ -41,9 +52,23 @@ def digest(*parts: object) -> str:
 
 
 @functools.cache
-def _package_digest() -> str:
-    sources = sorted(Path(__file__).parent.parent.rglob("*.py"))
-    return digest(*(hashlib.sha256(source.read_bytes()).digest() for source in sources))
+def _read_source(path: Path) -> tuple[bytes, list[Path]]:
+    """Return a hash of one of the package's files, and the files that it imports as it loads."""
+    text, imported = path.read_bytes(), []
+    for dots, module, names in _IMPORT.findall(text.decode()):
+        home = path.parents[len(dots) - 1].joinpath(*module.split("."))
+        imported += [home / name for name in re.findall(r"\w+", names)] if home.is_dir() else [home]
+    files = [each.with_suffix(".py") for each in imported]
+    return hashlib.sha256(text).digest(), [each for each in files if each.is_file()]
+
+
+@functools.cache
+def source_digest(module: str) -> str:
+    """Return a hash of one of the package's modules and of all that it imports from the package."""
+    files = [Path(sys.modules[module].__file__ or "")]
+    for path in files:
+        files += [each for each in dict.fromkeys(_read_source(path)[1]) if each not in files]
+    return digest(*(_read_source(path)[0] for path in files))
 
 
 def cache_folder() -> Path:
@@ -56,28 +81,54 @@ def named(function: Any, key: str) -> Any:
     return function
 
 
-def cache_on_disk(dispatcher: Any) -> None:
-    """Cache a CPU or CUDA dispatcher under the package's hash and its function's `named` key.
+class DiskCache(NullCache):
+    """Numba's cache for one CPU kernel, with a file for each signature and kind of processor.
 
-    Numba's own key misses changes in other files and never matches a closure, so Numba is shown
-    an empty stand-in that lives in a file named by the hash.
+    Numba's own misses changes in other files, never matches a closure, and numbers its files
+    without a lock. A file that is damaged or cannot be written costs only the time to compile.
     """
-    anchor = cache_folder() / _package_digest() / "kernels.py"
-    function = dispatcher.py_func
-    stand_in = types.FunctionType((lambda: None).__code__.replace(co_filename=str(anchor)), {})
-    stand_in.__qualname__ = f"{function.__module__}.{function.__qualname__}"
-    dispatcher.py_func = stand_in
-    # With nowhere to write, kernels are compiled in each process.
-    with contextlib.suppress(OSError, RuntimeError):
-        anchor.parent.mkdir(parents=True, exist_ok=True)
-        if not anchor.exists():
-            anchor.touch()
-        dispatcher.enable_caching()
-    dispatcher.py_func, dispatcher.is_cgp_npr_kernel = function, True
+
+    toolchain: tuple[str, ...] = (sys.version, numba.__version__, llvmlite.__version__, np.__version__)
+
+    def __init__(self, function: Any) -> None:
+        self.function = function
+
+    @property
+    def cache_path(self) -> str:
+        return str(cache_folder() / "kernels")
+
+    def pack(self, compiled: Any) -> Any:
+        return compiled._reduce()
+
+    def unpack(self, context: Any, packed: Any) -> Any:
+        context.refresh()
+        return CompileResult._rebuild(context, *packed)
+
+    def _path(self, signature: Any, codegen: Any) -> Path:
+        function = self.function
+        source = source_digest(function.__module__), function.__qualname__, str(signature)
+        key = digest(source, self.toolchain, codegen.magic_tuple())
+        return Path(self.cache_path, f"{function.__name__}-{key}.nbc")
+
+    def load_overload(self, signature: Any, context: Any) -> Any:
+        path = self._path(signature, context.codegen())
+        with contextlib.suppress(OSError):
+            content = path.read_bytes()
+            if content[:32] == hashlib.sha256(path.name.encode() + content[32:]).digest():
+                return self.unpack(context, pickle.loads(content[32:]))
+        return None
+
+    def save_overload(self, signature: Any, compiled: Any) -> None:
+        path, content = self._path(signature, compiled.codegen), dumps(self.pack(compiled))
+        with contextlib.suppress(OSError):
+            path.parent.mkdir(parents=True, exist_ok=True)
+            write_whole(path, hashlib.sha256(path.name.encode() + content).digest() + content)
+
+    def attach(self, dispatcher: Any) -> Any:
+        dispatcher._cache, dispatcher.is_cgp_npr_kernel = self, True
+        return dispatcher
 
 
 def kernel(function: Kernel, **options: Any) -> Kernel:
     """Compile for the CPU on first use, without the GIL, and keep the result on disk."""
-    dispatcher = numba.njit(nogil=True, error_model="numpy", **options)(function)
-    cache_on_disk(dispatcher)
-    return dispatcher
+    return DiskCache(function).attach(numba.njit(nogil=True, error_model="numpy", **options)(function))

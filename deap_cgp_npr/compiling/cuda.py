@@ -1,12 +1,13 @@
 """The CUDA target, on a card or in Numba's simulator. Only this module imports numba-cuda."""
 
+import importlib.metadata
 from collections.abc import Callable
 from typing import Any
 
 import numba
 from numba import cuda
 
-from .cache import Kernel, cache_on_disk
+from .cache import DiskCache, Kernel
 from .target import CPU, Target
 
 __all__ = ["CUDA", "SIMULATED", "cuda", "cuda_kernel"]
@@ -40,9 +41,23 @@ def _target() -> Target:
 CUDA = _target()
 
 
+class _CardCache(DiskCache):
+    def __init__(self, function: Any) -> None:
+        super().__init__(function)
+        self.toolchain += (importlib.metadata.version("numba-cuda"),)
+
+    def pack(self, compiled: Any) -> Any:
+        return compiled._reduce_states()
+
+    def unpack(self, context: Any, packed: Any) -> Any:
+        from numba.cuda import dispatcher, utils
+
+        with utils.numba_target_override():
+            context.refresh()
+            return dispatcher._Kernel._rebuild(**packed)
+
+
 def cuda_kernel(function: Kernel) -> Any:
     """Compile for the card on first launch, and keep the result on disk."""
     dispatcher = cuda.jit(function)
-    if not SIMULATED:
-        cache_on_disk(dispatcher)
-    return dispatcher
+    return dispatcher if SIMULATED else _CardCache(function).attach(dispatcher)

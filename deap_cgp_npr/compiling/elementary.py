@@ -51,7 +51,7 @@ def _pieces(number: Fraction, dtype: np.dtype[Any], count: int) -> list[float]:
     return pieces
 
 
-def _polynomial(x: Symbol, coefficients: Sequence[float]) -> Any:
+def polynomial(x: Symbol, coefficients: Sequence[float]) -> Any:
     total: Any = coefficients[-1]
     for coefficient in coefficients[-2::-1]:
         total = fma(total, x, coefficient)
@@ -110,7 +110,7 @@ def _wave(x: Symbol, cosine: bool) -> Symbol:
     multiple = rounded - rounder - 0.5 if cosine else rounded - rounder
     r = _less_multiple(x, multiple, _pieces(_pi(), x.dtype, 3))
     square = r * r
-    sine = _limited(fma(r * square, _polynomial(square, _SINE[x.dtype]), r), 1.0)
+    sine = _limited(fma(r * square, polynomial(square, _SINE[x.dtype]), r), 1.0)
     return (_bits(sine) ^ (_bits(rounded) << (8 * x.dtype.itemsize - 1))).view(x.dtype)
 
 
@@ -128,7 +128,7 @@ def _exp(x: Symbol) -> Symbol:
     x = _limited(x, (info.maxexp + info.nmant + 2) * math.log(2))
     rounded = fma(x, 1 / math.log(2), rounder)
     r = _less_multiple(x, rounded - rounder, _ln2(x))
-    result = _polynomial(r, [1 / math.factorial(n) for n in range(_EXP_TERMS[x.dtype])])
+    result = polynomial(r, [1 / math.factorial(n) for n in range(_EXP_TERMS[x.dtype])])
     power = _bits(rounded) - _bits(x.trace.constant(rounder, x.dtype))
     # In two halves, so that results near overflow and subnormal ones come out right.
     for half in (power >> 1, power - (power >> 1)):
@@ -146,7 +146,7 @@ def _log(x: Symbol) -> Any:
     power = where(subnormal, power - info.nmant, power)
     # log(1 + f) is 2 atanh(s), rearranged so that the leading term, f, is exact.
     s = f / (2 + f)
-    series = s * s * _polynomial(s * s, [2 / (2 * n + 3) for n in range(_LOG_TERMS[x.dtype])])
+    series = s * s * polynomial(s * s, [2 / (2 * n + 3) for n in range(_LOG_TERMS[x.dtype])])
     high, low = _ln2(x)
     result = fma(power, high, fma(power, low, fma(s, series - f, f)))
     result = where(x > 0, where(x == math.inf, x, result), math.nan)
@@ -156,7 +156,7 @@ def _log(x: Symbol) -> Any:
 def _tanh(x: Symbol) -> Symbol:
     # Past 20 the result is 1 in either type. Near 0, a series keeps the digits that exp(y) - 1 loses.
     y = 2 * abs(_limited(x, 20))
-    series = y * _polynomial(y, [1 / math.factorial(n + 1) for n in range(_EXP_TERMS[x.dtype] + 3)])
+    series = y * polynomial(y, [1 / math.factorial(n + 1) for n in range(_EXP_TERMS[x.dtype] + 3)])
     grown = where(y < 0.7, series, _exp(y) - 1)
     size = grown / (grown + 2)
     return where(x < 0, -size, size)

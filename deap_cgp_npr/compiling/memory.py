@@ -1,5 +1,6 @@
 """Arrays inside a traced function."""
 
+import copy
 from typing import Any
 
 from llvmlite import ir
@@ -46,6 +47,15 @@ class Memory:
         self.trace, self.data, self.dtype = trace, array.data, dtype
         self.shape = [trace.builder.extract_value(array.shape, axis) for axis in range(ndim)]
 
+    def view(self, dtype: Any) -> "Memory":
+        """Return a flat array's memory as another type."""
+        other = copy.copy(self)
+        other.data, other.dtype = (
+            self.trace.builder.bitcast(self.data, SCALAR_TYPES[dtype].as_pointer()),
+            dtype,
+        )
+        return other
+
     def pointer(self, *indices: Any) -> Any:
         builder, offset = self.trace.builder, SCALAR_TYPES[INT64](0)
         for size, index in zip(self.shape, indices, strict=True):
@@ -62,10 +72,13 @@ class Memory:
         return Symbol(self.trace, self.trace.builder.load(self.pointer(*outer, last)), self.dtype)
 
     def __setitem__(self, index: Any, value: Symbol) -> None:
-        *outer, lanes = index if isinstance(index, tuple) else (index,)
+        *outer, last = index if isinstance(index, tuple) else (index,)
         if value.dtype != self.dtype:
             raise TypeError(f"cannot store {value.dtype} in an array of {self.dtype}")
-        store_lanes(self.pointer(*outer, lanes.start), value)
+        if isinstance(last, Lanes):
+            store_lanes(self.pointer(*outer, last.start), value)
+        else:
+            self.trace.builder.store(value.value, self.pointer(*outer, last))
 
     def _gather(self, row: Any, positions: Symbol) -> Symbol:
         builder = self.trace.builder

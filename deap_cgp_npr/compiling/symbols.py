@@ -200,6 +200,12 @@ def clamp(a: Any, low: Any, high: Any) -> Any:
     return np.where(a < high, a, high)
 
 
+def any_nan(a: Symbol, b: Symbol) -> Symbol:
+    """Return where either is NaN, in one instruction."""
+    a, b = _alike(a, b)
+    return Symbol(a.trace, a.trace.builder.fcmp_unordered("uno", a.value, b.value), BOOL)
+
+
 def lane_bits(mask: Symbol) -> Symbol:
     """Return an integer with one bit for each lane where `mask` holds."""
     builder = mask.trace.builder

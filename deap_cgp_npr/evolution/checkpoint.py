@@ -1,5 +1,6 @@
 """Checkpoints for scripts."""
 
+import logging
 import os
 import random
 import time
@@ -8,8 +9,13 @@ from typing import Any
 
 from deap import gp, tools
 
+from ..documents import DAMAGE, Format
 from ..errors import InputError, check_number
-from .storage import DAMAGE, decode, encode, random_state, read_checkpoint, write_checkpoint
+from .encoding import decode, describe_grid, encode, random_state
+from .variation import set_result
+
+# Version 1 did not say what genes stood for.
+FORMAT = Format("search", [lambda search: search | {"grid": None}])
 
 
 class Pace:
@@ -30,6 +36,14 @@ class Pace:
         self.next = now + max(self.seconds, 20 * (now - self.began) if self.seconds else 0)
 
 
+def rescore(individuals: list[Any], toolbox: Any) -> bool:
+    """Evaluate the individuals again, and say whether that changed a fitness."""
+    before = repr([each.fitness.wvalues for each in individuals])
+    for individual, result in zip(individuals, toolbox.map(toolbox.evaluate, individuals), strict=True):
+        set_result(individual, result)
+    return before != repr([tuple(map(float, each.fitness.wvalues)) for each in individuals])
+
+
 class Checkpoint:
     """Pass as `checkpoint=` to a search loop. Running the script again then goes on where it stopped.
 
@@ -45,37 +59,54 @@ class Checkpoint:
     def save(self, population: list[Any], halloffame: Any, logbook: tools.Logbook) -> None:
         with self.pace:
             content = {
-                "population": list(map(encode, population)),
-                "halloffame": list(map(encode, halloffame or ())),
+                "grid": describe_grid(population[0]),
+                "population": [encode(each, self.pset) for each in population],
+                "halloffame": [encode(each, self.pset) for each in halloffame or ()],
                 "logbook": [
                     record | {name: chapter[index] for name, chapter in logbook.chapters.items()}
                     for index, record in enumerate(logbook)
                 ],
                 "random": random.getstate(),
             }
-            write_checkpoint(self.path, "search", content)
+            FORMAT.write(self.path, content)
 
-    def restore(self, population: list[Any], halloffame: Any, logbook: tools.Logbook) -> None:
-        """Fill the three from the file, if there is one. `population[0]` gives the individuals' class."""
+    def restore(self, population: list[Any], halloffame: Any, logbook: tools.Logbook, toolbox: Any) -> None:
+        """Fill the three from the file, if there is one. `population[0]` gives the individuals' class.
+
+        The toolbox scores them again, since the script or its data may have been edited.
+        """
         if isinstance(population[0], gp.PrimitiveTree) and self.pset is None:
             raise InputError("a checkpoint of trees needs their primitive set; pass it as pset")
         if not self.path.exists():
             return
-        content = read_checkpoint(self.path, "search")
+        content = FORMAT.read(self.path)
         try:
             living, famous = (
-                [decode(each, population[0], self.pset) for each in content[part]]
+                [decode(each, population[0], self.pset, content["grid"]) for each in content[part]]
                 for part in ("population", "halloffame")
             )
             state = random_state(content["random"])
             for record in content["logbook"]:
                 logbook.record(**record)
+        except InputError as error:
+            raise InputError(
+                f"{self.path} is from another kind of run: {error}; undo that change, or name another file"
+            ) from None
         except DAMAGE as error:
             raise InputError(f"{self.path} is damaged, or is from another kind of run: {error}") from None
-        population[:], logbook.buffindex = living, len(logbook)
-        if halloffame is not None:
+        if rescore([*living, *famous], toolbox):
+            logging.getLogger("deap_cgp_npr").warning(
+                "%s holds other fitnesses than its individuals have now. They are scored anew; the "
+                "logbook's earlier rows stay as they were.",
+                self.path,
+            )
+            if halloffame is not None:
+                halloffame.clear()
+                halloffame.update([*famous, *living])
+        elif halloffame is not None:
             halloffame.clear()
             # Worst first, since DEAP's `insert` puts an individual before its equals.
             for individual in reversed(famous):
                 halloffame.insert(individual)
+        population[:], logbook.buffindex = living, len(logbook)
         random.setstate(state)

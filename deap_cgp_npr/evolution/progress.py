@@ -1,5 +1,6 @@
 """What the search loops share: evaluating, logging, and knowing when to stop."""
 
+import functools
 import math
 import time
 from collections.abc import Callable, Iterator, Sequence
@@ -9,6 +10,7 @@ from deap import tools
 
 from ..errors import InputError, check_number, check_whole
 from .checkpoint import Checkpoint
+from .variation import set_result
 
 Callback = Callable[[int, list[Any]], object]
 
@@ -22,6 +24,18 @@ class Control(TypedDict, total=False):
     max_seconds: float | None
     checkpoint: Checkpoint | None
     start: int
+
+
+def _check_directions(evaluate: Any, weights: Sequence[float]) -> None:
+    """A problem knows which way is better. A function around it may turn that, so it is not checked."""
+    while type(evaluate) is functools.partial and not (evaluate.args or evaluate.keywords):
+        evaluate = evaluate.func
+    wanted = getattr(evaluate, "weights", ()) if hasattr(evaluate, "score") else ()
+    if len(wanted) == len(weights) and any(a * b < 0 for a, b in zip(wanted, weights, strict=True)):
+        raise InputError(
+            f"the fitness has the weights {tuple(weights)} and the problem {wanted}, so the search would "
+            "look for the worst; create the fitness with weights=problem.weights"
+        )
 
 
 class Progress:
@@ -44,6 +58,7 @@ class Progress:
     ) -> None:
         if not isinstance(population, list) or not population or not hasattr(population[0], "fitness"):
             raise InputError("population must be a list of individuals, such as [toolbox.individual()]")
+        _check_directions(toolbox.evaluate, population[0].fitness.weights)
         if ngen is not None:
             check_whole("ngen", ngen, 0)
         elif callback is target is max_evaluations is max_seconds is None:
@@ -61,7 +76,7 @@ class Progress:
         self.logbook = tools.Logbook()
         self.logbook.header = ["gen", "nevals", *(stats.fields if stats else [])]
         if checkpoint is not None:
-            checkpoint.restore(population, halloffame, self.logbook)
+            checkpoint.restore(population, halloffame, self.logbook, toolbox)
             self.start = self.logbook[-1]["gen"] + 1 if self.logbook else start
             self.evaluations_left = max(0, self.evaluations_left - sum(self.logbook.select("nevals")))
 
@@ -71,7 +86,7 @@ class Progress:
         if len(invalid) > self.evaluations_left:
             invalid = invalid[: int(self.evaluations_left)]
         for individual, values in zip(invalid, self.toolbox.map(self.toolbox.evaluate, invalid), strict=True):
-            individual.fitness.values = values
+            set_result(individual, values)
         self._evaluations = len(invalid)
         self.evaluations_left -= len(invalid)
         if not self.evaluations_left:

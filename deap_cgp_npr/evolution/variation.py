@@ -1,10 +1,14 @@
 """Making a generation's offspring."""
 
+import pickle
 from collections.abc import Callable, Iterator
 from random import random
 from typing import Any
 
 from ..errors import InputError, check_whole
+
+_BESIDE_A_FITNESS = ("measures", "errors")
+_OWN = {"genes", "grid", "fitness", *_BESIDE_A_FITNESS}
 
 
 def varExclusive(
@@ -49,9 +53,37 @@ def varExclusive(
     return [child() for _ in range(lambda_)]
 
 
+def set_result(individual: Any, result: Any) -> None:
+    """Give the individual a fitness, and what a `Result` has beside it."""
+    individual.fitness.values = result
+    if type(result) is not tuple:
+        for name in _BESIDE_A_FITNESS:
+            if getattr(result, name, None) is not None:
+                setattr(individual, name, getattr(result, name))
+
+
+def other_attributes(individual: Any) -> dict[str, Any]:
+    """Return what the individual has besides its genes and its result."""
+    return {name: value for name, value in getattr(individual, "__dict__", {}).items() if name not in _OWN}
+
+
+def _have_the_same_attributes(child: Any, parent: Any) -> bool:
+    if vars(child).keys() <= _OWN and vars(parent).keys() <= _OWN:
+        return True
+    try:
+        return pickle.dumps(other_attributes(child)) == pickle.dumps(other_attributes(parent))
+    except Exception:  # What cannot be compared may have changed.
+        return False
+
+
 def forget_fitness(child: Any, parent: Any) -> None:
     """Mark the child for evaluation, unless it differs from its parent only in inactive genes."""
-    if hasattr(child, "same_active_graph") and child.same_active_graph(parent):
+    if (
+        hasattr(child, "same_active_graph")
+        and child.same_active_graph(parent)
+        and _have_the_same_attributes(child, parent)
+    ):
         child.fitness.wvalues = parent.fitness.wvalues
+        vars(child).update({name: vars(parent)[name] for name in _BESIDE_A_FITNESS if name in vars(parent)})
     else:
         del child.fitness.values

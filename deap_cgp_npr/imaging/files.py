@@ -1,19 +1,23 @@
 """Reading pictures as cameras and editors save them, and writing them."""
 
+import contextlib
 import functools
 import importlib.util
 import io
 import os
+import struct
 import warnings
 from pathlib import Path
 from typing import Any, TypeAlias
 
 import numpy as np
 from numpy.typing import NDArray
-from PIL import Image, ImageCms, ImageOps
+from PIL import ExifTags, Image, ImageCms
 
 from ..errors import InputError
+from ..ownership import marked
 from ..storage import write_whole
+from .depth import eight_bit
 
 Pixels: TypeAlias = NDArray[np.uint8]
 Picture: TypeAlias = str | os.PathLike[str] | Image.Image | NDArray[Any]
@@ -32,6 +36,10 @@ _PICTURE_SUFFIXES = {
     ".gif",
 }
 _LOSSY = ("JPEG", "WEBP", "AVIF")
+_LONGEST_SIDES = {"WEBP": 16_383, "AVIF": 16_384, "HEIF": 16_384, "ICO": 256, "ICNS": 1024}
+# By EXIF's orientation.
+_TURNS = {2: "FLIP_LEFT_RIGHT", 3: "ROTATE_180", 4: "FLIP_TOP_BOTTOM", 5: "TRANSPOSE", 6: "ROTATE_270"}
+_TURNS |= {7: "TRANSVERSE", 8: "ROTATE_90"}
 
 
 def sample_photo() -> Path:
@@ -47,34 +55,54 @@ def _reads_heic() -> bool:
     return True
 
 
+def _check_complete(file: Any) -> None:
+    """HEIC and AVIF are boxes that state their lengths. Their decoders fill what is missing with green."""
+    size, at = file.seek(0, os.SEEK_END), 0
+    while at + 16 <= size:
+        file.seek(at)
+        length, kind, long_length = struct.unpack(">I4sQ", file.read(16))
+        length = long_length if length == 1 else length
+        if length < 8 or (kind != b"ftyp" and not at):
+            break
+        if (at := at + length) > size and kind in (b"mdat", b"meta"):
+            raise OSError("the file is truncated")
+    file.seek(0)
+
+
 def open_image(source: Any, name: object, formats: list[str] | None = None) -> Image.Image:
-    """Return a path's or file's picture, loaded and upright. `name` is for messages."""
+    """Return a path's or file's picture, loaded, upright and of 8 bits. `name` is for messages."""
     reads_heic = _reads_heic()
     try:
-        with warnings.catch_warnings():
-            # Pillow warns from 89 megapixels, which cameras exceed, and refuses from twice that.
-            warnings.simplefilter("ignore", Image.DecompressionBombWarning)
-            with Image.open(source, formats=formats) as image:
-                return ImageOps.exif_transpose(image)
+        with contextlib.nullcontext(source) if hasattr(source, "read") else open(source, "rb") as file:
+            _check_complete(file)
+            return _plain(file, name, formats)
     except Image.UnidentifiedImageError:
         if str(name).lower().endswith((".heic", ".heif")) and not reads_heic:
             raise InputError(f"{name} needs the extra heic: pip install '.[heic]'") from None
         raise InputError(f"{name} is not a picture in a known format; save it as PNG or JPEG") from None
-    except (OSError, ValueError, SyntaxError, Image.DecompressionBombError) as error:
+    except (InputError, MemoryError):
+        raise
+    except Exception as error:  # Each decoder fails in its own way.
         raise InputError(f"cannot read {name}: {getattr(error, 'strerror', None) or error}") from None
 
 
-def eight_bit(image: Image.Image) -> Image.Image:
-    """Scale 16-bit and floating grey, which Pillow's own conversion would clip."""
-    if not image.mode.startswith(("I", "F")):
-        return image
-    values = np.asarray(image)
-    levels = np.rint(np.nan_to_num(values * np.float32(255 if image.mode == "F" else 1 / 257)))
-    grey = Image.fromarray(levels.clip(0, 255).astype(np.uint8))
-    grey.info["icc_profile"] = image.info.get("icc_profile")
-    if "transparency" in image.info:
-        grey.putalpha(Image.fromarray(values != image.info["transparency"]))
-    return grey
+def _plain(source: Any, name: object, formats: list[str] | None = None) -> Image.Image:
+    with warnings.catch_warnings():
+        # Pillow warns of odd metadata, and from 89 megapixels, which cameras exceed.
+        warnings.filterwarnings("ignore", module="PIL")
+        image = source if isinstance(source, Image.Image) else Image.open(source, formats=formats)
+        image.load()
+        turn = _TURNS.get(image.getexif().get(ExifTags.Base.Orientation))  # type: ignore[arg-type]
+    if image.mode.startswith(("I", "F")):
+        plain = eight_bit(image, name)
+    elif image.mode == "LAB":
+        plain = image.convert("RGB")
+        plain.info.pop("icc_profile", None)
+    else:
+        plain = image.convert("RGBA" if image.mode[0] == "P" and image.has_transparency_data else image.mode)
+    plain = plain if turn is None else plain.transpose(Image.Transpose[turn])
+    plain.info = {key: plain.info[key] for key in ("icc_profile", "transparency") if key in plain.info}
+    return plain
 
 
 def cut_out(image: Image.Image) -> Image.Image | None:
@@ -84,7 +112,6 @@ def cut_out(image: Image.Image) -> Image.Image | None:
 
 
 def _to_srgb(image: Image.Image, name: object) -> Pixels:
-    image = eight_bit(image)
     alpha = image.convert("RGBA").getchannel("A") if image.has_transparency_data else None
     if profile := image.info.get("icc_profile"):
         try:
@@ -118,11 +145,11 @@ def _from_array(array: NDArray[Any]) -> Image.Image:
 
 
 def load_picture(picture: Picture) -> Image.Image:
-    """Return a file, Pillow image or array as an upright image, in whatever mode it has."""
+    """Return a file, Pillow image or array as an upright image, of 8 bits, in whatever mode it has."""
     if isinstance(picture, np.ndarray):
         return _from_array(picture)
     return (
-        ImageOps.exif_transpose(picture) if isinstance(picture, Image.Image) else open_image(picture, picture)
+        _plain(picture, "the picture") if isinstance(picture, Image.Image) else open_image(picture, picture)
     )
 
 
@@ -149,22 +176,32 @@ def fitted(width: int, height: int, long_side: int) -> tuple[int, int]:
     return max(1, round(width * scale)), max(1, round(height * scale))
 
 
-def check_format(path: Path) -> None:
-    if Image.registered_extensions().get(path.suffix.lower()) not in Image.SAVE:
-        raise InputError(f"cannot write a picture named {path.name}; end it in .png, .jpg, .webp or .tif")
+def check_format(path: Path, long_side: int = 1) -> str:
+    """Return the format that the name asks for, if it can hold a picture of that size."""
+    kind = Image.registered_extensions().get(path.suffix.lower(), "")
+    try:
+        Image.new("RGB", (16, 16)).save(io.BytesIO(), kind)
+    except (KeyError, OSError, ValueError):
+        raise InputError(
+            f"cannot write a picture named {path.name}; end it in .png, .jpg, .webp or .tif"
+        ) from None
+    if long_side > _LONGEST_SIDES.get(kind, long_side):
+        raise InputError(
+            f"{kind} holds at most {_LONGEST_SIDES[kind]:,} px a side; choose that size, or .png"
+        )
+    return kind
 
 
 def encoded(image: Image.Image, kind: str, **options: Any) -> bytes:
     file = io.BytesIO()
     # Paintings barely shrink at higher levels of compression, which take several times as long.
     image.save(file, kind, **({"quality": 95} if kind in _LOSSY else {"compress_level": 2}) | options)
-    return file.getvalue()
+    return marked(file.getvalue(), f".{kind}")
 
 
 def write_image(image: Image.Image, path: Path, **options: Any) -> None:
     """Save in the format of the path's extension. A failure leaves any earlier file as it was."""
-    check_format(path)
-    write_whole(path, encoded(image, Image.registered_extensions()[path.suffix.lower()], **options))
+    write_whole(path, encoded(image, check_format(path, max(image.size)), **options))
 
 
 def jpeg_size(pixels: Pixels) -> int:

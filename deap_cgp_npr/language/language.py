@@ -1,12 +1,10 @@
 """A DEAP primitive set, read once into the tables that the rest of the package uses."""
 
+import copy
 import functools
-import hashlib
-import inspect
-import sys
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from dataclasses import dataclass
-from numbers import Real
+from numbers import Integral, Real
 from typing import Any
 
 import numpy as np
@@ -16,6 +14,7 @@ from .. import portable
 from ..errors import InputError
 from . import tensor
 from .builtin import Builtin
+from .snapshot import Copier, fingerprint
 
 NUMBERS = (Real, np.bool_)
 
@@ -44,25 +43,34 @@ class Opaque:
 
 
 class Language:
-    """The inputs, operations and constants of a primitive set. Get one with `Language.of`."""
+    """The inputs, operations and constants of a primitive set. Get one with `Language.of`.
+
+    Its functions are copies, which go on reading the values that their globals had then.
+    """
 
     def __init__(self, pset: gp.PrimitiveSetTyped) -> None:
         self.pset = pset
         self.inputs: tuple[str, ...] = tuple(pset.arguments)
         self.constants: dict[str, float] = {}
+        # Programs hold floats. These are the set's own constants, by value, as it gave them.
+        self.typed_constants: dict[float, Any] = {}
         self.ephemerals: list[Callable[[], float]] = []
         self.operations: list[Operation] = []
+        freeze = Copier().primitive
+        self.context = {name: freeze(value) for name, value in pset.context.items()}
+        self._mapping = dict(pset.mapping)
         for name, node in pset.mapping.items():
             if isinstance(node, gp.Primitive):
                 if name not in pset.context:
                     raise InputError(f"{name} is an ADF; evaluate this set with gp.compileADF")
-                self.operations.append(Operation(name, pset.context[name], tuple(node.args)))
+                self.operations.append(Operation(name, self.context[name], _argument_types(pset, node)))
             elif isinstance(node, type):
                 self.ephemerals.append(node.func)  # type: ignore[attr-defined]
             elif name not in self.inputs:
-                value = pset.context[name] if node.conv_fct is str else node.value
+                value = self.context[name] if node.conv_fct is str else node.value
                 if isinstance(value, NUMBERS):
-                    self.constants[name] = float(value)
+                    self.constants[name] = exact_float(value)
+                    self.typed_constants[self.constants[name]] = value
                 else:
                     self.operations.append(Operation(name, Opaque(value), ()))
         # Only these are for individuals to choose from.
@@ -76,7 +84,11 @@ class Language:
         self.max_arity = int(self.arities.max(initial=0))
         # Equal for two sets in which every gene means the same, in this process or another.
         self.vocabulary = repr(
-            (self.inputs, self.constants, [(o.name, o.arity, _origin(o.function)) for o in self.operations])
+            (
+                self.inputs,
+                self.constants,
+                [(o.name, o.arity, _origin(pset.context.get(o.name))) for o in self.operations],
+            )
         )
 
     @staticmethod
@@ -84,28 +96,22 @@ class Language:
         """Return the set's Language, read anew if the set or anything its functions use has changed."""
         if not isinstance(pset, gp.PrimitiveSetTyped):
             raise InputError(f"pset is a {type(pset).__name__}; give a deap.gp.PrimitiveSet")
-        used = [each for value in pset.context.values() for each in _reachable(value, set())]
-        return _read(pset, tuple(pset.mapping), _Same(used))
+        counts = pset.prims_count, pset.terms_count
+        return _read(pset, tuple(pset.mapping), counts, fingerprint(list(pset.context.values())))
+
+    @functools.cached_property
+    def frozen_pset(self) -> gp.PrimitiveSetTyped:
+        """The set as it was read, for other processes."""
+        pset = copy.copy(self.pset)
+        pset.context, pset.mapping, pset.arguments = self.context, self._mapping, list(self.inputs)
+        return pset
 
     @functools.cached_property
     def _recipe(self) -> bytes:
-        return portable.recipe(Language.of, self.pset)
+        return portable.recipe(Language.of, self.frozen_pset)
 
     def __reduce__(self) -> tuple[Any, ...]:
         return portable.follow, (self._recipe,)
-
-
-class _Same:
-    """Compares objects by identity, and keeps them alive so that no identity is reused."""
-
-    def __init__(self, objects: list[Any]) -> None:
-        self.objects, self.identities = objects, tuple(map(id, objects))
-
-    def __hash__(self) -> int:
-        return hash(self.identities)
-
-    def __eq__(self, other: Any) -> bool:
-        return bool(self.identities == other.identities)
 
 
 @functools.lru_cache(maxsize=64)
@@ -113,19 +119,23 @@ def _read(pset: gp.PrimitiveSetTyped, *state: object) -> Language:
     return Language(pset)
 
 
-def _reachable(value: Any, seen: set[int]) -> Iterator[Any]:
-    """Yield a value and, for a Python function, the outer variables that it reads."""
-    yield value
-    if isinstance(value, np.ndarray):
-        # Numba freezes an array's contents. Equal interned strings are one object.
-        yield sys.intern(hashlib.sha256(value.tobytes()).hexdigest())
-    if inspect.isfunction(value) and id(value) not in seen:
-        seen.add(id(value))
-        variables = inspect.getclosurevars(value)
-        for each in (*variables.nonlocals.values(), *variables.globals.values()):
-            yield from _reachable(each, seen)
-            for name in value.__code__.co_names if inspect.ismodule(each) else ():
-                yield from _reachable(vars(each).get(name), seen)
+def exact_float(constant: Any) -> float:
+    if isinstance(constant, Integral) and (abs(int(constant)) >= 2**1023 or int(float(constant)) != constant):
+        raise InputError(f"the constant {constant} has more digits than a float holds; keep it within 2**53")
+    return float(constant)
+
+
+def _argument_types(pset: gp.PrimitiveSetTyped, primitive: gp.Primitive) -> tuple[type, ...]:
+    """A typed set may hold one name for several types, of which its `mapping` keeps only the last."""
+    forms = {
+        tuple(each.args)
+        for group in pset.primitives.values()
+        for each in group
+        if each.name == primitive.name
+    }
+    if len(set(map(len, forms))) > 1:
+        raise InputError(f"{primitive.name} was added with different numbers of arguments; give each a name")
+    return tuple(kinds[0] if len(set(kinds)) == 1 else object for kinds in zip(*forms, strict=True))
 
 
 def _origin(function: Any) -> str:

@@ -30,7 +30,7 @@ def primitive_set(
 
     `inputs` gives the arguments' names, or their number for `x0`, `x1`, …; painting has its own,
     and tensor defaults to `x` and `y`. `only` keeps just the named primitives. `dialect` is for
-    the tensor language: `"thesis"` or `"pytorch"`.
+    the tensor language: `"thesis"`, `"dev"` or `"pytorch"`.
     """
     check_choice("language", language, LANGUAGES)
     check_choice("dialect", dialect, tensor.DIALECTS if language == "tensor" else ["thesis"])

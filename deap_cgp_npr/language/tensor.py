@@ -1,4 +1,4 @@
-"""The `tensor` language of TensorGP (Baeta 2020), in its two dialects."""
+"""The `tensor` language of TensorGP (Baeta 2020), in its three dialects."""
 
 import math
 import random
@@ -193,6 +193,10 @@ def positive_smoother_step(a: Value) -> Value:
     return smoother_step(np.maximum(a, 0)) + 1
 
 
+def if_first_negative(test: Value, then: Value, otherwise: Value) -> Value:
+    return if_negative(then, otherwise, test)
+
+
 class Dialect(NamedTuple):
     changes: Table
     has_warp: bool
@@ -201,6 +205,7 @@ class Dialect(NamedTuple):
 
 DIALECTS = {
     "thesis": Dialect({}, True, (-1.0, 1.0)),
+    "dev": Dialect({"_if": if_first_negative, "lerp": mix}, True, (-1.0, 1.0)),
     "pytorch": Dialect(
         {
             "mod": truncated_modulo,
@@ -216,7 +221,7 @@ DIALECTS = {
 
 
 def _stretch(a: Value, start: Value, scale: Value) -> Value:
-    return (a - start) * scale
+    return (np.where(np.isnan(a), 0, a) - start) * scale
 
 
 def _index(a: Value, last: Value) -> Value:
@@ -228,7 +233,7 @@ def coordinate(index: Value, spacing: Value, start: Value) -> Value:
 
 
 def level(a: Value, start: Value, scale: Value) -> Value:
-    return np.floor(clamp((np.where(np.isnan(a), 0, a) - start) * scale, 0, 255))
+    return np.floor(clamp(_stretch(a, start, scale), 0, 255))
 
 
 def _pixel(red: Value, green: Value, blue: Value) -> Value:

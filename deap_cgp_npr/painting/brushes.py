@@ -12,7 +12,7 @@ import numpy as np
 from PIL import Image, ImageOps
 
 from ..errors import InputError, check_choice, check_whole
-from ..imaging.files import cut_out, eight_bit, open_image, pictures_in, read_image
+from ..imaging.files import cut_out, open_image, pictures_in, read_image
 
 MAX_BRUSH_LENGTH = 2048
 MAX_BRUSHES = 64
@@ -38,7 +38,7 @@ class Brush:
     @staticmethod
     def from_json(entry: object) -> "Brush":
         if isinstance(entry, str):
-            return bundled_brush(entry)
+            return bundled_brush(entry.strip().lower())
         if not isinstance(entry, dict) or not all(isinstance(entry.get(key), str) for key in ("name", "png")):
             raise InputError("a brush must be a bundled brush's name, or have a name and a png")
         name = f"the brush {entry['name']!r}"
@@ -61,7 +61,7 @@ def bundled_brush(name: str) -> Brush:
 
 
 def _opacity(path: Path) -> Image.Image:
-    image = eight_bit(open_image(path, path))
+    image = open_image(path, path)
     if shape := cut_out(image):
         return shape
     grey = np.asarray(Image.fromarray(read_image(image)).convert("L"), np.float32)

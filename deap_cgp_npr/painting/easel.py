@@ -7,10 +7,9 @@ from typing import Any
 import numpy as np
 from PIL import Image
 
-from ..backends.choice import check_backend, use_cuda
+from ..backends.choice import check_backend, on_best_backend
 from ..backends.instructions import instructions_of
 from ..backends.threads import spread_map
-from ..compiling.target import CPU, Target
 from ..errors import InputError, check_whole
 from ..imaging.counts import Packed, padded
 from ..imaging.files import Pixels, fitted
@@ -58,28 +57,30 @@ class Easel:
         if mask is not None and not settings.focus:
             raise InputError("a mask does nothing where focus is 0; set focus, or choose another preset")
         self.settings, self.brushes, self.seed = settings, brushes, seed
-        self.language, self.backend = language, backend
+        self.language, self.backend, self.instructions = language, backend, instructions_of(language)
+        if None in self.instructions:
+            name = language.operations[self.instructions.index(None)].name
+            raise InputError(
+                f"the primitive {name!r} cannot be compiled, and Python is too slow to paint; write it for "
+                "one pixel, with arithmetic, `if`, `try`, math and loops of a fixed length"
+            )
         # NumPy promises that RandomState's numbers never change, and stored styles depend on them.
         random = np.random.RandomState(seed)
         self.terminals = terminals = Terminals(photo, settings, random.uniform(), mask)
         self.width, self.height = terminals.width, terminals.height
-        self._leaves, self._working = pixel_leaves(settings), self._palette(settings.size, CPU)
+        self._leaves, self._working = pixel_leaves(settings), self._palette(settings.size)
         self.planner = (
             PassPlanner(terminals, settings, language, self._working.instructions, random)
             if settings.placement == "passes"
             else CoveragePlanner(terminals, settings, self._working.instructions, random, brushes)
         )
 
-    def _palette(self, size: int, target: Target) -> Palette:
-        settings, instructions = self.settings, instructions_of(self.language, target)
-        if None in instructions:
-            name = self.language.operations[instructions.index(None)].name
-            raise InputError(
-                f"Numba cannot compile the primitive {name!r} for {target.name}, and Python is too slow "
-                "to paint; write it with arithmetic, `if` and math"
-            )
+    def _palette(self, size: int) -> Palette:
+        settings = self.settings
         atlas = make_atlas(self.brushes, settings.stroke_length * size, settings.relief > 0)
-        return Palette(instructions, Medium.of(settings), amounts(settings), atlas, size != settings.size)
+        return Palette(
+            self.instructions, Medium.of(settings), amounts(settings), atlas, size != settings.size
+        )
 
     def plan(self, program: Program) -> Plan:
         return self.planner(stages(program, self.language, self._leaves))
@@ -106,9 +107,9 @@ class Easel:
 
     @functools.cached_property
     def _card_canvas(self) -> Any:
-        from .cuda import CUDA, CardCanvas
+        from .cuda import CardCanvas
 
-        return CardCanvas(self._palette(self.settings.size, CUDA), self.terminals.planes, 0)
+        return CardCanvas(self._palette(self.settings.size), self.terminals.planes, 0)
 
     def paint_on_card(self, programs: Sequence[Program]) -> Any:
         """Plan on the CPU's threads and paint at the working size; the pictures stay on the card."""
@@ -127,12 +128,19 @@ class Easel:
         size = self.settings.size if size is None else size
         check_output_size(size)
         width, height = fitted(*self.terminals.photo.size, size)
-        target: Target = CPU
-        if on_card := use_cuda(self.backend, self.language, self.seconds(width * height)):
-            from .cuda import CUDA, CardCanvas
+        return on_best_backend(
+            self.backend,
+            self.instructions,
+            self.seconds(width * height),
+            [program],
+            lambda _, on_card: self._render(program, size, strokes, on_card),
+        )[0]
 
-            target = CUDA
-        palette = self._working if size == self.settings.size and not on_card else self._palette(size, target)
+    def _render(self, program: Program, size: int, strokes: int | None, on_card: bool) -> Image.Image:
+        width, height = fitted(*self.terminals.photo.size, size)
+        if on_card:
+            from .cuda import CardCanvas
+        palette = self._working if size == self.settings.size else self._palette(size)
         job = self._strokes(program, width, height, palette)
         job = job if strokes is None else job._replace(number=min(int(strokes), job.number))
         picture = np.empty(padded(width, height), np.int32)

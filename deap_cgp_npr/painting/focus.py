@@ -6,14 +6,14 @@ from PIL import Image
 from scipy import ndimage
 
 from ..errors import InputError
-from ..imaging.files import Picture, cut_out, eight_bit, load_picture
+from ..imaging.files import Picture, cut_out, load_picture
 
 _BORDER_PATCHES = 6
 
 
 def read_mask(mask: Picture) -> Image.Image:
     """Return a greyscale image. The subject is what is white or, with transparency, what is opaque."""
-    image = eight_bit(load_picture(mask))
+    image = load_picture(mask)
     grey = cut_out(image) or image.convert("L")
     if np.asarray(grey).max() < 16:
         raise InputError("the mask marks nothing; paint the subject white, or cut it out on transparency")

@@ -10,7 +10,7 @@ import numpy as np
 from deap import gp
 from PIL import Image
 
-from ..backends.choice import use_cuda
+from ..backends.choice import on_best_backend
 from ..backends.threads import spread_map
 from ..cgp.genome import Individual, initGenome
 from ..cgp.grid import Grid
@@ -84,12 +84,9 @@ class Painter(Problem):
         )
         target = None if color_target is None else read_image(color_target)
         usual_weights = data["weights"] | ({} if target is None else data["weights_with_color_target"])
-        self.grid = Grid(
-            pset or painting_set(chosen.focus > 0),
-            OUTPUTS,
-            data["search"]["nodes"] if nodes is None else nodes,
-        )
-        super().__init__(self.grid.language, len(OUTPUTS), weights=())
+        pset_used = pset or painting_set(chosen.focus > 0)
+        self.grid = Grid(pset_used, OUTPUTS, data["search"]["nodes"] if nodes is None else nodes)
+        Problem.__init__(self, pset_used, (), len(OUTPUTS))
         loaded = load_brushes(data["brushes"] if brushes is None else brushes)
         subject = None if mask is None else read_mask(mask)
         self._easel = easel = Easel(read_image(photo), chosen, loaded, seed, self.language, backend, subject)
@@ -107,7 +104,7 @@ class Painter(Problem):
         self._target = color_shares(easel.terminals.aim_pixels if target is None else target)
         self._counter: Any = None
         self._pictures = {"color_target": target, "mask": subject}
-        self._code = {"objectives": objectives, "pset": pset}
+        self._code = {"objectives": objectives, "pset": pset and self.pset}
 
     def description(self) -> dict[str, Any]:
         """Return the arguments that JSON can hold, with nothing left to the preset."""
@@ -161,8 +158,14 @@ class Painter(Problem):
 
     def score(self, programs: Sequence[Program]) -> list[Fitness]:
         easel = self._easel
-        seconds = len(programs) * easel.seconds()
-        if use_cuda(easel.backend, self.language, seconds):
+        parts = on_best_backend(
+            easel.backend, easel.instructions, len(programs) * easel.seconds(), programs, self._score
+        )
+        return [each for part in parts for each in part]
+
+    def _score(self, programs: Sequence[Program], on_card: bool) -> list[Fitness]:
+        easel = self._easel
+        if on_card:
             step = max(
                 1,
                 _CARD_BATCH_PIXELS // (self._photo.size + 16 * min(easel.settings.strokes, self._photo.size)),
@@ -195,8 +198,8 @@ class Painter(Problem):
             from_counts(bins, errors, width * height, self._importance, self._target), pixels
         )
 
-    def _rebuilder(self) -> Callable[[], Problem]:
+    def _initializer(self) -> Callable[..., None]:
         arguments: dict[str, Any] = (
             self.description() | self._pictures | self._code | {"brushes": self._easel.brushes}
         )
-        return functools.partial(Painter, self._easel.terminals.photo, **arguments)
+        return functools.partial(Painter.__init__, photo=self._easel.terminals.photo, **arguments)

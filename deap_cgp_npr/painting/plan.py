@@ -69,7 +69,7 @@ class PassPlanner:
         self.strokes = sites.shape[1]
         self.sites = np.pad(sites, ((0, 0), (0, with_spare(self.strokes) - self.strokes)), mode="edge")
         values = np.ascontiguousarray(terminals.values[:, *site_pixels(self.sites, terminals)])
-        self.data = CpuData(language, instructions, None, Data(values, self.strokes, len(values)))
+        self.data = CpuData(language, instructions, None, Data(values, values, self.strokes))
 
     def __call__(self, stages: Stages) -> Plan:
         outputs = np.empty((1, stages.stroke_outputs, self.sites.shape[1]), np.float32)

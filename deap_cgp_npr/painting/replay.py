@@ -35,7 +35,7 @@ def stroke_list(easel: Easel, program: Program) -> list[dict[str, Any]]:
     sites = plan.sites[:, : plan.strokes]
     inputs = easel.terminals.values[: len(easel.language.inputs), *site.site_pixels(sites, easel.terminals)]
     evaluator = Evaluator(easel.language, list(inputs), (plan.strokes,), np.float32, "cpu")
-    outputs = unit(evaluator.run([program], len(OUTPUTS))[0])
+    outputs = unit(evaluator.values([program], len(OUTPUTS))[0])
     strokes = []
     for place, (scale, rotation, choice, *color) in zip(sites.T.tolist(), outputs.T.tolist(), strict=True):
         brush = easel.brushes[min(int(choice * len(easel.brushes)), len(easel.brushes) - 1)]

@@ -117,7 +117,8 @@ def changed_settings(preset: dict[str, Any], changes: dict[str, Any]) -> Setting
     for name in changes:
         check_choice("a setting", name, SETTING_NAMES)
     given = {name: value for name, value in changes.items() if value is not None}
-    if given.get("placement") == "scan" or "coverage" in given:
+    placement = given.get("placement", preset["settings"]["placement"])
+    if given.get("placement") == "scan" or ("coverage" in given and placement != "passes"):
         # The preset's number of strokes would stop these long before they mean to.
         given.setdefault("strokes", MAX_STROKES)
     return Settings(**preset["settings"] | given)

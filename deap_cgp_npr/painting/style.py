@@ -2,7 +2,6 @@
 
 import dataclasses
 import functools
-import json
 import os
 from dataclasses import dataclass
 from pathlib import Path
@@ -11,6 +10,7 @@ from typing import Any
 from deap import gp
 from PIL import Image
 
+from ..documents import Format, as_meant
 from ..errors import InputError, check_whole
 from ..imaging.files import Picture, read_image
 from ..language.language import Language
@@ -24,8 +24,8 @@ from .easel import Easel
 from .focus import read_mask
 from .settings import SETTING_NAMES, Settings, preset_names
 
-FORMAT, VERSION = "deap_cgp_npr style", 1
-MAX_FILE_BYTES, MAX_NODES = 256 * 1024 * 1024, 10_000
+FORMAT = Format("style", edited=True, max_bytes=256 * 1024 * 1024)
+MAX_NODES = 10_000
 _PARTS = {"formulas": list, "settings": dict, "seed": int, "brushes": list}
 
 
@@ -62,15 +62,12 @@ class Style:
 
     def to_json(self) -> bytes:
         document = {
-            "format": FORMAT,
-            "version": VERSION,
             "formulas": self.formulas,
             "settings": dataclasses.asdict(self.settings),
             "seed": self.seed,
             "brushes": [brush.to_json() for brush in self.brushes],
         }
-        # `default` turns NumPy's numbers into Python's.
-        return json.dumps(document, indent=2, default=lambda number: number.item()).encode() + b"\n"
+        return FORMAT.encode(document)
 
     def save(self, path: str | os.PathLike[str]) -> None:
         write_whole(Path(path), self.to_json())
@@ -83,25 +80,14 @@ class Style:
         """
         if str(path) in preset_names() and not Path(path).is_file():
             path = Path(__file__).with_name("styles") / f"{path}.json"
+        document = FORMAT.read(Path(path))
         try:
-            check_whole("its size in bytes", Path(path).stat().st_size, 0, MAX_FILE_BYTES)
-            return _from_document(json.loads(Path(path).read_bytes()), pset)
-        except OSError as error:
-            raise InputError(f"cannot read {path}: {error.strerror}") from None
-        except InputError as error:
+            return _from_document(document | {"seed": as_meant(document.get("seed"))}, pset)
+        except ValueError as error:
             raise InputError(f"cannot use the style {path}: {error}") from None
-        except (ValueError, RecursionError) as error:
-            raise InputError(f"{path} is damaged, or is not a style file: {error}") from None
 
 
 def _from_document(document: Any, pset: gp.PrimitiveSetTyped | None) -> Style:
-    if not isinstance(document, dict) or document.get("format") != FORMAT:
-        raise InputError("it is not a style file; give a style.json that `cgp-npr paint` wrote")
-    check_whole("version", document.get("version"), 1)
-    if document["version"] > VERSION:
-        raise InputError(
-            f"its version is {document['version']}, and this release reads {VERSION}; upgrade deap_cgp_npr"
-        )
     for part, kind in _PARTS.items():
         if not isinstance(document.get(part), kind):
             raise InputError(f"{part} is missing or of the wrong type")
@@ -109,7 +95,7 @@ def _from_document(document: Any, pset: gp.PrimitiveSetTyped | None) -> Style:
         raise InputError(f"the setting {odd[0]!r} is {'missing' if odd[0] in SETTING_NAMES else 'unknown'}")
     if not all(isinstance(line, str) for line in document["formulas"]):
         raise InputError("each formula must be text")
-    settings = Settings(**document["settings"])
+    settings = Settings(**{name: as_meant(value) for name, value in document["settings"].items()})
     language = Language.of(pset or painting_set(settings.focus > 0))
     program = read_formulas(document["formulas"], language, OUTPUTS)
     check_whole("the number of nodes", len(as_table(program, language)), 1, MAX_NODES)

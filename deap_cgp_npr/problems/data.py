@@ -1,45 +1,74 @@
-"""Users' tables, checked and turned into arrays."""
+"""Users' tables, checked and turned into arrays. A value is kept as it is, or refused."""
 
 from collections.abc import Sequence
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
 from ..errors import InputError
+from ..primitives.columns import as_column
+from ..primitives.operand import FLOAT
 
 
-def as_matrix(name: str, table: Any) -> NDArray[Any]:
-    """Return a `(rows, columns)` array, float32 if it was and otherwise float64."""
-    try:
-        array = np.asarray(table)
-        if array.dtype.kind not in "biufO":
-            raise TypeError(f"its type is {array.dtype}")
-        array = array.astype(np.float32 if array.dtype == np.float32 else np.float64, copy=False)
-    except (TypeError, ValueError) as error:
-        raise InputError(f"{name} must hold only numbers, in rows of equal length: {error}") from None
-    if array.ndim not in (1, 2):
-        raise InputError(f"{name} has shape {array.shape}; give it as (rows, columns)")
-    return array[:, None] if array.ndim == 1 else array
+class Table(NamedTuple):
+    """`columns` is `(columns, rows)` floats; `kinds` says which of them were ints or bools."""
+
+    columns: NDArray[Any]
+    kinds: tuple[int, ...]
 
 
-def as_points(table: Any, inputs: Sequence[str]) -> NDArray[Any]:
+def as_table(name: str, table: Any) -> Table:
+    """Read `(rows, columns)` or `(rows,)`, column by column so that none takes another's type."""
+    if isinstance(table, Table):
+        return table
+    if hasattr(table, "columns") and hasattr(table, "items"):
+        columns, rows = [np.asarray(column) for _, column in table.items()], len(table)
+    else:
+        try:
+            array = np.asanyarray(table, object if isinstance(table, list | tuple) else None)
+        except ValueError as error:
+            raise InputError(f"{name} must hold only numbers, in rows of equal length: {error}") from None
+        if array.ndim not in (1, 2):
+            raise InputError(f"{name} has shape {array.shape}; give it as (rows, columns)")
+        if isinstance(table, list | tuple) and any(map(np.ma.is_masked, table)):
+            array = np.ma.array(table)
+        array = array.A if isinstance(array, np.matrix) else array
+        columns, rows = [array] if array.ndim == 1 else list(array.T), len(array)
+    read = [as_column(name, column) for column in columns]
+    floats = [values for values, _ in read]
+    is_narrow = (
+        floats and all(each.dtype != object for each in columns) and np.result_type(*columns) == np.float32
+    )
+    kinds = (FLOAT,) * len(columns) if is_narrow else tuple(kind for _, kind in read)
+    return Table(np.array(floats, np.float32 if is_narrow else np.float64).reshape(len(floats), rows), kinds)
+
+
+def _plain(label: Any) -> str:
+    return str(label).strip().casefold()
+
+
+def as_points(table: Any, inputs: Sequence[str]) -> Table:
     """Return X with a column for each input. A data frame that names them all is read by name."""
-    labels = list(getattr(table, "columns", ()))
-    if inputs and set(inputs) <= set(labels):
-        table = table[list(inputs)]
+    labels = [] if isinstance(table, Table) else list(getattr(table, "columns", ()))
+    found = [
+        [name] if name in labels else [label for label in labels if _plain(label) == _plain(name)]
+        for name in inputs
+    ]
+    if inputs and all(len(each) == 1 for each in found) and len({each[0] for each in found}) == len(inputs):
+        table = table[[each[0] for each in found]]
     elif misplaced := [
-        name for place, name in enumerate(inputs) if name in labels and labels.index(name) != place
+        label for place, each in enumerate(found) for label in each if labels.index(label) != place
     ]:
         raise InputError(
             f"X has the column {misplaced[0]!r} in another place than that input, but lacks some of "
             f"{list(inputs)}; name a column for every input, or pass X.to_numpy() to go by position"
         )
-    points = as_matrix("X", table)
-    if points.shape[1] != len(inputs):
+    points = as_table("X", table)
+    if len(points.columns) != len(inputs):
         raise InputError(
-            f"X has shape {points.shape}; give it one row for each point and {len(inputs)} column(s), "
-            f"one for each of {list(inputs)}"
+            f"X has shape {points.columns.T.shape}; give it one row for each point and {len(inputs)} "
+            f"column(s), one for each of {list(inputs)}"
         )
     return points
 
@@ -47,7 +76,8 @@ def as_points(table: Any, inputs: Sequence[str]) -> NDArray[Any]:
 def check_finite(name: str, array: NDArray[Any]) -> None:
     if not np.isfinite(array).all():
         row, column = np.argwhere(~np.isfinite(array))[0]
+        is_nan = np.isnan(array[row, column])
         raise InputError(
-            f"{name} has {'NaN' if np.isnan(array[row, column]) else 'an infinite value'} in row {row}, "
-            f"column {column}; drop or fill such rows"
+            f"{name} has {'NaN' if is_nan else 'an infinite value'} in row {row}, column {column}; "
+            f"drop or fill such rows{', and masked ones' * bool(is_nan)}"
         )

@@ -1,13 +1,19 @@
 """What all problems share: batching, the fitness cache, `map` and pickling."""
 
 import functools
-from collections.abc import Callable, Iterable, Sequence
-from typing import Any
+import math
+import sys
+from collections.abc import Callable, Hashable, Iterable, Sequence
+from typing import Any, Self
+
+import numpy as np
+from deap import gp
+from numpy.typing import ArrayLike, NDArray
 
 from .. import portable
 from ..cgp.lowering import INDIVIDUALS, lower_all
+from ..errors import InputError, check_whole
 from ..language.language import Language
-from ..programs.program import Program
 from .spreading import Scorer
 
 Fitness = tuple[float, ...]
@@ -16,8 +22,51 @@ _CACHE_BYTES = 16 * 1024 * 1024
 _BYTES_PER_ENTRY = 300
 
 
+class Result(tuple[float, ...]):
+    """A fitness with more beside it. DEAP sees a tuple; this package's loops also keep the rest.
+
+    `measures` say what kind of individual it is, as for a quality-diversity archive. `errors` has
+    one value for each case. The loops set them on the individual, under the same names.
+    """
+
+    measures: tuple[float, ...] | None
+    errors: NDArray[np.float64] | None
+
+    def __new__(
+        cls,
+        fitness: Iterable[float],
+        measures: Iterable[float] | None = None,
+        errors: ArrayLike | None = None,
+    ) -> Self:
+        result = super().__new__(cls, map(float, fitness))
+        result.measures = None if measures is None else tuple(map(float, measures))
+        result.errors = None if errors is None else np.array(errors, float)
+        if result.errors is not None:
+            # The cache hands the same array to every individual with this result.
+            result.errors.flags.writeable = False
+        return result
+
+
+def _rebuild(kind: type["Problem"], initialize: Callable[..., None], attributes: dict[str, Any]) -> "Problem":
+    problem = object.__new__(kind)
+    initialize(problem)
+    for name, value in attributes.items():
+        setattr(problem, name, value)
+    return problem
+
+
+def _size(key: Any) -> int:
+    return (
+        len(key) if type(key) is bytes else sum(map(_size, key)) if type(key) is tuple else sys.getsizeof(key)
+    )
+
+
 class Problem:
-    """The base of `Regression` and `Painter`. Subclasses give `score` and `_rebuilder`."""
+    """A fitness function that scores whole batches, remembers its results, and pickles.
+
+    A subclass calls `__init__` with its primitive set, DEAP's `weights` and its individuals' number
+    of `outputs`, and defines `score`. It defines `key` if a fitness depends on more than formulas.
+    """
 
     # `toolbox.register` copies a callable's __dict__, which would put the data in every pickle twice.
     __slots__ = (
@@ -28,30 +77,53 @@ class Problem:
         "_scorer",
         "language",
         "outputs",
+        "pset",
         "weights",
     )
 
-    def __init__(self, language: Language, outputs: int, weights: Fitness) -> None:
-        self.language, self.outputs, self.weights = language, outputs, weights
-        self._recent: dict[Program, Fitness] = {}
-        self._older: dict[Program, Fitness] = {}
-        self._recent_bytes = self._batch_bytes = 0
+    def __init__(self, pset: gp.PrimitiveSetTyped, weights: Sequence[float], outputs: int = 1) -> None:
+        check_whole("outputs", outputs, 1)
+        self.language = Language.of(pset)
+        self.pset, self.outputs, self.weights = self.language.frozen_pset, outputs, tuple(weights)
+        self._batch_bytes = 0
+        self.forget()
+
+    def key(self, individual: Any) -> Hashable:
+        """Return all that the individual's fitness depends on; equal keys are scored once.
+
+        By default it is the individual's program, which is equal for equal formulas.
+        """
+        return lower_all([individual], self.language, self.outputs)[0]
+
+    def score(self, keys: Sequence[Any]) -> Sequence[Fitness]:
+        """Return a tuple or a `Result` for each key. `evaluate` and `draw` take programs as individuals."""
+        raise NotImplementedError(f"{type(self).__name__} must define score(self, keys)")
+
+    def forget(self) -> None:
+        """Empty the fitness cache. Call it after changing anything that `score` reads."""
+        self._recent: dict[Any, Fitness] = {}
+        self._older: dict[Any, Fitness] = {}
+        self._recent_bytes = 0
         self._scorer: Scorer | None = None
 
-    def score(self, programs: Sequence[Program]) -> list[Fitness]:
-        """Return the programs' fitnesses, with no cache."""
-        raise NotImplementedError
+    def _initializer(self) -> Callable[..., None]:
+        """Return the call of `__init__` that makes the package's part of this problem again."""
+        return functools.partial(Problem.__init__, pset=self.pset, weights=self.weights, outputs=self.outputs)
 
     def _rebuilder(self) -> Callable[[], "Problem"]:
-        """Return a call that makes this problem again in another process."""
-        raise NotImplementedError
+        attributes = getattr(self, "__dict__", {}) | {"weights": self.weights}
+        return functools.partial(_rebuild, type(self), self._initializer(), attributes)
 
     def __reduce__(self) -> tuple[Any, ...]:
         return portable.follow, (portable.recipe(self._rebuilder()),)
 
-    def forget(self) -> None:
-        """Empty the fitness cache."""
-        self._recent, self._older, self._recent_bytes = {}, {}, 0
+    def __deepcopy__(self, memo: dict[int, Any]) -> "Problem":
+        """Unlike a pickle, which a worker builds only once, each copy is a problem of its own."""
+        return portable.follow.__wrapped__(portable.recipe(self._rebuilder()))
+
+    @staticmethod
+    def _or_worst(values: Iterable[float], weight: float) -> list[Fitness]:
+        return [(value if math.isfinite(value) else -weight * math.inf,) for value in values]
 
     def __call__(self, individual: Any) -> Fitness:
         return self._fitnesses([individual], None)[0]
@@ -73,30 +145,47 @@ class Problem:
     def _is_bare(self, function: Any) -> bool:
         if type(function) is functools.partial and not function.args and not function.keywords:
             function = function.func
-        return function is self
+        return function is self and type(self).__call__ is Problem.__call__
 
     def _fitnesses(self, individuals: list[Any], via: Any) -> list[Fitness]:
         # Two generations of entries bound the memory, and an entry in use moves to the newer one.
         if self._recent_bytes > max(_CACHE_BYTES, self._batch_bytes):
             self._older, self._recent, self._recent_bytes = self._recent, {}, 0
         recent, older = self._recent, self._older
-        programs = lower_all(individuals, self.language, self.outputs)
-        missing = [program for program in dict.fromkeys(programs) if program not in recent]
-        # A batch must outlast the calls that `map` then makes for each of its individuals.
-        self._batch_bytes = max(self._batch_bytes, sum(map(len, programs)) + len(programs) * _BYTES_PER_ENTRY)
+        keys: list[Any] = (
+            lower_all(individuals, self.language, self.outputs)
+            if type(self).key is Problem.key
+            else list(map(self.key, individuals))
+        )
+        missing = [key for key in dict.fromkeys(keys) if key not in recent]
         if missing:
-            new = [program for program in missing if program not in older]
-            if new:
-                recent.update(
-                    zip(new, self.score(new) if via is None else self._spread(new, via), strict=True)
-                )
-            for program in missing:
-                self._recent_bytes += len(program) + _BYTES_PER_ENTRY
-                if program in older:
-                    recent[program] = older[program]
-        return [recent[program] for program in programs]
+            before = self._recent_bytes
+            if new := [key for key in missing if key not in older]:
+                recent.update(zip(new, self._checked(new, via), strict=True))
+            for key in missing:
+                if key in older:
+                    recent[key] = older[key]
+                errors = getattr(recent[key], "errors", None)
+                self._recent_bytes += _size(key) + _BYTES_PER_ENTRY + (0 if errors is None else errors.nbytes)
+            # A batch must outlast the calls that `map` then makes for each of its individuals.
+            each_key = (self._recent_bytes - before) // len(missing)
+            self._batch_bytes = max(self._batch_bytes, 2 * each_key * len(keys))
+        return [recent[key] for key in keys]
 
-    def _spread(self, programs: list[Program], via: Any) -> list[Fitness]:
-        # Kept, so that the data is not pickled again for each generation.
-        self._scorer = self._scorer or Scorer(self._rebuilder())
-        return self._scorer.spread(programs, via)
+    def _checked(self, keys: list[Any], via: Any) -> Sequence[Fitness]:
+        if via is None:
+            scores = self.score(keys)
+        else:
+            # Kept, so that the data is not pickled again for each generation.
+            self._scorer = self._scorer or Scorer(self._rebuilder())
+            scores = self._scorer.spread(keys, via)
+        try:
+            scores = [each if isinstance(each, tuple) else tuple(map(float, each)) for each in scores]
+        except TypeError:
+            scores = []
+        if len(scores) != len(keys):
+            raise InputError(
+                f"{type(self).__name__}.score must return a tuple for each of its {len(keys)} keys, "
+                "such as (error,)"
+            )
+        return scores

@@ -1,9 +1,8 @@
 """Symbolic regression and truth tables."""
 
 import functools
-import math
 from collections.abc import Callable, Iterable, Sequence
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 from deap import gp
@@ -13,40 +12,18 @@ from ..backends.chunks import Loss
 from ..backends.evaluator import Evaluator
 from ..cgp.lowering import INDIVIDUALS, lower_all, output_count
 from ..errors import InputError, check_choice
-from ..language.builtin import Value
 from ..language.language import Language
 from ..programs.program import Program
-from .data import as_matrix, as_points, check_finite
+from .data import Table, as_points, as_table, check_finite
+from .errors import METRICS, metric_values, variance
 from .problem import Fitness, Problem
 
 
-def squared_error(value: Value, wanted: Value) -> Value:
-    return np.square(value - wanted)
-
-
-def absolute_error(value: Value, wanted: Value) -> Value:
-    return abs(value - wanted)
-
-
-def wrong_bit(value: Value, wanted: Value) -> Value:
-    # The last term is 0, or NaN for a value that is not finite.
-    return ((value > 0.5) ^ (wanted > 0.5)).astype(value.dtype) + (value - value)
-
-
-class Metric(NamedTuple):
-    loss: Loss
-    # From the sum of the losses, each divided by its output's `spread`, and the number of values.
-    finish: Callable[[float, int], float]
-    weight: float = -1.0
-
-
-METRICS = {
-    "mse": Metric(squared_error, lambda total, count: total / count),
-    "rmse": Metric(squared_error, lambda total, count: math.sqrt(total / count)),
-    "mae": Metric(absolute_error, lambda total, count: total / count),
-    "r2": Metric(squared_error, lambda total, count: 1 - total / count, 1.0),
-    "wrong_bits": Metric(wrong_bit, lambda total, count: total),
-}
+def _evaluator(
+    language: Language, points: Table, backend: str, loss: Loss | None = None, wanted: Sequence[Any] = ()
+) -> Evaluator:
+    columns, kinds = points
+    return Evaluator(language, list(columns), columns.shape[1:], columns.dtype, backend, loss, wanted, kinds)
 
 
 class Regression(Problem):
@@ -54,7 +31,7 @@ class Regression(Problem):
 
     `metric` is `mse`, `rmse`, `mae` or `wrong_bits`, to minimise, or `r2`, to maximise; `.weights`
     says which. A program whose error is not finite gets the worst fitness, an infinity.
-    float32 `X` is computed in float32, and anything else in float64.
+    Programs run in float32 on float32 `X`, and otherwise in float64. Errors are always float64.
     """
 
     __slots__ = ("_evaluator", "_spreads", "metric")
@@ -63,65 +40,55 @@ class Regression(Problem):
         self, pset: gp.PrimitiveSetTyped, X: Any, y: Any, metric: str = "rmse", backend: str = "auto"
     ) -> None:
         check_choice("metric", metric, METRICS)
-        language = Language.of(pset)
-        points = as_points(X, language.inputs)
-        with np.errstate(over="ignore"):
-            wanted = as_matrix("y", y).astype(points.dtype, copy=False)
-        if len(points) != len(wanted) or not wanted.size:
+        wanted = as_table("y", y).columns
+        Problem.__init__(self, pset, (METRICS[metric].weight,), max(1, len(wanted)))
+        points = as_points(X, self.language.inputs)
+        if points.columns.shape[1] != wanted.shape[1] or not wanted.size:
             raise InputError(
-                f"X has {len(points)} rows and y has {len(wanted)}; give both the same number, at least 1"
+                f"X has {points.columns.shape[1]} rows and y has {wanted.shape[1]}; give both the same "
+                "number, at least 1"
             )
-        check_finite("X", points)
-        check_finite("y", wanted)
+        check_finite("X", points.columns.T)
+        check_finite("y", wanted.T)
         if metric == "wrong_bits" and not np.isin(wanted, (0, 1)).all():
             raise InputError("wrong_bits needs y to hold only 0 and 1; use another metric for other values")
-        super().__init__(language, wanted.shape[1], (METRICS[metric].weight,))
+        if metric == "r2" and (wanted == wanted[:, :1]).all(axis=1).any():
+            raise InputError("r2 is undefined where y is constant; use mse, rmse or mae")
         self.metric = metric
-        self._evaluator = Evaluator(
-            language,
-            list(points.T),
-            (len(points),),
-            points.dtype,
-            backend,
-            METRICS[metric].loss,
-            list(wanted.T),
-        )
-        self._spreads = None
-        if metric == "r2":
-            columns = self._evaluator.wanted
-            if (columns == columns[:, :1]).all(axis=1).any():
-                raise InputError("r2 is undefined where y is constant; use mse, rmse or mae")
-            self._spreads = columns.var(axis=1, dtype=np.float64)
+        self._evaluator = _evaluator(self.language, points, backend, METRICS[metric].loss, list(wanted))
+        self._spreads = list(map(variance, wanted)) if metric == "r2" else []
 
     def score(self, programs: Sequence[Program]) -> list[Fitness]:
-        sums = self._evaluator.run(programs, self.outputs)
-        if self._spreads is not None:
-            with np.errstate(over="ignore"):
-                sums = sums / self._spreads
-        _, finish, weight = METRICS[self.metric]
-        count = self._evaluator.rows * self.outputs
-        values = [finish(sum(row), count) for row in sums.tolist()]
-        return [(value if math.isfinite(value) else -weight * math.inf,) for value in values]
+        metric = METRICS[self.metric]
+        values = metric_values(self._evaluator, programs, self.outputs, metric, self._spreads)
+        return self._or_worst(values, metric.weight)
 
-    def _rebuilder(self) -> Callable[[], Problem]:
+    def _initializer(self) -> Callable[..., None]:
         data = self._evaluator
         return functools.partial(
-            Regression, self.language.pset, data.inputs.T, data.wanted.T, self.metric, data.backend
+            Regression.__init__,
+            pset=self.pset,
+            X=Table(data.inputs, data.kinds),
+            y=data.wanted.T,
+            metric=self.metric,
+            backend=data.backend,
         )
 
 
 def evaluate(
     individuals: Iterable[Any], pset: gp.PrimitiveSetTyped, X: Any, backend: str = "auto"
 ) -> NDArray[Any]:
-    """Return the raw outputs of genomes or trees, shaped `(individuals, rows, outputs)`.
+    """Return the raw outputs of genomes, trees or programs, shaped `(individuals, rows, outputs)`.
 
     `X` is `(rows, inputs)`. float32 data is computed in float32, and anything else in float64.
     """
-    if isinstance(individuals, INDIVIDUALS):
+    if isinstance(individuals, (*INDIVIDUALS, bytes)):
         raise InputError("evaluate takes a list of individuals; wrap a single one as [individual]")
     language, batch = Language.of(pset), list(individuals)
-    outputs = output_count(batch[0]) if batch else 1
+    outputs = output_count(batch[0], language) if batch else 1
     programs = lower_all(batch, language, outputs)
-    points = as_points(X, language.inputs)
-    evaluator = Evaluator(language, list(points.T), (len(points),), points.dtype, backend)
-    return evaluator.run(programs, outputs).transpose(0, 2, 1)
+    return (
+        _evaluator(language, as_points(X, language.inputs), backend)
+        .values(programs, outputs)
+        .transpose(0, 2, 1)
+    )

@@ -1,4 +1,4 @@
-"""Scoring a batch of Programs in chunks, through someone else's map."""
+"""Scoring a batch of keys in chunks, through someone else's map."""
 
 import hashlib
 import os
@@ -7,7 +7,6 @@ from collections.abc import Callable
 from typing import Any
 
 from .. import portable
-from ..programs.program import Program
 
 
 def _score_method(build: Callable[[], Any]) -> Any:
@@ -24,14 +23,14 @@ class Scorer:
         # `scoop_map` sends the steps only to a worker that lacks this key.
         self.sealed = hashlib.sha256(steps).digest(), steps
 
-    def __call__(self, programs: list[Program]) -> Any:
-        return portable.follow(self.sealed[1])(programs)
+    def __call__(self, keys: list[Any]) -> Any:
+        return portable.follow(self.sealed[1])(keys)
 
-    def spread(self, programs: list[Program], via: Any) -> list[Any]:
-        count = min(len(programs), _worker_count(via))
-        fitnesses: list[Any] = [None] * len(programs)
+    def spread(self, keys: list[Any], via: Any) -> list[Any]:
+        count = min(len(keys), _worker_count(via))
+        fitnesses: list[Any] = [None] * len(keys)
         # Dealt like cards, since neighbours in a population tend to cost alike.
-        for first, scores in enumerate(via(self, [programs[first::count] for first in range(count)])):
+        for first, scores in enumerate(via(self, [keys[first::count] for first in range(count)])):
             fitnesses[first::count] = scores
         return fitnesses
 

@@ -31,20 +31,29 @@ def write_formulas(program: Program, language: Language, outputs: Sequence[str])
     spare = (name for n in range(1, len(rows) + len(taken) + 1) if (name := f"t{n}") not in taken)
     output_names = iter(outputs)
     lines: list[str] = []
-    texts: list[str] = []
+    names: dict[int, str] = {}
+
+    def written(root: int) -> str:
+        # Word by word, since building each node's text from its arguments' is quadratic in a chain.
+        words: list[str] = []
+        waiting: list[int | str] = [root]
+        while waiting:
+            item = waiting.pop()
+            if isinstance(item, str) or item in names:
+                words.append(item if isinstance(item, str) else names[item])
+            else:
+                words.append(f"{language.operations[rows[item][0]].name}(")
+                waiting += [")", *[each for row in reversed(arguments[item]) for each in (row, ", ")][:-1]]
+        return "".join(words)
+
     for number, row in enumerate(rows):
-        inner = ", ".join(texts[argument] for argument in arguments[number])
-        if row[0] == INPUT:
-            texts.append(language.inputs[row[1]])
-        elif row[0] == CONSTANT:
-            texts.append(repr(constant_value(row)))
+        if row[0] in (INPUT, CONSTANT):
+            names[number] = language.inputs[row[1]] if row[0] == INPUT else repr(constant_value(row))
         elif row[0] == OUTPUT:
-            lines.append(f"{next(output_names)} = {inner}")
+            lines.append(f"{next(output_names)} = {written(row[1])}")
         elif uses[number] > 1:
-            texts.append(next(spare))
-            lines.append(f"{texts[-1]} = {language.operations[row[0]].name}({inner})")
-        else:
-            texts.append(f"{language.operations[row[0]].name}({inner})")
+            text, names[number] = written(number), next(spare)
+            lines.append(f"{names[number]} = {text}")
     return lines
 
 

@@ -58,6 +58,23 @@ def read_constant(row: Ints) -> float:
 
 
 @kernel
+def is_sound(table: Ints, arities: Ints, inputs: int) -> bool:
+    """Say whether every row is of a known kind and reads only inputs and earlier nodes."""
+    nodes = len(table)
+    while nodes and table[nodes - 1, 0] == OUTPUT:
+        nodes -= 1
+    sound = nodes < len(table)
+    for row in range(len(table)):
+        kind = table[row, 0]
+        if 0 <= kind < len(arities) or row >= nodes:
+            for argument in range(arities[kind] if kind >= 0 else 1):
+                sound &= 0 <= table[row, 1 + argument] < min(row, nodes)
+        else:
+            sound &= kind == CONSTANT or (kind == INPUT and 0 <= table[row, 1] < inputs)
+    return sound
+
+
+@kernel
 def _find_or_add(table: Ints, size: int, slots: Ints) -> int:
     """Return the earlier row that equals row `size`, or else note that row and return it."""
     slot = 0

@@ -64,8 +64,7 @@ def assign_registers(
             elif kind == REGISTER:
                 operand[row] = 4 * index + IN_REGISTER
             else:
-                # Taken before the arguments' registers are freed: users' primitives are
-                # vectorised only where the destination is not a source.
+                # Taken before the arguments' registers are freed, since a steady one is read at every step.
                 if operand[row] < 0 and free_count:
                     free_count -= 1
                     operand[row] = free[free_count]

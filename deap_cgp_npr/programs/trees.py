@@ -14,7 +14,7 @@ from numpy.typing import NDArray
 
 from ..compiling.cache import kernel
 from ..errors import InputError
-from ..language.language import NUMBERS, Language
+from ..language.language import NUMBERS, Language, exact_float
 from ..language.tensor import Color, Scalar
 from .program import INPUT, Ints, Program, canonical, table_width, write_constant
 
@@ -66,7 +66,7 @@ def _read_stranger(node: Any, language: Language, constants: list[float]) -> int
         constants += value
         return _COLOR
     if isinstance(value, NUMBERS):
-        constants.append(float(value))
+        constants.append(exact_float(value))
         return _NUMBER
     if node.name in language.opcodes:
         return language.opcodes[node.name]
@@ -127,7 +127,8 @@ def lower_trees(trees: Sequence[gp.PrimitiveTree], language: Language) -> list[P
     codes, places = _look_up(np.fromiter(map(id, nodes), np.int64, len(nodes)), _codes_by_identity(language))
     strangers = list(map(nodes.__getitem__, places.tolist()))
     constants: list[Any] = [getattr(node, "value", None) for node in strangers]
-    if not _PLAIN_NUMBERS.issuperset(map(type, constants)):
+    kinds = set(map(type, constants))
+    if not kinds <= _PLAIN_NUMBERS or (int in kinds and max(map(abs, constants)) > 2**53):
         constants = []
         codes[places] = [_read_stranger(node, language, constants) for node in strangers]
     width, lengths = table_width(language), np.fromiter(map(len, trees), np.int64, len(trees))

@@ -27,9 +27,7 @@ class Evolution:
         for island in self.islands if job else ():
             for individual in island.individuals():
                 self.job.reweighted(individual)
-            island.findings.archive.items = selSumOfRanks(
-                island.findings.archive, len(island.findings.archive)
-            )
+            island.findings.rank_again()
 
     @property
     def generation(self) -> int:

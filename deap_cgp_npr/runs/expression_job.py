@@ -46,6 +46,8 @@ class ExpressionJob(Job):
         check_choice("metric", options["metric"], METRICS)
         self.objectives = (options["metric"],)
         self.pset = primitive_set("tensor", only=options["operators"], dialect=options["dialect"])
+        # By name, so that a later release's operators do not join a stored run.
+        self.options = options | {"operators": [each.name for each in self.pset.primitives[object]]}
         self.growth = Growth(self.pset, **{name: options[name] for name in GROWTH_OPTIONS})
         self.grid = None
         if options["graphs"]:

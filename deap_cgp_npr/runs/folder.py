@@ -1,17 +1,21 @@
-"""The folder that a run writes, and the lock that keeps it to one process."""
+"""The folder that a run writes, whose files they are, and the lock that keeps it to one process."""
 
 import contextlib
+import hashlib
+import itertools
+import shutil
 from pathlib import Path
 
 import filelock
 
 from ..errors import InputError
+from ..storage import free_name, write_whole
 
 CHECKPOINT, INPUTS, LOG, SUMMARY = "checkpoint.json", "inputs", "log.csv", "summary.csv"
 PLOT, GALLERY_SHEET, GALLERY, FRAMES = "fitness.png", "gallery.png", "gallery", "frames"
 _BESTS = ("style.json", "painting.png", "best.txt", "best.png")
 _RESULTS = (*_BESTS, LOG, SUMMARY, PLOT, GALLERY_SHEET, GALLERY, FRAMES)
-_LOCK = ".lock"
+_LOCK, _WRITTEN, _EARLIER = ".lock", ".written", "earlier-results"
 
 
 def check_unused(folder: Path) -> None:
@@ -32,7 +36,7 @@ def check_unused(folder: Path) -> None:
 def check_is_run(folder: Path) -> None:
     if not (folder / CHECKPOINT).is_file():
         raise InputError(f"{folder} holds no run; name a folder that `paint` or `evolve` wrote")
-    own = [folder / name for name in (CHECKPOINT, INPUTS, _LOCK, *_RESULTS)]
+    own = [folder / name for name in (CHECKPOINT, INPUTS, _LOCK, _WRITTEN, *_RESULTS)]
     # In a stranger's folder, a link could have any file read or written.
     for path in [*own, *(inner for each in own for inner in each.rglob("*"))]:
         if path.is_symlink():
@@ -47,3 +51,58 @@ def lock(folder: Path) -> contextlib.ExitStack:
     except filelock.Timeout:
         raise InputError(f"another process is running in {folder}; wait for it, or stop it") from None
     return held
+
+
+class Results:
+    """Writes a run's results, but never over a file that it did not write or that has been edited."""
+
+    def __init__(self, folder: Path) -> None:
+        self.folder, self._ledger = folder, folder / _WRITTEN
+        # The results that went under another name, by the name that they would have had.
+        self.renamed: dict[str, Path] = {}
+        if not self._ledger.exists():
+            self._keep_unknown_results()
+            self._ledger.touch()
+        self._written = set(self._ledger.read_text(errors="replace").split())
+
+    def _keep_unknown_results(self) -> None:
+        """With no record, as in a first release's folder, any of them may have been edited."""
+        names = [name for name in _RESULTS if name not in (LOG, FRAMES) and (self.folder / name).exists()]
+        if names:
+            earlier = self.folder / _EARLIER
+            earlier = free_name(earlier, "more") if earlier.exists() or earlier.is_symlink() else earlier
+            earlier.mkdir()
+            for name in names:
+                copy = shutil.copytree if (self.folder / name).is_dir() else shutil.copy2
+                copy(self.folder / name, earlier / name)
+            copies = filter(Path.is_file, earlier.rglob("*"))
+            write_whole(self._ledger, "".join(f"{_hash(each.read_bytes())}\n" for each in copies).encode())
+
+    def _is_free(self, path: Path) -> bool:
+        return not path.is_symlink() and (
+            not path.exists() or (path.is_file() and _hash(path.read_bytes()) in self._written)
+        )
+
+    def write(self, name: str, content: bytes) -> Path:
+        """Write the file or, where the user's has its name, `NAME.new.SUFFIX`; return the path."""
+        usual = self.folder / name
+        others = (usual.with_stem(usual.stem + ".new" * count) for count in itertools.count())
+        path = next(filter(self._is_free, others))
+        if path != usual:
+            self.renamed[name] = path
+        # Noted first, so that no crash leaves a file of ours that looks like the user's.
+        if (key := _hash(content)) not in self._written:
+            self._written.add(key)
+            with self._ledger.open("a") as ledger:
+                ledger.write(f"\n{key}")
+        path.parent.mkdir(exist_ok=True)
+        write_whole(path, content)
+        return path
+
+    def remove(self, name: str) -> None:
+        if self._is_free(self.folder / name):
+            (self.folder / name).unlink(missing_ok=True)
+
+
+def _hash(content: bytes) -> str:
+    return hashlib.sha256(content).hexdigest()[:24]

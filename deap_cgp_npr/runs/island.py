@@ -7,12 +7,10 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
-from deap import base
-
 from ..evolution.algorithms import eaGenerational, eaOnePlusLambda
 from ..evolution.archive import RankArchive
+from ..evolution.encoding import encode, random_state
 from ..evolution.ranks import selSumOfRanks, selTournamentSumOfRanks
-from ..evolution.storage import encode, random_state
 from .job import Job
 from .search import Search
 
@@ -37,6 +35,9 @@ class Findings:
         self.seen += len(individuals)
         while len(self.sample) > self.sample_size:
             self.sample, self.interval = self.sample[::2], 2 * self.interval
+
+    def rank_again(self) -> None:
+        self.archive.items = selSumOfRanks(self.archive, len(self.archive))
 
 
 @dataclass
@@ -107,11 +108,8 @@ class Advance:
 
     def __call__(self, task: tuple[Island, int], via: Any = None) -> tuple[Island, list[Sequence[float]]]:
         (island, last), job, search = task, self.job, self.search
-        toolbox = base.Toolbox()
+        toolbox = job.toolbox(via)
         rows: list[Sequence[float]] = []
-        toolbox.register("individual", job.individual)
-        toolbox.register("evaluate", job.problem)
-        toolbox.register("map", job.problem.map, via=via)
         job.register_variation(toolbox, search)
 
         def record(generation: int, population: list[Any]) -> None:

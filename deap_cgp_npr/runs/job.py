@@ -1,6 +1,8 @@
 """What a run evolves: all that differs between `paint` and `evolve`."""
 
 import functools
+import json
+import zlib
 from collections.abc import Sequence
 from pathlib import Path
 from typing import Any, ClassVar
@@ -8,8 +10,9 @@ from typing import Any, ClassVar
 from deap import base
 from PIL import Image
 
-from .. import portable
+from .. import __version__, portable
 from ..cgp.variation import cxNodes, mutActive, mutPoint
+from ..compiling.cache import digest
 from ..imaging.files import Pixels
 from .search import Search
 
@@ -34,6 +37,24 @@ class Job:
 
     def __reduce__(self) -> tuple[Any, ...]:
         return portable.follow, (self._recipe,)
+
+    @functools.cached_property
+    def identity(self) -> str:
+        """A hash of all that a fitness depends on."""
+        options = json.dumps(
+            self.options | {"backend": None}, sort_keys=True, default=lambda value: value.tolist()
+        )
+        pictures = [
+            (name, each.shape, zlib.crc32(each.tobytes())) for name, each in sorted(self.pictures.items())
+        ]
+        return digest(__version__, options, pictures)
+
+    def toolbox(self, via: Any = None) -> base.Toolbox:
+        toolbox = base.Toolbox()
+        toolbox.register("individual", self.individual)
+        toolbox.register("evaluate", self.problem)
+        toolbox.register("map", self.problem.map, via=via)
+        return toolbox
 
     def individual(self) -> Any:
         raise NotImplementedError

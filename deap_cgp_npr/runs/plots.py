@@ -7,8 +7,6 @@ from typing import Any
 import numpy as np
 from matplotlib.figure import Figure
 
-from ..storage import write_whole
-
 # Columns about the population that share a panel with the leader's column before them.
 _COMPANIONS = ("fitness_median", "depth_mean", "nodes_mean")
 _MOST_LINES = 30
@@ -34,11 +32,14 @@ def _draw(panel: Any, name: str, steps: Any, values: Any, lines: Any) -> None:
         panel.set_ylim(bottom=min(0, values.min()))
 
 
-def plot_log(log: Path, picture: Path) -> None:
-    """Draw a panel for each of the leader's columns, with a line for each island."""
+def plot_log(log: Path) -> bytes:
+    """Return a PNG with a panel for each of the leader's columns, with a line for each island."""
     with log.open(encoding="utf-8") as file:
         names = file.readline().strip().split(",")
-        columns = dict(zip(names, np.loadtxt(file, delimiter=",", ndmin=2).T, strict=True))
+        rows = file.readlines()
+    # A log that was deleted begins again with no rows.
+    values = np.loadtxt(rows, delimiter=",", ndmin=2).T if rows else np.empty((len(names), 0))
+    columns = dict(zip(names, values, strict=True))
     steps = columns.pop("generation")
     lines = 1000 * columns.pop("run", 0 * steps) + columns.pop("island", 0)
     count = len(set(columns) - set(_COMPANIONS))
@@ -53,9 +54,9 @@ def plot_log(log: Path, picture: Path) -> None:
             panel.set_ylabel(name)
             panel.grid(alpha=0.3)
         _draw(panel, name, steps, values, lines)
-        if name in _COMPANIONS:
+        if name in _COMPANIONS and rows:
             panel.legend(fontsize="small")
     panel.set_xlabel("generation")
     content = io.BytesIO()
     figure.savefig(content, dpi=110, format="png")
-    write_whole(picture, content.getvalue())
+    return content.getvalue()

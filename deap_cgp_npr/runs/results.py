@@ -5,11 +5,10 @@ from typing import Any
 
 import numpy as np
 
-from ..imaging.files import write_image
-from ..storage import write_whole
+from ..imaging.files import encoded
 from . import gallery
 from .evolution import Evolution
-from .folder import GALLERY, GALLERY_SHEET, LOG, PLOT, SUMMARY
+from .folder import GALLERY, GALLERY_SHEET, LOG, PLOT, SUMMARY, Results
 
 _GALLERY_SIZE = 480
 
@@ -22,39 +21,37 @@ def gallery_members(evolution: Evolution) -> list[Any]:
     return gallery.choose(evolution.best(), tried, evolution.job.render)
 
 
-def write_results(folder: Path, evolution: Evolution) -> None:
+def write_results(files: Results, evolution: Evolution) -> None:
     from .plots import plot_log
 
     job, best = evolution.job, evolution.best()
-    write_whole(folder / job.result_name, job.text(best))
-    write_image(job.render(best, job.output_size), folder / job.picture_name)
-    _write_gallery(folder, evolution)
+    files.write(job.result_name, job.text(best))
+    files.write(job.picture_name, encoded(job.render(best, job.output_size), "PNG"))
+    _write_gallery(files, evolution)
     if evolution.search.runs > 1:
-        _write_summary(folder, evolution)
-    plot_log(folder / LOG, folder / PLOT)
+        _write_summary(files, evolution)
+    files.write(PLOT, plot_log(files.folder / LOG))
 
 
-def _write_gallery(folder: Path, evolution: Evolution) -> None:
+def _write_gallery(files: Results, evolution: Evolution) -> None:
     job, suffix = evolution.job, Path(evolution.job.result_name).suffix
-    (folder / GALLERY).mkdir(exist_ok=True)
     pictures, labels = [], []
     for number, individual in enumerate(gallery_members(evolution), 1):
-        name = f"{GALLERY}/{number:02}{suffix}"
-        write_whole(folder / name, job.text(individual))
+        name = f"{GALLERY}/{files.write(f'{GALLERY}/{number:02}{suffix}', job.text(individual)).name}"
         pictures.append(job.render(individual, _GALLERY_SIZE))
         scores = zip(job.objectives, individual.fitness.values, strict=True)
         labels.append((name, "   ".join(f"{objective} {value:.3g}" for objective, value in scores)))
     # A resumed run's gallery may be shorter than the one before.
     for number in range(len(pictures) + 1, gallery.PICTURES + 1):
-        (folder / GALLERY / f"{number:02}{suffix}").unlink(missing_ok=True)
-    write_image(gallery.sheet(pictures, labels), folder / GALLERY_SHEET)
+        files.remove(f"{GALLERY}/{number:02}{suffix}")
+    files.write(GALLERY_SHEET, encoded(gallery.sheet(pictures, labels), "PNG"))
 
 
-def _write_summary(folder: Path, evolution: Evolution) -> None:
+def _write_summary(files: Results, evolution: Evolution) -> None:
     """Write each run's best: its file, and its objectives, followed by their mean and spread."""
     job, bests = evolution.job, [evolution.best(islands) for islands in evolution.runs]
     for number, best in enumerate(bests, 1):
-        write_whole(folder / GALLERY / f"run-{number:02}{Path(job.result_name).suffix}", job.text(best))
+        files.write(f"{GALLERY}/run-{number:02}{Path(job.result_name).suffix}", job.text(best))
     values = np.array([best.fitness.values for best in bests])
     with np.errstate(invalid="ignore"):
         rows = [
@@ -63,6 +60,4 @@ def _write_summary(folder: Path, evolution: Evolution) -> None:
             ("mean", values.mean(axis=0)),
             ("sd", values.std(axis=0, ddof=1)),
         ]
-    write_whole(
-        folder / SUMMARY, "".join(f"{name},{','.join(map(str, row))}\n" for name, row in rows).encode()
-    )
+    files.write(SUMMARY, "".join(f"{name},{','.join(map(str, row))}\n" for name, row in rows).encode())

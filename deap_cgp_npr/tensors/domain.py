@@ -16,6 +16,8 @@ from ..errors import InputError, check_number, check_whole
 from ..imaging.files import Pixels
 from ..language.language import Language
 from ..language.tensor import HELPERS, coordinate, level
+from ..primitives.meaning import meanings_of
+from ..primitives.probes import Habit
 from ..programs.program import Program, as_table
 from .rewrite import PIXELS, VALUES, rewrite
 
@@ -43,6 +45,12 @@ class Domain:
         for points in shape:
             check_whole("an axis's number of points", points, 1)
         check_whole("the grid's number of points", math.prod(shape), 1, MAX_POINTS)
+        for operation, meaning in zip(language.operations, meanings_of(language), strict=True):
+            if meaning.habit is Habit.WHOLE and "warp" in language.opcodes:
+                raise InputError(
+                    f"the primitive {operation.name!r} needs the whole grid, and warp computes its image "
+                    "point by point; leave warp out of the set with only="
+                )
         start, end = limits
         check_number("the start of limits", start, -math.inf)
         check_number("the end of limits", end, math.nextafter(start, math.inf))
@@ -105,7 +113,7 @@ class Domain:
 
     def values(self, programs: Sequence[Program], channels: int) -> NDArray[np.float32]:
         """Return `(programs, *shape, channels)` values."""
-        results = self._plain.run(self.all_pointwise(programs, channels, VALUES), channels)
+        results = self._plain.values(self.all_pointwise(programs, channels, VALUES), channels)
         return np.moveaxis(results, 1, 2).reshape(len(programs), *self.shape, channels)
 
     def levels(self, values: NDArray[Any]) -> Pixels:

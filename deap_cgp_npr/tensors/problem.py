@@ -15,10 +15,11 @@ from ..cgp.lowering import lower
 from ..errors import InputError, check_choice
 from ..imaging.files import Pixels, fitted, jpeg_size, read_image
 from ..imaging.ssim import check_ssim_size, ssim
-from ..language.language import Language
+from ..primitives.columns import as_floats
 from ..problems.data import check_finite
+from ..problems.errors import METRICS as ERRORS
+from ..problems.errors import metric_values, squared_error
 from ..problems.problem import Fitness, Problem
-from ..problems.regression import squared_error
 from ..programs.program import Program
 from ..trees.text import read_expression
 from .domain import Domain, draw
@@ -56,10 +57,8 @@ class TensorProblem(Problem):
             raise InputError("the metrics rmse and ssim need a target, and the others take none")
         if on_card and not (callable(metric) and backend == "cuda"):
             raise InputError("on_card needs your own function as the metric, and backend='cuda'")
-        language = Language.of(pset)
-        super().__init__(
-            language, 1, (1.0 if (metric != "rmse" if maximize is None else maximize) else -1.0,)
-        )
+        Problem.__init__(self, pset, (1.0 if (metric != "rmse" if maximize is None else maximize) else -1.0,))
+        language = self.language
         self.metric, self._on_card = metric, on_card
         rank = len(language.inputs)
         if target is not None and not isinstance(target, str):
@@ -113,13 +112,12 @@ class TensorProblem(Problem):
             if len(values) != len(runnable):
                 raise InputError(f"the metric gave {len(values)} numbers for {len(runnable)} pictures")
         else:
-            count, unit = self._errors.rows * channels, 255 if self._form == LEVELS else 1
-            values = [
-                math.sqrt(sum(row) / count) / unit for row in self._errors.run(runnable, channels).tolist()
-            ]
+            unit = 255 if self._form == LEVELS else 1
+            values = [each / unit for each in metric_values(self._errors, runnable, channels, ERRORS["rmse"])]
         found = iter(values)
-        scores = [next(found) if program else math.nan for program in rewritten]
-        return [(score if math.isfinite(score) else -self.weights[0] * math.inf,) for score in scores]
+        return self._or_worst(
+            [next(found) if program else math.nan for program in rewritten], self.weights[0]
+        )
 
     def render(self, individual: Any, size: int | None = None) -> Image.Image:
         """Return the individual's picture, with a long side of `size` or at the problem's own shape."""
@@ -127,27 +125,27 @@ class TensorProblem(Problem):
         if len(shape) != 2:
             raise InputError("only a grid with two axes is a picture; use draw or evaluate_grid")
         shape = shape if size is None else fitted(*shape, size)
-        return Image.fromarray(draw([individual], self.language.pset, shape, limits, self._domain.backend)[0])
+        return Image.fromarray(draw([individual], self.pset, shape, limits, self._domain.backend)[0])
 
-    def _rebuilder(self) -> Callable[[], Problem]:
+    def _initializer(self) -> Callable[..., None]:
         domain = self._domain
         return functools.partial(
-            TensorProblem,
-            self.language.pset,
-            self._target,
-            self.metric,
-            domain.shape,
-            domain.limits,
-            self.weights[0] > 0,
-            domain.backend,
-            self._on_card,
+            TensorProblem.__init__,
+            pset=self.pset,
+            target=self._target,
+            metric=self.metric,
+            shape=domain.shape,
+            limits=domain.limits,
+            maximize=self.weights[0] > 0,
+            backend=domain.backend,
+            on_card=self._on_card,
         )
 
 
 def _read_target(target: Any, rank: int, shape: Sequence[int] | None) -> NDArray[Any]:
-    """Return `(*shape, channels)`: uint8 for a picture, which is scaled to `shape`, or else float32."""
+    """Return `(*shape, channels)`: uint8 for a picture, which is scaled to `shape`, or else floats."""
     if isinstance(target, list) or (isinstance(target, np.ndarray) and target.dtype != np.uint8):
-        array = np.asarray(target, np.float32)
+        array = as_floats("the target", target).copy()
         array = array[..., None] if array.ndim == rank else array
         if array.shape[rank:] not in ((1,), (3,)) or array.shape[:rank] != tuple(shape or array.shape[:rank]):
             raise InputError(

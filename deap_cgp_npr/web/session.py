@@ -40,7 +40,7 @@ class Session:
         """Follow a checkpoint that another process has written."""
         written_at = (self.folder / CHECKPOINT).stat().st_mtime_ns
         if not self.busy and written_at != self._read_at:
-            evolution = read_evolution(self.folder)[0]
+            evolution = read_evolution(self.folder)
             if evolution.generation < 0:
                 evolution.step()
             self.evolution: Evolution = evolution

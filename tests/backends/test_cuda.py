@@ -1,12 +1,21 @@
 import importlib.util
 import json
+import math
+import os
 import re
+import shutil
+import subprocess
+import sys
 
 import cuda_checks
 import pytest
+import stock
 from support import ROOT, arithmetic, points, python
 
 import deap_cgp_npr as cgp
+from deap_cgp_npr.backends import choice
+from deap_cgp_npr.backends.instructions import instructions_of
+from deap_cgp_npr.language.language import Language
 
 needs_numba_cuda = pytest.mark.skipif(not importlib.util.find_spec("numba_cuda"), reason="needs a cuda extra")
 
@@ -28,9 +37,9 @@ def test_kernels_compile_to_ptx_that_keeps_the_cpus_rounding():
     for name, ptx in kernels.items():
         assert ".entry" in ptx
         # NVIDIA's remainder, which is exact, takes approximate steps on the way.
-        assert not re.search(r"\.local" if name == "pixels" else r"\.local|\.approx|\.ftz|div\.full", ptx), (
-            name
-        )
+        assert not re.search(
+            r"\.local" if name in ("pixels", "users") else r"\.local|\.approx|\.ftz|div\.full", ptx
+        ), name
     # A product without .rn may be fused with the sum after it. Painting has such products only in
     # its test of which strokes touch a tile, which has room to spare.
     for name in ("outputs float32", "errors float32", "errors float64 spilled"):
@@ -38,6 +47,23 @@ def test_kernels_compile_to_ptx_that_keeps_the_cpus_rounding():
         assert not re.search(r"\bmul\.f(32|64)", kernels[name]), name
     for name in ("outputs float32", "paint", "count"):
         assert not re.search(r"\w\.f64\b", kernels[name]), name
+
+
+@needs_numba_cuda
+@pytest.mark.skipif(not shutil.which("gcc"), reason="the stand-in driver is built with gcc")
+def test_a_full_card_and_a_forked_pool(shared):
+    environment = {"PYTHON": sys.executable, "PYTHONPATH": str(ROOT / "tests"), "MOCK_MB": "3"}
+    command = [shared / "tools/standin-card/run", ROOT / "tests/card_troubles.py"]
+    result = subprocess.run(command, env=os.environ | environment, capture_output=True, text=True)
+    assert result.stdout == "passed\n", result.stderr
+
+
+def test_auto_keeps_to_the_cpu_for_a_primitive_that_a_card_rounds_otherwise(monkeypatch):
+    monkeypatch.setattr(choice, "_cuda_obstacle", lambda: None)
+    monkeypatch.setattr(choice, "_large_jobs_so_far", 0)
+    for function, on_card in ((math.erf, False), (math.atan, True)):
+        instructions = instructions_of(Language.of(stock.make_set({"f": (function, 1)})))
+        assert choice.on_best_backend("auto", instructions, 100, [], lambda _, card: card) == [on_card]
 
 
 def test_cuda_never_falls_back_but_auto_does():

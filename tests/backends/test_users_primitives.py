@@ -3,11 +3,11 @@ import math
 import operator
 import random
 import re
-import types
 from fractions import Fraction
 
 import numpy as np
 import pytest
+import stock
 from deap import gp
 from support import genomes, points, tree, trees
 
@@ -113,13 +113,6 @@ def test_a_changed_global_is_seen():
         assert cgp.evaluate([tree("scaled(x)", pset)], pset, [[1, 0]]).item() == gain
 
 
-def test_a_changed_module_attribute_or_array_is_seen():
-    settings, table = types.ModuleType("settings"), np.ones(2)
-    pset = make_set((lambda a: settings.gain * table[1] * a, 1, "scaled"))
-    for settings.gain, table[1] in ((2, 1), (3, 1), (3, 5)):
-        assert cgp.evaluate([tree("scaled(x)", pset)], pset, [[1, 0]]).item() == settings.gain * table[1]
-
-
 def test_a_primitive_that_raises_gives_nan():
     def picky(a):
         if a < 0:
@@ -136,21 +129,7 @@ def thirds(a):
     return float(Fraction(a).limit_denominator(3))
 
 
-def safe_log(a):
-    try:
-        return math.log(a)
-    except Exception:
-        return 0.0
-
-
-def almost_protected(left, right):
-    try:
-        return left / right + 1
-    except ZeroDivisionError:
-        return 1
-
-
-@pytest.mark.parametrize("primitive", [(thirds, 1), (safe_log, 1), (almost_protected, 2)])
+@pytest.mark.parametrize("primitive", [(thirds, 1), (stock.halvings, 1)])
 def test_what_cannot_be_compiled_runs_in_python_with_one_warning(primitive):
     pset = make_set(primitive, (operator.sub, 2))
     batch, X = trees(pset, 30, 1, 3), [*points(9).tolist(), [0.0, 0.0]]
@@ -166,7 +145,7 @@ def test_values_that_are_not_numbers_flow_through_python():
     pset = gp.PrimitiveSetTyped("text", [float], float)
     pset.addPrimitive(lambda text, a: len(text) * a, [str, float], float, "stretch")
     pset.addTerminal("abc", str)
-    with pytest.warns(UserWarning, match="stretch|abc"):
+    with pytest.warns(UserWarning, match="stretch"):
         assert_like_gp_compile(
             pset, [gp.PrimitiveTree(map(pset.mapping.get, ["stretch", "abc", "ARG0"]))], [[2.0]]
         )

@@ -5,9 +5,10 @@ import shutil
 import numpy as np
 import pytest
 from PIL import Image, ImageSequence
-from support import command, python, refusal
+from support import command, photo, python, refusal
 
 import deap_cgp_npr as cgp
+from deap_cgp_npr.cli.main import cli
 
 QUICK = ("--size", 64, "--strokes", 300, "--generations", 40, "--output-size", 200)
 
@@ -110,7 +111,7 @@ def test_apply_refuses_damage_and_loses_no_photo(run, tmp_path):
     photo, style = shutil.copy(cgp.sample_photo(), tmp_path), run / "style.json"
     (tmp_path / "cut.json").write_text(style.read_text()[:100])
     assert "damaged" in refusal("apply", tmp_path / "cut.json", photo, "-o", tmp_path / "out.png")
-    assert "overwrite the photo" in refusal("apply", style, photo, "-o", tmp_path)
+    assert "overwrite the input" in refusal("apply", style, photo, "-o", tmp_path)
     assert "written as coffee.png" in refusal(
         "apply", style, photo, cgp.sample_photo(), "-o", tmp_path / "out"
     )
@@ -140,3 +141,33 @@ def test_help_imports_nothing_heavy():
     imported = python("-X", "importtime", "-m", "deap_cgp_npr", "--help").stderr
     assert "click" in imported
     assert "numpy" not in imported
+
+
+def apply(*arguments):
+    cli(["apply", "ink", *map(str, arguments), "--output-size", "40"], standalone_mode=False)
+
+
+@pytest.mark.parametrize("name", ["a.png", "a.strokes.gif", "a.strokes.json"])
+def test_a_name_that_apply_chooses_replaces_only_its_own_unchanged_file(tmp_path, name):
+    Image.fromarray(photo()).save(tmp_path / "a.jpg")
+    arguments = (tmp_path / "a.jpg", "-o", tmp_path, "--animate", "--stroke-list")
+    apply(*arguments)
+    apply(*arguments)
+    own = (tmp_path / name).read_bytes()
+    for users in (b"mine", own[:60] + b"?" + own[61:]):
+        (tmp_path / name).write_bytes(users)
+        with pytest.raises(cgp.InputError, match=f"{name} is already there"):
+            apply(*arguments)
+        assert (tmp_path / name).read_bytes() == users
+
+
+def test_no_input_is_replaced_and_no_painting_is_begun_that_cannot_be_saved(tmp_path):
+    Image.fromarray(photo()).save(tmp_path / "m.png")
+    (tmp_path / "link.png").symlink_to(tmp_path / "m.png")
+    for output in ("m.png", "link.png"):
+        with pytest.raises(cgp.InputError, match="overwrite the input"):
+            apply(cgp.sample_photo(), "--mask", tmp_path / "m.png", "-o", tmp_path / output)
+    assert (cgp.read_image(tmp_path / "m.png") == photo()).all()
+    assert "16,383" in refusal(
+        "apply", "oil", "missing.png", "-o", tmp_path / "x.webp", "--output-size", 17_000
+    )

@@ -1,5 +1,6 @@
 import shutil
 import socket
+import subprocess
 import sys
 
 import pytest
@@ -43,7 +44,7 @@ def test_a_number_of_workers_is_dealt_to_the_hosts(hostfile):
         (b"a slots=2", "the number of workers is 'slots=2'"),
         (b"a 1 b c", "too many words"),
         (b"a 1 'b", "line 1: No closing quotation"),
-        (b"a\na", "listed twice"),
+        (b"a 1 python3\na 1 python4", "two Pythons"),
         ("a".encode("utf-16"), "not UTF-8"),
     ],
 )
@@ -87,3 +88,16 @@ def test_another_version_on_a_worker_is_one_line(hostfile, tmp_path):
     wrapper.chmod(0o755)
     hostfile.write_text(f"localhost 1 {wrapper}")
     assert f"has deap_cgp_npr 0.0.9, but this one has {cgp.__version__}" in message_for(hostfile)
+
+
+def test_a_line_for_each_slot_is_a_worker_for_each_line(tmp_path):
+    (tmp_path / "hosts").write_text("a\nb\na\nc 2\na\nc 3\n")
+    assert read_hosts(tmp_path / "hosts") == [Host("a", 3), Host("b", 1), Host("c", 5)]
+
+
+@pytest.mark.skipif(not shutil.which("ssh"), reason="needs ssh")
+def test_a_remote_command_in_the_users_configuration_is_overridden(tmp_path, monkeypatch):
+    (tmp_path / "config").write_text("RemoteCommand tmux attach\nRequestTTY yes\n")
+    # With -G, ssh only prints the settings that it would use.
+    monkeypatch.setenv("CGP_NPR_SSH", f"ssh -G -F {tmp_path / 'config'}")
+    assert "tmux" not in subprocess.check_output(Host("somewhere").command({}), text=True)

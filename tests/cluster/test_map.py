@@ -48,6 +48,18 @@ def test_an_item_that_kills_its_workers_does_not_take_them_all(tmp_path):
     assert result.stdout == "3 workers died while working on item 0 True\n"
 
 
+@pytest.mark.parametrize("workers", [1, 2])
+def test_an_item_that_kills_the_last_worker_spares_the_origin(tmp_path, workers):
+    text = """
+        if __name__ == "__main__":
+            try:
+                cgp.scoop_map(os._exit, [1])
+            except RuntimeError as error:
+                print(type(error).__name__, cgp.scoop_map(abs, [-1]))
+    """
+    assert command("launch", "-n", workers, script(tmp_path, text)).stdout == "WorkerError [1]\n"
+
+
 def test_errors_reach_the_origin_and_the_pool_goes_on(tmp_path):
     text = """
         import json, threading, traceback

@@ -61,6 +61,20 @@ def test_random_genomes_paint_as_the_naive_painter_does(options):
         wrong.append((np.abs(np.asarray(painter.render(genome), int) - reference.paint(genome)) > 1).mean())
     # The two round differently, which can move a stroke's edge or set off a chaotic program.
     assert np.quantile(wrong, 0.85) < 0.002
+    assert max(wrong) < 0.01
+
+
+@pytest.mark.parametrize("channel", ["red", "green", "blue"])
+def test_a_program_that_reads_one_channel_of_the_canvas_sees_earlier_strokes(channel):
+    painter = cgp.Painter(photo(), "thesis", 70, 60, canvas="photo", backend="cpu")
+    genome = wired(painter, red=f"canvas_{channel}", green="x", blue="y")
+    assert (
+        np.abs(np.asarray(painter.render(genome), int) - NaivePainter(painter).paint(genome)) > 1
+    ).mean() < 0.002
+
+
+def test_a_presets_own_coverage_is_accepted():
+    assert cgp.Painter(photo(), size=20, coverage=1).description()["strokes"] == 5400
 
 
 @pytest.mark.parametrize("preset", ["thesis", "oil"])

@@ -1,11 +1,11 @@
 import codecs
+import hashlib
 import json
 import random
 import shutil
 
 import numpy as np
 import pytest
-from PIL import Image
 from support import ROOT, genomes, photo
 
 import deap_cgp_npr as cgp
@@ -32,12 +32,34 @@ def test_a_style_file_alone_repeats_the_painting(tmp_path, preset):
         assert style.paint(photo(), 130) == painter.render(genome, 130)
 
 
-@pytest.mark.parametrize("name", ["oil", "thesis", "ink"])
-def test_version_1_styles_still_paint_what_they_did(name):
-    stored = ROOT / f"tests/painting/version1/{name}"
-    with Image.open(stored.with_suffix(".png")) as expected:
-        painting = cgp.Style.load(stored.with_suffix(".json")).paint(cgp.sample_photo(), 200)
-        assert np.abs(np.asarray(painting, int) - expected).mean() < 1
+@pytest.mark.parametrize(
+    "stored", sorted((ROOT / "tests/painting/version1").glob("*.json")), ids=lambda p: p.stem
+)
+def test_version_1_styles_paint_and_score_exactly_as_they_did(stored):
+    style, expected = (
+        cgp.Style.load(stored),
+        json.loads(stored.with_name("measures.txt").read_text())[stored.stem],
+    )
+    np.testing.assert_array_equal(
+        style.paint(cgp.sample_photo(), 200), cgp.read_image(stored.with_suffix(".png"))
+    )
+    scored = style.paint(cgp.sample_photo())
+    assert hashlib.sha256(scored.tobytes()).hexdigest() == expected["sha256"]
+    assert cgp.measure(scored, cgp.sample_photo()) == expected["measures"]
+
+
+def test_a_style_edited_by_hand_is_read_as_meant(saved):
+    clean, document = cgp.Style.load(saved), json.loads(saved.read_text())
+    settings = document["settings"]
+    settings |= {"placement": " passes ", "paint": "BLEND", "strokes": 60.0, "size": "40", "canvas": "Wash"}
+    settings["PASSES"], settings[" relief "] = settings.pop("passes"), settings.pop("relief")
+    saved.write_text(
+        json.dumps(document | {"seed": 0.0, "version": float(document["version"]), "brushes": ["Dab "]})
+    )
+    assert cgp.Style.load(saved) == clean
+    saved.write_text(json.dumps(document | {"Seed": 4}))
+    with pytest.raises(cgp.InputError, match="'seed' is given twice"):
+        cgp.Style.load(saved)
 
 
 @pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16"])

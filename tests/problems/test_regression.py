@@ -108,3 +108,64 @@ def test_a_registered_problem_pickles_its_data_once():
     X, toolbox = points(10_000), base.Toolbox()
     toolbox.register("evaluate", cgp.Regression(PSET, X, X[:, 0]))
     assert len(pickle.dumps(toolbox.evaluate)) < 1.6 * X.nbytes
+
+
+@pytest.mark.parametrize("dtype", [np.float32, np.float64])
+def test_y_keeps_its_digits_and_its_range_whatever_the_type_of_x(dtype):
+    X, steps = np.ones((100, 2), dtype), np.arange(100)
+    assert cgp.Regression(PSET, X, 1.7e9 + 0.5 * steps)(tree("1.7e9", PSET))[0] == pytest.approx(
+        28.65, abs=0.005
+    )
+    for size in (1e-25, 1e20, 1e-200, 1e200, 1e306):
+        y, zero = size * steps, tree("sub(x, y)", PSET)
+        expected = {
+            "rmse": size * np.sqrt(np.mean(steps**2)),
+            "mae": size * 49.5,
+            "r2": 1 - np.mean(steps**2) / steps.var(),
+        }
+        for metric, value in expected.items():
+            assert cgp.Regression(PSET, X, y, metric)(zero)[0] == pytest.approx(value, 1e-12, 0), (
+                metric,
+                size,
+            )
+
+
+def test_a_huge_or_tiny_prediction_has_its_true_error():
+    for size in (1e200, 1e-200):
+        assert cgp.Regression(PSET, [[size, 0]] * 3, [0] * 3)(tree("x", PSET))[0] == pytest.approx(
+            size, 1e-12, 0
+        )
+
+
+def test_a_frames_names_are_read_whatever_their_case_or_spaces():
+    for labels in (["Y", "X"], [" y", "x "]):
+        assert (
+            cgp.evaluate([tree("sub(x, y)", PSET)], PSET, pd.DataFrame([[1, 5]], columns=labels)).item() == 4
+        )
+
+
+@pytest.mark.parametrize(
+    ("X", "message"),
+    [
+        (np.ma.array([[1.0, 2.0]], mask=[[0, 1]]), "masked"),
+        ([np.ma.array([1, 2], mask=[0, 1])], "masked"),
+        (np.array([[1_700_000_000_000_000_001, 0]]), "1700000000000000001.*more digits"),
+        (np.array([[2**64 - 1, 0]], np.uint64), "more digits"),
+        ([[2**60 + 1, 0.5]], "more digits"),
+        (pd.DataFrame({"x": [2**60 + 1], "y": [0.5]}), "more digits"),
+        (pd.DataFrame({"x": pd.to_datetime(["2020-01-01"]), "y": [0.5]}), "only numbers"),
+        (pd.DataFrame({"x": pd.array([None], "Int64"), "y": [0.5]}), "NaN|only numbers"),
+        (pd.DataFrame({"Y": [1], "z": [2]}), "column 'Y' in another place"),
+        ([[1j, 0]], "only numbers"),
+    ],
+)
+def test_data_that_would_lose_its_value_is_refused(X, message):
+    with pytest.raises(cgp.InputError, match=message):
+        cgp.Regression(PSET, X, [1])
+
+
+def test_masked_values_pass_through_evaluate_as_nan_and_huge_constants_are_refused():
+    X = np.ma.array([[1, 2], [3, 4]], mask=[[1, 0], [0, 0]])
+    np.testing.assert_array_equal(cgp.evaluate([tree("x", PSET)], PSET, X).ravel(), [np.nan, 3])
+    with pytest.raises(cgp.InputError, match="more digits"):
+        cgp.evaluate([tree(f"add(x, {2**64 - 1})", PSET)], PSET, X)

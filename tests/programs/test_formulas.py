@@ -1,6 +1,8 @@
 import random
+import tracemalloc
 
 import pytest
+from deap import gp
 from support import arithmetic, genomes, tree
 
 import deap_cgp_npr as cgp
@@ -52,3 +54,15 @@ def test_damaged_text_is_read_or_refused():
         except cgp.InputError:
             refused += 1
     assert 500 < refused < 1000
+
+
+def test_a_long_chain_is_written_in_linear_memory():
+    pset = cgp.primitive_set("arithmetic", ["x"])
+    chain = gp.PrimitiveTree([pset.mapping["neg"]] * 20_000 + [pset.mapping["x"]])
+    cgp.formulas(gp.PrimitiveTree(chain[-2:]), pset)
+    tracemalloc.start()
+    lines = cgp.formulas(chain, pset)
+    peak = tracemalloc.get_traced_memory()[1]
+    tracemalloc.stop()
+    assert lines == [f"out0 = {'neg(' * 20_000}x{')' * 20_000}"]
+    assert peak < 20e6

@@ -10,9 +10,11 @@ import time
 
 import numpy as np
 import pytest
+from PIL import Image
 from support import ROOT, command, refusal
 
 import deap_cgp_npr as cgp
+from deap_cgp_npr.cli.main import cli
 from deap_cgp_npr.runs.run import Run, read_evolution
 
 PAINT = ("paint", "--size", 48, "--strokes", 200, "--output-size", 64)
@@ -78,10 +80,11 @@ def test_a_run_killed_at_random_moments_ends_as_one_left_alone(undisturbed, tmp_
             time.sleep(random.uniform(0, 0.4))
             process.kill()
         arguments = ("resume", tmp_path)
-        reached.add(read_evolution(tmp_path)[0].generation)
+        reached.add(read_evolution(tmp_path).generation)
     assert any(0 < generation < 1500 for generation in reached)
     command("resume", tmp_path)
     assert_same_results(undisturbed, tmp_path)
+    assert not list(tmp_path.rglob("*.part"))
 
 
 def test_a_disk_that_fills_during_a_checkpoint_loses_nothing(undisturbed, tmp_path):
@@ -150,14 +153,87 @@ def test_islands_pass_their_best_around_the_ring(tmp_path):
     assert (leaders[3] >= np.roll(leaders[2], 1)).all()
 
 
-@pytest.mark.parametrize("kind", ["paint", "evolve"])
-def test_version_1_run_folders_still_resume(tmp_path, kind):
-    shutil.copytree(ROOT / "tests/runs/version1" / kind, tmp_path / "run")
-    before = (tmp_path / "run/log.csv").read_text()
-    command("resume", tmp_path / "run", "--generations", 4)
-    after = (tmp_path / "run/log.csv").read_text()
-    assert after.startswith(before)
-    assert after.splitlines()[-1].startswith("4,")
+def in_process(*arguments):
+    cli(list(map(str, arguments)), standalone_mode=False)
+
+
+def assert_true_fitnesses(folder):
+    evolution = read_evolution(folder)
+    individuals, problem = evolution.islands[0].individuals(), evolution.job.problem
+    assert [each.fitness.values for each in individuals] == [
+        pytest.approx(problem(each)) for each in individuals
+    ]
+    return individuals
+
+
+@pytest.mark.parametrize("kind", ["paint", "paint-masked", "evolve", "evolve-graphs"])
+def test_version_1_run_folders_score_and_go_on_exactly_as_they_did(tmp_path, kind):
+    run = shutil.copytree(ROOT / "tests/runs/version1" / kind, tmp_path / "run")
+    stored = json.loads((run / "checkpoint.json").read_text())["islands"][0]["individuals"]
+    assert [list(each.fitness.wvalues) for each in assert_true_fitnesses(run)] == [
+        each["fitness"] for each in stored
+    ]
+    in_process("resume", run, "--generations", 12)
+    assert (run / "log.csv").read_text() == (run / "resumed/log.csv").read_text()
+    (picture,) = (run / "resumed").glob("*.png")
+    np.testing.assert_array_equal(cgp.read_image(run / picture.name), cgp.read_image(picture))
+
+
+def test_fitnesses_follow_an_edited_photo_and_genes_an_edited_order_of_operators(tmp_path):
+    in_process(
+        "evolve", "--target", cgp.sample_photo(), *EVOLVE[3:], "--graphs", "--generations", 3, "-o", tmp_path
+    )
+    before, document = assert_true_fitnesses(tmp_path), json.loads((tmp_path / "checkpoint.json").read_text())
+    document["options"]["operators"].reverse()
+    (tmp_path / "checkpoint.json").write_text(json.dumps(document))
+    assert list(map(str, assert_true_fitnesses(tmp_path))) == list(map(str, before))
+    Image.fromarray(255 - cgp.read_image(tmp_path / "inputs/target.png")).save(tmp_path / "inputs/target.png")
+    assert assert_true_fitnesses(tmp_path)[0].fitness.values != before[0].fitness.values
+
+
+def test_results_that_were_edited_survive(tmp_path, capsys):
+    in_process(*PAINT, "--generations", 3, "-o", tmp_path)
+    edited = {
+        name: (tmp_path / name).read_bytes() + b" "
+        for name in ("style.json", "painting.png", "gallery/01.json")
+    }
+    for name, content in edited.items():
+        (tmp_path / name).write_bytes(content)
+    for generations in (6, 9):
+        in_process("resume", tmp_path, "--generations", generations)
+    assert {name: (tmp_path / name).read_bytes() for name in edited} == edited
+    assert sorted(path.name for path in tmp_path.glob("*.new*")) == ["painting.new.png", "style.new.json"]
+    assert "style.json is yours" in capsys.readouterr().out
+
+
+def test_results_in_a_version_1_folder_are_kept(tmp_path):
+    run = shutil.copytree(ROOT / "tests/runs/version1/evolve", tmp_path / "run")
+    (run / "best.txt").write_text("perhaps edited")
+    in_process("resume", run)
+    assert (
+        (run / "earlier-results/best.txt").read_text() == "perhaps edited" != (run / "best.txt").read_text()
+    )
+
+
+@pytest.mark.parametrize("change", ["deleted", "CRLF", "no last newline", "spreadsheet"])
+def test_a_run_goes_on_whatever_happened_to_its_log(tmp_path, change):
+    in_process(*EVOLVE, "--generations", 5, "-o", tmp_path / "whole")
+    in_process(*EVOLVE, "--generations", 3, "-o", tmp_path / "run")
+    log, whole = tmp_path / "run/log.csv", (tmp_path / "whole/log.csv").read_text().splitlines()
+    content = log.read_bytes()
+    log.unlink()
+    forms = {"CRLF": b"\xef\xbb\xbf" + content.replace(b"\n", b"\r\n"), "no last newline": content.strip()}
+    forms["spreadsheet"] = content.replace(b",", b";")
+    if change in forms:
+        log.write_bytes(forms[change])
+    in_process("resume", log.parent)
+    in_process("resume", log.parent, "--generations", 5)
+    assert log.read_text().splitlines() == (
+        whole[:1] + whole[5:] if change in ("deleted", "spreadsheet") else whole
+    )
+    assert [path.read_bytes() for path in log.parent.glob("log.edited.csv")] == [forms["spreadsheet"]] * (
+        change == "spreadsheet"
+    )
 
 
 @pytest.mark.parametrize("kind", ["paint", "evolve"])

@@ -87,3 +87,16 @@ def test_the_pytorch_dialect():
         255,
     ]
     assert "warp" not in pset.mapping
+
+
+def test_a_warp_reads_nan_as_the_coordinate_0():
+    pset = cgp.primitive_set("tensor")
+    warp = cgp.read_expression("warp(x, y, mod(x, scalar(0)))", pset)
+    assert (cgp.evaluate_grid([warp], pset, (5, 5)) == 0).all()
+
+
+def test_the_dev_dialect():
+    pset = cgp.primitive_set("tensor", dialect="dev")
+    texts = ["_if(.5, .25, .75)", "if(-.5, .25, .75)", "lerp(0, .5, 1)", "warp(frac(-.25), x, y)"]
+    values = cgp.evaluate_grid([cgp.read_expression(text, pset) for text in texts], pset, (1, 1))
+    assert values.ravel().tolist() == [0.75, 0.25, 0.5, 0.75]

@@ -97,3 +97,12 @@ assert len(set(problem.map(problem, trees))) > 2
 print([line.split()[1] for line in open("/proc/self/status") if "VmHWM" in line][0])
 """
     assert int(python("-c", script).stdout) < 1_000_000
+
+
+def test_a_target_keeps_its_values_whatever_happens_to_the_array():
+    pset, target = cgp.primitive_set("tensor"), np.full((4, 4), 1.7e9 + 0.5)
+    constant = cgp.read_expression("scalar(1.7e9)", pset)
+    for given, error in ((target, 0.5), (np.full((4, 4), 1.7e9, np.float32), 0)):
+        problem = cgp.TensorProblem(pset, given)
+        given[:] = 0
+        assert problem(constant) == pickle.loads(pickle.dumps(problem))(constant) == (error,)

@@ -1,0 +1,89 @@
+"""The JSON files that users keep: one reader, which checks the version and migrates."""
+
+import json
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from .errors import InputError, check_whole
+from .storage import write_whole
+
+Document = dict[str, Any]
+MAX_BYTES = 2**31
+# What a document of the wrong shape raises as it is taken apart.
+DAMAGE = (KeyError, IndexError, TypeError, ValueError, AttributeError, OverflowError)
+
+
+def as_meant(value: Any) -> Any:
+    """Return a name or a number, typed by hand, in its usual form: ` Passes` as `passes`, 4.0 as 4."""
+    if isinstance(value, str):
+        try:
+            value = float(value)
+        except ValueError:
+            return value.strip().lower()
+    if isinstance(value, list | tuple):
+        return list(map(as_meant, value))
+    return int(value) if isinstance(value, float) and value.is_integer() and abs(value) < 2**53 else value
+
+
+def _with_plain_keys(pairs: list[tuple[str, Any]]) -> Document:
+    found: Document = {}
+    for key, value in pairs:
+        if (key := key.strip().lower()) in found:
+            raise InputError(f"{key!r} is given twice; keep one")
+        found[key] = value
+    return found
+
+
+@dataclass(frozen=True)
+class Format:
+    """`migrations[n]` turns version n + 1 into the next. People edit those that are `edited`."""
+
+    kind: str
+    migrations: Sequence[Callable[[Document], Document]] = ()
+    edited: bool = False
+    max_bytes: int = MAX_BYTES
+
+    @property
+    def version(self) -> int:
+        return len(self.migrations) + 1
+
+    def encode(self, content: Document) -> bytes:
+        document = {"format": f"deap_cgp_npr {self.kind}", "version": self.version, **content}
+        layout: dict[str, Any] = {"indent": 2} if self.edited else {"separators": (",", ":")}
+        # `default` turns NumPy's numbers and arrays into Python's.
+        return json.dumps(document, default=lambda value: value.tolist(), **layout).encode() + b"\n"
+
+    def write(self, path: Path, content: Document) -> None:
+        write_whole(path, self.encode(content))
+
+    def read(self, path: Path) -> Document:
+        """Return the file's content in the current version."""
+        try:
+            check_whole(f"{path}: its size in bytes", path.stat().st_size, 0, self.max_bytes)
+            return self.decode(path.read_bytes(), path)
+        except OSError as error:
+            raise InputError(f"cannot read {path}: {error.strerror}") from None
+
+    def decode(self, content: bytes, name: object) -> Document:
+        try:
+            document = json.loads(content, object_pairs_hook=_with_plain_keys if self.edited else None)
+        except (ValueError, RecursionError) as error:
+            raise InputError(f"{name} is damaged, or is not a {self.kind} file: {error}") from None
+        if not isinstance(document, dict) or as_meant(document.get("format")) != f"deap_cgp_npr {self.kind}":
+            raise InputError(f"{name} is not a {self.kind} file")
+        version = as_meant(document.get("version"))
+        check_whole(f"the version of {name}", version, 1)
+        if version > self.version:
+            raise InputError(
+                f"{name} is from a later release: its version is {version}, and this one reads up to "
+                f"{self.version}; upgrade deap_cgp_npr"
+            )
+        try:
+            for migrate in self.migrations[version - 1 :]:
+                document = migrate(document)
+        except DAMAGE as error:
+            cause = error if isinstance(error, InputError) else f"it is damaged ({error!r})"
+            raise InputError(f"cannot use {name}: {cause}") from None
+        return document

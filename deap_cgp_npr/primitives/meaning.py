@@ -1,0 +1,155 @@
+"""What each primitive of a set means: the way to call it, and its formula if it has one.
+
+Scripts call `gp.compile`'s function on each row, or once on whole columns. Most primitives show which
+they were written for, and the others follow the rest of their set.
+"""
+
+import functools
+import inspect
+from collections.abc import Sequence
+from dataclasses import dataclass
+from numbers import Integral, Real
+from typing import Any
+
+import numpy as np
+
+from ..errors import InputError
+from ..language.builtin import Builtin
+from ..language.language import Language, Opaque, Operation
+from ..language.tensor import NeedsGrid
+from . import probes
+from .formula import Formula
+from .operand import BOOL, EITHER, FLOAT, INT
+from .paths import Traced, trace
+from .probes import Habit
+
+Kinds = frozenset[int]
+FLOATS: Kinds = frozenset([FLOAT])
+
+
+@dataclass(frozen=True)
+class Meaning:
+    """`habit` is ROWS, COLUMNS, WHOLE or UNKNOWN. `gives` are the kinds of the formula's results."""
+
+    habit: Habit
+    formula: Formula | None = None
+    gives: Kinds = FLOATS
+
+
+def kind_of(declared: Any) -> int | None:
+    """Return the kind of a Python type: EITHER if it says nothing, and None if it is no number."""
+    if not isinstance(declared, type) or declared is object:
+        return EITHER
+    if issubclass(declared, bool | np.bool_):
+        return BOOL
+    return INT if issubclass(declared, Integral) else FLOAT if issubclass(declared, Real) else None
+
+
+def is_users(operation: Operation) -> bool:
+    return not isinstance(operation.function, Builtin | Opaque | NeedsGrid)
+
+
+def _argument_kinds(operation: Operation, occurring: Kinds) -> list[int]:
+    """A type that is no number, such as `np.ndarray` or a class of the user's, may still label numbers."""
+    usual = BOOL if occurring == {BOOL} else EITHER if occurring & {INT, EITHER} else FLOAT
+    declared = map(kind_of, operation.argument_types)
+    return [
+        kind if kind in (BOOL, INT) else max(usual, EITHER) if kind == FLOAT else usual for kind in declared
+    ]
+
+
+def _takes_numbers(operation: Operation) -> bool:
+    return not any(kind in (str, bytes, list, tuple, dict, set) for kind in operation.argument_types)
+
+
+def _check_arity(operation: Operation) -> None:
+    try:
+        inspect.signature(operation.function).bind(*range(operation.arity))
+    except ValueError:
+        pass
+    except TypeError as error:
+        raise InputError(
+            f"the primitive {operation.name!r} cannot take {operation.arity} argument(s): {error}"
+        ) from None
+
+
+def _leave_other_kinds_to_python(operation: Operation, traced: Traced, occurring: Kinds, whole: bool) -> None:
+    """Registers hold floats. Where an int or a bool would give another value, the formula is unsure."""
+    graph, kinds = traced.graph, traced.kinds
+    for kind, fits in ((INT, graph.whole), (BOOL, graph.zero_or_one)):
+        open_types = (EITHER, None) if kind == BOOL else (EITHER, FLOAT, None)
+        places = [place for place, each in enumerate(operation.argument_types) if kind_of(each) in open_types]
+        if not places or occurring == {BOOL} or not occurring & ({BOOL} if kind == BOOL else {INT, EITHER}):
+            continue
+        for group in dict.fromkeys([*((place,) for place in places), tuple(places)]):
+            tried = [kind if place in group else each for place, each in enumerate(kinds)]
+            columns = probes.sample(tried, (0.5, -1.7, 0.0, 2.6))
+            if probes.agrees(operation, traced.formula(), columns, whole) is False:
+                traced.doubt(graph.all(*(fits(graph.argument(place)) for place in group)))
+
+
+def _traced(operation: Operation, habit: Habit, occurring: Kinds) -> Meaning | None:
+    kinds, whole = _argument_kinds(operation, occurring), habit is Habit.COLUMNS
+    for columns in (whole, not whole):
+        traced = trace(operation.function, kinds, columns)
+        if traced is None or not probes.is_mostly_sure(formula := traced.formula(), kinds):
+            continue
+        if probes.agrees(operation, formula, probes.sample(kinds, probes.values_to_try(formula)), whole):
+            _leave_other_kinds_to_python(operation, traced, occurring, whole)
+            return Meaning(habit, traced.formula(), traced.outcome.kinds)
+    return None
+
+
+def _habits(operations: Sequence[Operation], occurring: Kinds) -> list[Habit]:
+    found = [probes.habit_of(each, _argument_kinds(each, FLOATS), BOOL in occurring) for each in operations]
+    told = [habit for habit, each in zip(found, operations, strict=True) if _takes_numbers(each)]
+    has_rows, has_columns = Habit.ROWS in found, Habit.COLUMNS in told or Habit.WHOLE in told
+    for place, operation in enumerate(operations):
+        if found[place] in (Habit.WHOLE, Habit.REDUCING) and not _takes_numbers(operation):
+            found[place] = Habit.UNKNOWN
+        elif found[place] is Habit.REDUCING:
+            kinds = _argument_kinds(operation, FLOATS)
+            by_rows = has_rows or (not has_columns and probes.is_for_rows(operation, kinds))
+            found[place] = Habit.ROWS if by_rows else Habit.WHOLE
+    by_columns = not has_rows and (has_columns or Habit.WHOLE in found)
+    return [
+        (Habit.COLUMNS if by_columns else Habit.EITHER) if each is Habit.EITHER else each for each in found
+    ]
+
+
+def _meaning(operation: Operation, habit: Habit, occurring: Kinds) -> Meaning:
+    if habit is Habit.EITHER:
+        found = _traced(operation, Habit.ROWS, occurring) or _traced(operation, Habit.COLUMNS, occurring)
+        # With no formula, columns are much the faster way, but only rows keep every digit of an int.
+        has_ints = not {INT, EITHER}.isdisjoint(kinds := _argument_kinds(operation, occurring))
+        by_rows = has_ints and trace(operation.function, kinds, columns=False)
+        return found or Meaning(Habit.ROWS if by_rows else Habit.COLUMNS)
+    return (habit in (Habit.ROWS, Habit.COLUMNS) and _traced(operation, habit, occurring)) or Meaning(habit)
+
+
+@functools.lru_cache(maxsize=64)
+def meanings_of(language: Language, data: Kinds = FLOATS) -> tuple[Meaning, ...]:
+    """Return each operation's meaning, by opcode, for data whose columns are of those kinds."""
+    users = list(filter(is_users, language.operations))
+    occurring = data or FLOATS
+    if any(isinstance(each, bool | np.bool_) for each in language.typed_constants.values()):
+        occurring |= {BOOL}
+    if occurring == {BOOL} and any(kind_of(type(each)) != BOOL for each in language.typed_constants.values()):
+        occurring |= {INT}
+    if len(users) < language.functions:
+        occurring |= FLOATS
+    for operation in users:
+        _check_arity(operation)
+    with np.errstate(all="ignore"):
+        while True:
+            habits = _habits(users, occurring)
+            found = [_meaning(each, habit, occurring) for each, habit in zip(users, habits, strict=True)]
+            # What one primitive gives, another may get.
+            given = occurring.union(*(each.gives for each in found))
+            if given == occurring or (given - occurring == FLOATS and occurring != {BOOL}):
+                break
+            occurring = given
+    remaining = iter(found)
+    return tuple(
+        next(remaining) if is_users(each) else Meaning(Habit.COLUMNS) for each in language.operations
+    )

@@ -1,0 +1,37 @@
+"""Bringing earlier releases' run folders up to date. The names here are those releases', for good."""
+
+from ..documents import Document
+
+_WINDOWS = [f"{name}{size}" for name in ("mean", "sd", "min", "max") for size in (5, 7, 9, 11, 13)]
+_TERMINALS = "x y opacity photo_red photo_green photo_blue canvas_red canvas_green canvas_blue"
+_PAINTING = (
+    "add sub mul div neg abs min max sin cos avg round exp log iflez brighten darken burn dodge "
+    "normal_blend difference_blend overlay_blend"
+)
+_TENSOR = (
+    "add sub neg abs min max exp mult div sin cos tan log pow sqrt sign mdist len mod frac clip _if _and "
+    "_or xor step sstep sstepp lerp"
+)
+
+
+def _grid(terminals: list[str], functions: list[str], nodes: int, **shape: int) -> Document:
+    shape = {"columns": nodes, "rows": 1, "levels_back": nodes, "constants": 0, "colors": 0} | shape
+    return {"terminals": terminals, "functions": functions, "shape": shape}
+
+
+def from_version_1(run: Document) -> Document:
+    """Genes were positions in the tables of primitives, and nothing said what a fitness was of."""
+    options, grid = run["options"], None
+    if run["kind"] == "paint":
+        terminals = [*_TERMINALS.split(), *_WINDOWS, "luminance", "constant"] + ["focus"] * (
+            options["focus"] > 0
+        )
+        grid = _grid(terminals, _PAINTING.split(), options["nodes"], outputs=6)
+    else:
+        usual = _TENSOR.split() + ["warp"] * (options["dialect"] == "thesis")
+        names = usual if options["operators"] is None else options["operators"]
+        functions = list(dict.fromkeys(f"_{name}" if f"_{name}" in usual else name for name in names))
+        options = options | {"operators": functions}
+        if options["graphs"]:
+            grid = _grid(["x", "y"], functions, options["nodes"], outputs=1, constants=8, colors=2)
+    return run | {"options": options, "grid": grid, "problem": None}
