@@ -13,7 +13,7 @@ import numpy as np
 
 from ..compiling.cache import digest, source_digest
 from ..compiling.library import SYSTEM
-from ..compiling.symbols import any_nan, rarely
+from ..compiling.symbols import any_nan, opaque, rarely
 from ..language import arithmetic, tensor
 from ..language.builtin import Builtin, Value
 from ..language.language import Language, Operation
@@ -62,7 +62,8 @@ def _marking(formula: Formula) -> Callable[..., Value]:
         value, *masks = formula(*arguments)
         for step, mask in enumerate(masks):
             if mask is not None:
-                value = np.where(mask, _RAISED[value.dtype.itemsize] + step, _bits(value)).view(value.dtype)
+                mark = opaque(value.trace.constant(_RAISED[value.dtype.itemsize] + step, _bits(value).dtype))
+                value = np.where(mask, mark, _bits(value)).view(value.dtype)
         return value
 
     return run

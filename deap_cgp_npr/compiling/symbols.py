@@ -200,6 +200,16 @@ def clamp(a: Any, low: Any, high: Any) -> Any:
     return np.where(a < high, a, high)
 
 
+def opaque(integer: Symbol) -> Symbol:
+    """Hide a constant from the optimiser, which feels free to swap one NaN for another."""
+    trace, kind, bits = integer.trace, integer.value.type, 8 * integer.dtype.itemsize
+    register = "l" if bits == 64 else "r"
+    code, places = (f"mov.b{bits} $0, $1;", f"={register},{register}") if trace.cuda else ("", "=r,0")
+    value = trace.builder.asm(ir.FunctionType(kind, [kind]), code, places, [integer.value], side_effect=False)
+    value.attributes.add("readnone")
+    return Symbol(trace, value, integer.dtype)
+
+
 def any_nan(a: Symbol, b: Symbol) -> Symbol:
     """Return where either is NaN, in one instruction."""
     a, b = _alike(a, b)

@@ -319,3 +319,11 @@ def test_painting_takes_tables_and_guards_and_names_what_it_cannot():
     pset.addPrimitive(stock.thirds, 1)
     with pytest.raises(cgp.InputError, match="'thirds' cannot be compiled"):
         cgp.Painter(photo(), "thesis", 20, pset=pset)
+
+
+@pytest.mark.parametrize("dtype", [np.float32, np.float64])
+def test_every_primitives_exception_gets_past_a_max(dtype):
+    pset, X = make_set(stock.SCALAR), np.array(list(itertools.product([-2, -0.5, 0, 2, 3], repeat=2)), dtype)
+    batch = [tree(f"max(1, {one_call(name, pset)})", pset) for name in stock.SCALAR]
+    for each, values in zip(batch, cgp.evaluate(batch, pset, X)[:, :, 0], strict=True):
+        assert (np.isnan(values) == np.isnan(on_rows(each, pset, X.tolist()))).all(), str(each)
