@@ -58,10 +58,9 @@ def chunk_functions(
         sums[Lanes(at)] = slot.trace.constant(0, FLOAT64)
 
     @target.lanewise
-    def add_up(registers: Any, output: Any, outputs: Any, results: Any, program: Any, chunk: Any) -> None:
-        sums, first = partial_sums(registers, output, outputs, 0)
-        total = sum((sums[first + slot] for slot in range(1, PARTIAL_SUMS)), sums[first])
-        results[program, output, chunk] = total
+    def add_up(registers: Any, output: Any, outputs: Any, slot: Any, results: Any, program: Any, chunk: Any) -> None:
+        sums, at = partial_sums(registers, output, outputs, slot)
+        results[program, output, chunk] = results[program, output, chunk] + sums[at]
 
     @target.lanewise
     def deliver(
@@ -130,10 +129,12 @@ def chunk_functions(
                     deliver(registers, slot, wanted, at + slot, results, program, output, outputs, row, scale)
 
     @target.function
-    def finish(program: int, chunk: int, registers: Any, results: Any) -> None:
+    def finish(program: int, chunk: int, registers: Any, rows: int, results: Any) -> None:
         if summing:
             for output in range(results.shape[1]):
-                add_up(registers, output, results.shape[1], results, program, chunk)
+                results[program, output, chunk] = 0
+                for slot in range(min(PARTIAL_SUMS, rows)):
+                    add_up(registers, output, results.shape[1], slot, results, program, chunk)
 
     return run, finish
 

@@ -52,7 +52,7 @@ def _kernel(instructions: Instructions, loss: Loss | None, dtype: np.dtype[Any])
             # Programs take turns on a chunk, so that it stays in the cache.
             chunk, program = divmod(job, len(results))
             run(program, chunk, 0, registers, code, starts, constants, data, wanted, rows, scale, results)
-            finish(program, chunk, registers, results)
+            finish(program, chunk, registers, rows, results)
 
     return kernel(named(run_jobs, chunk_key(instructions, loss, dtype)))
 

@@ -53,7 +53,7 @@ def chunk_kernel(instructions: Instructions, loss: Loss | None, dtype: np.dtype[
             )
             cuda.syncthreads()
             if cuda.threadIdx.x == 0:
-                finish(program, chunk, registers, results)
+                finish(program, chunk, registers, rows, results)
             cuda.syncthreads()
 
     return cuda_kernel(named(run_jobs, f"{chunk_key(instructions, loss, dtype)} {spilled}"))
