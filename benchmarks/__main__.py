@@ -16,6 +16,7 @@ SECTIONS = (
     "breadth",
     "cluster",
     "quality",
+    "manners",
 )
 
 for section in sys.argv[1:] or SECTIONS:

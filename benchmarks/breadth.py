@@ -49,7 +49,7 @@ def painting(count: int = 40, **settings: Any) -> float:
     painter = cgp.Painter(cgp.sample_photo(), backend="cpu", **settings)
     random.seed(0)
     return median_seconds(
-        functools.partial(uncached, painter, [painter.initGenome(cgp.Genome) for _ in range(count)]), 3
+        functools.partial(uncached, painter, [painter.initGenome(cgp.Genome, 0.5) for _ in range(count)]), 3
     )
 
 

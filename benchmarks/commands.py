@@ -67,8 +67,10 @@ def main() -> None:
                 folder / f"{side}.jpg"
             )
         (folder / "expression.txt").write_text("warp(sin(mult(x, scalar(1, 2, 3))), mult(x, y), len(x, y))")
+        cgp.Style.load("night").paint(cgp.sample_photo(), 1000).rotate(180).save(folder / "painting.png")
         commands = {
             "paint": ["paint"],
+            "paint --like": ["paint", "--like", folder / "painting.png"],
             "paint --preset thesis": ["paint", "--preset", "thesis"],
             "apply at 1,024 px": ["apply", "oil", cgp.sample_photo(), "--output-size", 1024],
             "draw": ["draw", folder / "expression.txt"],

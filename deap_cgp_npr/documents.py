@@ -10,7 +10,7 @@ from .errors import InputError, check_whole
 from .storage import write_whole
 
 Document = dict[str, Any]
-MAX_BYTES = 2**31
+_MAX_BYTES, _MAX_EDITED_BYTES = 2**31, 2**28
 # What a document of the wrong shape raises as it is taken apart.
 DAMAGE = (KeyError, IndexError, TypeError, ValueError, AttributeError, OverflowError)
 
@@ -36,6 +36,28 @@ def _with_plain_keys(pairs: list[tuple[str, Any]]) -> Document:
     return found
 
 
+def _read(path: Path, kind: str, edited: bool) -> Document:
+    try:
+        check_whole(
+            f"{path}: its size in bytes", path.stat().st_size, 0, _MAX_EDITED_BYTES if edited else _MAX_BYTES
+        )
+        content = path.read_bytes()
+    except OSError as error:
+        raise InputError(f"cannot read {path}: {error.strerror}") from None
+    try:
+        document = json.loads(content, object_pairs_hook=_with_plain_keys if edited else None)
+    except (ValueError, RecursionError) as error:
+        raise InputError(f"{path} is damaged, or is not a {kind} file: {error}") from None
+    if not isinstance(document, dict):
+        raise InputError(f"{path} is not a {kind} file")
+    return document
+
+
+def read_edited(path: Path, kind: str) -> Document:
+    """Read a file that only people write, and that so has no version."""
+    return _read(path, kind, edited=True)
+
+
 @dataclass(frozen=True)
 class Format:
     """`migrations[n]` turns version n + 1 into the next. People edit those that are `edited`."""
@@ -43,7 +65,6 @@ class Format:
     kind: str
     migrations: Sequence[Callable[[Document], Document]] = ()
     edited: bool = False
-    max_bytes: int = MAX_BYTES
 
     @property
     def version(self) -> int:
@@ -60,24 +81,14 @@ class Format:
 
     def read(self, path: Path) -> Document:
         """Return the file's content in the current version."""
-        try:
-            check_whole(f"{path}: its size in bytes", path.stat().st_size, 0, self.max_bytes)
-            return self.decode(path.read_bytes(), path)
-        except OSError as error:
-            raise InputError(f"cannot read {path}: {error.strerror}") from None
-
-    def decode(self, content: bytes, name: object) -> Document:
-        try:
-            document = json.loads(content, object_pairs_hook=_with_plain_keys if self.edited else None)
-        except (ValueError, RecursionError) as error:
-            raise InputError(f"{name} is damaged, or is not a {self.kind} file: {error}") from None
-        if not isinstance(document, dict) or as_meant(document.get("format")) != f"deap_cgp_npr {self.kind}":
-            raise InputError(f"{name} is not a {self.kind} file")
+        document = _read(path, self.kind, self.edited)
+        if as_meant(document.get("format")) != f"deap_cgp_npr {self.kind}":
+            raise InputError(f"{path} is not a {self.kind} file")
         version = as_meant(document.get("version"))
-        check_whole(f"the version of {name}", version, 1)
+        check_whole(f"the version of {path}", version, 1)
         if version > self.version:
             raise InputError(
-                f"{name} is from a later release: its version is {version}, and this one reads up to "
+                f"{path} is from a later release: its version is {version}, and this one reads up to "
                 f"{self.version}; upgrade deap_cgp_npr"
             )
         try:
@@ -85,5 +96,5 @@ class Format:
                 document = migrate(document)
         except DAMAGE as error:
             cause = error if isinstance(error, InputError) else f"it is damaged ({error!r})"
-            raise InputError(f"cannot use {name}: {cause}") from None
+            raise InputError(f"cannot use {path}: {cause}") from None
         return document

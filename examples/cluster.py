@@ -14,14 +14,14 @@ def main() -> None:
     creator.create("Individual", cgp.Genome, fitness=creator.Fitness)
 
     toolbox = base.Toolbox()
-    toolbox.register("mate", cgp.cxNodes)
-    toolbox.register("mutate", cgp.mutPoint, indpb=0.04)
+    toolbox.register("mate", cgp.cxOutputs)
+    toolbox.register("mutate", painter.mutate)
     toolbox.register("select", cgp.selTournamentSumOfRanks, tournsize=3)
     toolbox.register("evaluate", painter)
     # Each worker gets the photo once, and then one chunk of every generation.
     toolbox.register("map", painter.map, via=cgp.scoop_map)
 
-    population = tools.initRepeat(list, lambda: painter.initGenome(creator.Individual), 100)
+    population = tools.initRepeat(list, lambda: painter.initGenome(creator.Individual, 0.3), 100)
     archive = cgp.RankArchive()
     algorithms.eaSimple(population, toolbox, cxpb=0.5, mutpb=0.8, ngen=5, halloffame=archive, verbose=False)
 

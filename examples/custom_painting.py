@@ -23,10 +23,12 @@ pset = cgp.primitive_set("painting")
 pset.addPrimitive(posterize, 1)
 painter = cgp.Painter(
     cgp.sample_photo(),
+    # Bakurov's genome computes each colour outright, where a manner only shades the photo's.
+    preset={"based_on": "oil", "search": {"genome": "bakurov", "nodes": 100}},
     size=192,
     pset=pset,
     objectives={"warmth": warmth},
-    weights={"warmth": 3, "lum": 3, "color": 0, "chistq": 0},
+    weights={"warmth": 3, "lum": 3, "color": 0, "chistq": 0, "brushwork": 0},
 )
 
 creator.create("Fitness", base.Fitness, weights=painter.weights)

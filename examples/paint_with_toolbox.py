@@ -1,4 +1,4 @@
-"""Evolve a painting with a DEAP toolbox: python examples/paint_with_toolbox.py [PHOTO]"""
+"""Evolve six manners of painting with a DEAP toolbox: python examples/paint_with_toolbox.py [PHOTO]"""
 
 import random
 import sys
@@ -14,16 +14,19 @@ creator.create("Fitness", base.Fitness, weights=painter.weights)
 creator.create("Individual", cgp.Genome, fitness=creator.Fitness)
 
 toolbox = base.Toolbox()
-# This one starts from the photo's colours; `cgp.initGenome` with `painter.grid` starts from nothing.
-toolbox.register("individual", painter.initGenome, creator.Individual)
-toolbox.register("mutate", cgp.mutPoint, indpb=0.04)
-toolbox.register("select", cgp.selSumOfRanks)
+toolbox.register("mate", cgp.cxOutputs)
+toolbox.register("mutate", painter.mutate, strength=5)
 toolbox.register("evaluate", painter)
 toolbox.register("map", painter.map)
 
-archive = cgp.RankArchive()
-cgp.eaOnePlusLambda([toolbox.individual()], toolbox, lambda_=4, ngen=200, halloffame=archive, verbose=False)
+# The plain painting, and random manners.
+starts = [painter.initGenome(creator.Individual, spread) for spread in [0] + [0.5] * 30]
+kinds, _ = cgp.eaQualityDiversity(
+    starts, toolbox, cgp.DiversityArchive(6), lambda_=12, ngen=60, cxpb=0.5, verbose=False
+)
 
-print(archive[0])
-painter.render(archive[0], size=1600).save("painting.png")
-painter.style(archive[0]).save("style.json")
+for number, individual in enumerate(kinds, 1):
+    painter.style(individual).save(f"style-{number}.json")
+(best,) = cgp.selSumOfRanks(kinds, 1)
+print(best)
+painter.render(best, size=1600).save("painting.png")

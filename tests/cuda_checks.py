@@ -9,6 +9,8 @@ from deap import gp
 from support import EDGE_VALUES, arithmetic, genomes, photo, points, tree, trees
 
 import deap_cgp_npr as cgp
+from deap_cgp_npr.imaging.brushwork import Brushwork
+from deap_cgp_npr.imaging.counts import pack
 
 
 def assert_same_bits(pset, batch, X):
@@ -55,13 +57,34 @@ def users_primitives(scale):
 
 
 def painting(scale):
-    for preset, strokes in (("thesis", 12), ("oil", 40), ("ink", 20)):
-        options = {"size": 22 * min(scale, 10), "strokes": strokes * scale, "objectives": {"top": np.max}}
+    for preset, strokes, options in (
+        ("thesis", 12, {}),
+        ("oil", 20, {"like": photo()[::-1, :, ::-1]}),
+        ("oil", 15, {"palette": "navy,tan,ivory"}),
+        ("ink", 15, {}),
+    ):
+        options |= {"size": 22 * min(scale, 10), "strokes": strokes * scale, "objectives": {"top": np.max}}
         on_cpu, on_card = (cgp.Painter(photo(), preset, backend=each, **options) for each in ("cpu", "cuda"))
-        batch = genomes(on_cpu.grid, 3 * scale)
-        assert on_cpu.map(on_cpu, batch) == on_card.map(on_card, batch)
+        batch = genomes(on_cpu.grid, 2 * scale)
+        expected, found = (each.map(each, batch) for each in (on_cpu, on_card))
+        assert found == expected
+        assert [getattr(each, "measures", 0) for each in found] == [
+            getattr(each, "measures", 0) for each in expected
+        ]
         for size in (None, 35 * scale):
             assert on_cpu.render(batch[0], size) == on_card.render(batch[0], size)
+
+
+def brushwork(scale):
+    """The paintings above are too small to have any."""
+    from deap_cgp_npr.compiling.cuda import cuda
+    from deap_cgp_npr.painting.counting_cuda import CardCounter
+
+    aim = photo(86 * min(scale, 10), 22 * min(scale, 20))
+    measure, picture = Brushwork(aim), pack(aim[::-1, ::-1].copy())
+    counter = CardCounter(pack(aim), aim.shape[1], len(aim), measure.reference)
+    assert counter.texture(cuda.to_device(np.array([picture])))[0].tolist() == measure.sums(picture).tolist()
+    assert measure.of(aim).any()
 
 
 def tensors(scale):
@@ -100,6 +123,7 @@ CHECKS = [
     more_registers_than_shared_memory_holds,
     users_primitives,
     painting,
+    brushwork,
     tensors,
     more_strokes_than_are_marked_at_once,
 ]

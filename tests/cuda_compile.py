@@ -14,9 +14,11 @@ from deap_cgp_npr.backends.cuda import chunk_kernel, unpack_kernel
 from deap_cgp_npr.backends.instructions import instructions_of
 from deap_cgp_npr.compiling.cache import cache_folder
 from deap_cgp_npr.language.language import Language
-from deap_cgp_npr.painting.cuda import count_kernel, paint_kernel
+from deap_cgp_npr.painting.counting_cuda import count_kernel, texture_kernel
+from deap_cgp_npr.painting.cuda import paint_kernel
 from deap_cgp_npr.painting.medium import Medium
-from deap_cgp_npr.painting.settings import Settings, read_preset
+from deap_cgp_npr.painting.preset import read_preset
+from deap_cgp_npr.painting.settings import Settings
 from deap_cgp_npr.problems.errors import squared_error, wrong_bit
 
 H100 = (9, 0)
@@ -51,8 +53,9 @@ def chunks(pset, loss, dtype, spilled=False, results=None):
     return ptx(kernel, table, 0, array(i4, 2), array(i4, 1), table, table, table, 0, 1.0, results)
 
 
-def paint(preset, smooth, spilled):
-    table, code, medium = array(f4, 2), array(i4, 2), Medium.of(Settings(**read_preset(preset)["settings"]))
+def paint(preset, smooth, spilled, from_paints=False):
+    table, code = array(f4, 2), array(i4, 2)
+    medium = Medium.of(Settings(**read_preset(preset)["settings"]), from_paints)
     kernel = paint_kernel(instructions(cgp.primitive_set("painting")), medium, smooth, spilled)
     return ptx(
         kernel, table, 0, code, code, table, table, array(i4, 1), array(f4, 1), table, 0, 0, array(i4, 3)
@@ -67,9 +70,22 @@ compiled = {
     "users": chunks(users_set(), None, f4),
     "paint": paint("oil", smooth=False, spilled=False),
     "paint smooth spilled": paint("thesis", smooth=True, spilled=True),
+    "palette": paint("oil", smooth=False, spilled=False, from_paints=True),
     "glaze": paint("watercolor", smooth=True, spilled=False),
     "pixels": chunks(cgp.primitive_set("tensor"), None, f4, results=i4),
     "unpack": ptx(unpack_kernel, array(i4, 3), array(np.uint8, 3)),
     "count": ptx(count_kernel, array(i4, 3), array(i4, 2), 0, 0, array(i4, 2), array(i8, 2)),
+    "texture": ptx(
+        texture_kernel,
+        0,
+        0,
+        0,
+        0,
+        array(i4, 3),
+        array(f4, 2),
+        *[array(f4, 1)] * 2,
+        array(i4, 2),
+        array(i8, 3),
+    ),
 }
 print(json.dumps(compiled))

@@ -10,8 +10,14 @@ from naive import clamp, run_genome
 
 from deap_cgp_npr.painting import sites as site
 from deap_cgp_npr.painting.atlas import _pyramid
+from deap_cgp_npr.painting.layout import TOUCH
+from deap_cgp_npr.painting.shape import Mark
 
 OPACITY, CANVAS = 2, slice(6, 9)
+
+
+def bakurov(preset):
+    return {"based_on": preset, "search": {"genome": "bakurov", "nodes": 100}}
 
 
 class NaivePainter:
@@ -50,16 +56,21 @@ class NaivePainter:
             )
         ].astype(np.float32)
         slope = (found[:, 1] - 128 + 1j * (found[:, 2] - 128)) / 127 * np.exp(1j * angle)
-        shade = self.settings.relief * (0.6 * slope.real + 0.8 * slope.imag) + place[site.TONE :, None]
+        shade = (
+            self.settings.relief * (0.6 * slope.real + 0.8 * slope.imag)
+            + place[site.TONE : site.TONE + 3, None]
+        )
         wet = found[:, 0] > 0
         return rows[inside][wet], columns[inside][wet], found[wet, 0] / 255, shade[:, wet], at_center
 
     def places(self, painted):
         """Yield each stroke's site; the caller marks `painted` in between."""
         if self.settings.placement == "passes":
-            yield from self.easel.planner.sites.T[: self.settings.strokes]
+            for layer, sites in self.easel.layout.groups:
+                # Only a manner lays touches and lines.
+                yield from sites.T if layer < TOUCH else ()
             return
-        _, _, cells, order, *_ = self.easel.planner.arguments
+        cells, order = self.easel.layout.groups[0].sites, self.easel.layout.order
         flat, count = painted.reshape(-1), 0
         for pixel in order:
             if count == self.settings.strokes or flat.mean() >= self.settings.coverage:
@@ -92,3 +103,39 @@ class NaivePainter:
                 color = clamp(old + (np.minimum(old, color) - old) * cover)
             canvas[:, rows, columns] = color
         return np.floor(np.moveaxis(canvas, 0, 2) * 255 + 0.5).astype(np.uint8)
+
+
+def paint_marks(painter, genome):
+    """Paint the marks that the real planner lists, each over the whole canvas, in blending paint."""
+    easel = painter._easel
+    plan = easel.plan(painter.key(genome))[1]
+    canvas, (rows, columns) = (
+        easel.terminals.values[CANVAS].astype(float),
+        np.indices((easel.height, easel.width)),
+    )
+    for mark in plan.table.T[: plan.count].astype(float):
+        brush, span = easel.brushes[int(mark[Mark.BRUSH])], mark[Mark.SPAN]
+        length = mark[Mark.LENGTH] * mark[Mark.SCALE] * easel.settings.size
+        levels = _pyramid(brush, True)
+        level = next((each for each in levels if each.shape[1] - 2 >= length / span), levels[-1])
+        texels = np.ascontiguousarray(level[1:-1, 1:-1]).view(np.uint8).reshape(len(level) - 2, -1, 4)
+        direction = complex(mark[Mark.COS], mark[Mark.SIN])
+        offsets = columns + 0.5 - mark[Mark.X] * easel.width + 1j * (rows + 0.5 - mark[Mark.Y] * easel.height)
+        offsets = offsets / direction / (length / 2)
+        u = offsets.real
+        v = (offsets.imag - mark[Mark.BEND] * u**2) * span / mark[Mark.WIDTH]
+        v *= brush.opacity.width / brush.opacity.height
+        inside = (abs(u) < 1) & (abs(v) < 1)
+        shares = (v[inside] + 1) / 2, mark[Mark.FROM] + span * (u[inside] + 1) / 2
+        found = texels[
+            *(
+                (each * size).astype(int).clip(0, size - 1)
+                for each, size in zip(shares, texels.shape, strict=False)
+            )
+        ].astype(float)
+        slope = (found[:, 1] - 128 + 1j * (found[:, 2] - 128)) / 127 * direction
+        tone, shift, color = (mark[row : row + 3, None] for row in (Mark.TONE, Mark.SHIFT, Mark.COLOR))
+        shade, color = mark[Mark.RELIEF] * (0.6 * slope.real + 0.8 * slope.imag) + tone, clamp(color + shift)
+        color = clamp(color + shade * np.array([[1.1], [1.0], [0.8]]) * (0.35 + 0.55 * color))
+        canvas[:, inside] += (color - canvas[:, inside]) * np.minimum(found[:, 0] / 255 * mark[Mark.LOAD], 1)
+    return np.floor(np.moveaxis(canvas, 0, 2) * 255 + 0.5).astype(np.uint8)

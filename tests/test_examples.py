@@ -23,7 +23,8 @@ def test_an_example_solves_its_problem(name, start, tmp_path):
 
 
 def test_the_toolbox_example_paints_a_likeness(tmp_path):
-    assert last_line("paint_with_toolbox.py", tmp_path).startswith("blue = ")
+    assert " = " in last_line("paint_with_toolbox.py", tmp_path)
+    assert len(list(tmp_path.glob("style-*.json"))) == 6
     assert cgp.measure(tmp_path / "painting.png", cgp.sample_photo())["color"] < 0.07
 
 

@@ -58,7 +58,9 @@ def chunk_functions(
         sums[Lanes(at)] = slot.trace.constant(0, FLOAT64)
 
     @target.lanewise
-    def add_up(registers: Any, output: Any, outputs: Any, slot: Any, results: Any, program: Any, chunk: Any) -> None:
+    def add_up(
+        registers: Any, output: Any, outputs: Any, slot: Any, results: Any, program: Any, chunk: Any
+    ) -> None:
         sums, at = partial_sums(registers, output, outputs, slot)
         results[program, output, chunk] = results[program, output, chunk] + sums[at]
 

@@ -62,8 +62,11 @@ def _marking(formula: Formula) -> Callable[..., Value]:
         value, *masks = formula(*arguments)
         for step, mask in enumerate(masks):
             if mask is not None:
-                mark = opaque(value.trace.constant(_RAISED[value.dtype.itemsize] + step, _bits(value).dtype))
-                value = np.where(mask, mark, _bits(value)).view(value.dtype)
+                mark: Value = opaque(
+                    value.trace.constant(_RAISED[value.dtype.itemsize] + step, _bits(value).dtype)
+                )
+                bits: Value = np.where(mask, mark, _bits(value))
+                value = bits.view(value.dtype)
         return value
 
     return run

@@ -1,14 +1,13 @@
 """The interpreter: one switch for each instruction, and then a loop over a tile of points."""
 
 import functools
-from collections.abc import Iterator
 from typing import Any
 
 from numba.core import cgutils
 
 from ..compiling.cache import Kernel
 from ..compiling.memory import Memory, load_lanes, store_lanes
-from ..compiling.symbols import INT32, INT64, Symbol, where
+from ..compiling.symbols import INT32, INT64, Symbol, loop, where
 from ..compiling.target import Target
 from ..programs.schedule import IN_INPUTS, IN_STEADY_REGISTER, IN_UNIFORMS
 from .instructions import Instruction, Instructions
@@ -36,11 +35,6 @@ class _Emitter:
         self.inputs, self.at, self.uniforms, self.column = inputs, at, uniforms, column
         self.steps, self.dtype = steps.astype(INT64), registers.dtype
 
-    def count(self, stop: Symbol, start: Symbol | None = None) -> Iterator[Symbol]:
-        """Yield once; what the caller then emits is the body of a loop."""
-        with cgutils.for_range(self.builder, stop.value, None if start is None else start.value) as loop:
-            yield Symbol(self.trace, loop.index, stop.dtype)
-
     def advanced(self, pointer: Any, distance: Any) -> Any:
         return self.builder.gep(pointer, [distance.value], inbounds=True)
 
@@ -67,7 +61,7 @@ class _Emitter:
         destination = self.register(self.code[row, 1] >> 2)
         steps = where((self.code[row, 1] & 3) == IN_STEADY_REGISTER, 1, self.steps)
         operands = [self.operand(self.code[row, 2 + n]) for n in range(instruction.arity)]
-        for step in self.count(steps):
+        for step in loop(steps):
             values = [
                 load_lanes(self.trace, self.advanced(pointer, step * stride), self.dtype)
                 for pointer, stride in operands
@@ -76,7 +70,7 @@ class _Emitter:
 
     def run_all(self, instructions: Instructions, first: Symbol, last: Symbol) -> None:
         builder = self.builder
-        for row in self.count(last, first):
+        for row in loop(last, first):
             done = builder.append_basic_block()
             switch = builder.switch(self.code[row, 0].value, done)
             for opcode, instruction in enumerate(instructions):

@@ -31,20 +31,31 @@ def lower(
     nodes: int,
     node_genes: int,
     arities: Ints,
+    add: int,
+    multiply: int,
 ) -> Ints:
     """Return the Program table, or no rows if a gene is invalid."""
     if first_invalid(genes, choices, terminals) >= 0:
         return terminal_rows[:0].copy()
-    graph = np.zeros((terminals + nodes, terminal_rows.shape[1]), np.int32)
+    outputs = genes[nodes * node_genes : len(choices)].astype(np.int32)
+    scaled = len(outputs) if add >= 0 else 0
+    graph = np.zeros((terminals + nodes + 4 * scaled, terminal_rows.shape[1]), np.int32)
     for row in range(len(terminal_rows)):
         for column in range(graph.shape[1]):
             graph[row, column] = terminal_rows[row, column]
-    for constant in range(len(genes) - len(choices)):
+    for constant in range(terminals - len(terminal_rows)):
         write_constant(graph[len(terminal_rows) + constant], genes[len(choices) + constant])
     for node in range(nodes):
         for column in range(node_genes):
             graph[terminals + node, column] = genes[node * node_genes + column]
-    return canonical(graph, genes[nodes * node_genes : len(choices)].astype(np.int32), arities)
+    for output in range(scaled):
+        row, pair = terminals + nodes + 4 * output, len(genes) - 2 * (scaled - output)
+        write_constant(graph[row], genes[pair])
+        write_constant(graph[row + 1], genes[pair + 1])
+        graph[row + 2, 0], graph[row + 2, 1], graph[row + 2, 2] = multiply, row + 1, outputs[output]
+        graph[row + 3, 0], graph[row + 3, 1], graph[row + 3, 2] = add, row, row + 2
+        outputs[output] = row + 3 if genes[pair + 1] else row
+    return canonical(graph, outputs, arities)
 
 
 @kernel
@@ -61,9 +72,12 @@ def active_genes(
     first_constant = nodes * node_genes + outputs
     active = np.zeros(len(genes), np.bool_)
     reached = np.zeros(terminals + nodes, np.bool_)
-    for gene in range(nodes * node_genes, first_constant):
-        active[gene] = True
-        if 0 <= genes[gene] < len(reached):
+    first_offset = first_constant + terminals - len(terminal_rows)
+    active[first_offset:] = True
+    for output, gene in enumerate(range(nodes * node_genes, first_constant)):
+        # A gain of 0 cuts a scaled output off from its node.
+        active[gene] = first_offset == len(genes) or genes[first_offset + 2 * output + 1] != 0
+        if active[gene] and 0 <= genes[gene] < len(reached):
             reached[int(genes[gene])] = True
     for node in range(nodes - 1, -1, -1):
         first = node * node_genes
@@ -76,8 +90,8 @@ def active_genes(
     for terminal in range(len(terminal_rows)):
         if reached[terminal] and terminal_rows[terminal, 0] >= 0:
             reached[terminal_rows[terminal, 1] : terminal_rows[terminal, 3] + 1] = True
-    for gene in range(first_constant, len(genes)):
-        active[gene] = reached[terminals - len(genes) + gene]
+    for gene in range(first_constant, first_offset):
+        active[gene] = reached[terminals - first_offset + gene]
     return active
 
 

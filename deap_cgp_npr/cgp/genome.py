@@ -107,7 +107,7 @@ class Genome:
         grid = self.grid
         checked = self.genes, grid.choices, grid.terminals
         table = kernels.lower(
-            *checked, grid.terminal_rows, grid.nodes, grid.node_genes, grid.language.arities
+            *checked, grid.terminal_rows, grid.nodes, grid.node_genes, grid.language.arities, *grid.scaling
         )
         if not len(table):
             gene = kernels.first_invalid(*checked)
@@ -125,5 +125,7 @@ def initGenome(individual_class: type[Individual], grid: Grid) -> Individual:
     """Return an individual of that class with random genes."""
     genes = np.empty(grid.length)
     kernels.draw_all(genes, grid.choices, grid.terminals, random.getrandbits(63))
-    genes[grid.first_constant :] = [grid.draw_constant(index) for index in range(grid.constants)]
+    genes[grid.first_constant :] = [
+        grid.draw_constant(index) for index in range(grid.length - grid.first_constant)
+    ]
     return individual_class(genes, grid)

@@ -1,6 +1,7 @@
 """The shape of a CGP genome."""
 
 import functools
+import operator
 import random
 from collections.abc import Callable, Sequence
 from numbers import Integral
@@ -10,6 +11,7 @@ import numpy as np
 from deap import gp
 
 from ..errors import InputError, check_number, check_whole
+from ..language import arithmetic
 from ..language.language import Language
 from ..programs.program import CONSTANT, INPUT, table_width
 
@@ -23,11 +25,13 @@ class Grid:
     `outputs` is a number or a list of names. `constants` genes hold numbers that evolve: they are
     drawn from the set's ephemerals in turn (four genes for each by default), or, if it has none,
     evenly from `constant_range`. In the tensor language, each of `colors` further terminals is a
-    colour made of three more such genes.
+    colour made of three more such genes. With `scaled`, each output is `add(offset, mul(gain, node))`,
+    with two more such genes of its own, so that a small step in them is a small change in it.
 
     The genes are: for each node, a function and one address for each argument of the widest
-    function; an address for each output; the constants. Addresses count the inputs, the set's
-    fixed constants, the colours, the evolving constants, and then the nodes, column by column.
+    function; an address for each output; the constants; any offsets and gains, in pairs. Addresses
+    count the inputs, the set's fixed constants, the colours, the evolving constants, and then the
+    nodes, column by column.
     """
 
     def __init__(
@@ -40,6 +44,7 @@ class Grid:
         constants: int | None = None,
         constant_range: tuple[float, float] = (-1.0, 1.0),
         colors: int = 0,
+        scaled: bool = False,
     ) -> None:
         self.language = language = Language.of(pset)
         _check_set(language)
@@ -70,7 +75,10 @@ class Grid:
         self.node_genes = 1 + int(language.arities[: language.functions].max())
         self.first_output = self.nodes * self.node_genes
         self.first_constant = self.first_output + self.outputs
-        self.length = self.first_constant + constants
+        self.first_offset, self.scaled = self.first_constant + constants, bool(scaled)
+        self.length = self.first_offset + 2 * self.outputs * self.scaled
+        # The opcodes that scale an output, or -1.
+        self.scaling = _scaling(language) if scaled else (-1, -1)
         # Grids with the same signature can exchange genes.
         self.signature = (
             language.vocabulary,
@@ -80,6 +88,7 @@ class Grid:
             self.levels_back,
             constants,
             colors,
+            self.scaled,
         )
 
     @property
@@ -114,7 +123,11 @@ class Grid:
     def draw_constant(self, index: int) -> float:
         """Return a random value for the constant gene with that index among the constants."""
         draws: list[Callable[[], float]] = self.language.ephemerals
-        return float(draws[index % len(draws)]() if draws else random.uniform(*self.constant_range))
+        return float(
+            draws[index % len(draws)]()
+            if draws and index < self.constants
+            else random.uniform(*self.constant_range)
+        )
 
     def __deepcopy__(self, memo: dict[int, Any]) -> "Grid":
         return self
@@ -127,6 +140,19 @@ class Grid:
             f"Grid({self.pset.name!r}, outputs={self.outputs}, columns={self.columns}, rows={self.rows}, "
             f"levels_back={self.levels_back}, constants={self.constants})"
         )
+
+
+def _scaling(language: Language) -> tuple[int, int]:
+    meanings = [getattr(each.function, "definition", each.function) for each in language.operations]
+    twins = (arithmetic.add, operator.add, np.add), (arithmetic.multiply, operator.mul, np.multiply)
+    add, multiply = (
+        [code for code, each in enumerate(meanings) if any(each is t for t in group)] for group in twins
+    )
+    if not (add and multiply):
+        raise InputError(
+            "scaled outputs need a sum and a product; add operator.add and operator.mul to the set"
+        )
+    return add[0], multiply[0]
 
 
 def _check_set(language: Language) -> None:

@@ -5,6 +5,7 @@ import random
 from ..errors import InputError, check_number
 from . import genes as kernels
 from .genome import Genome, Individual
+from .grid import Grid
 
 # An ephemeral may have few values, or only one.
 _DRAWS_FOR_A_NEW_CONSTANT = 64
@@ -58,12 +59,46 @@ def mutConstants(individual: Individual, sigma: float, indpb: float) -> tuple[In
     return (individual,)
 
 
+def mutOutputs(individual: Individual, sigma: float, indpb: float) -> tuple[Individual]:
+    """With probability `indpb`, let each output follow another terminal or node, a terminal more often.
+
+    A scaled output gets a gain of about `sigma` or, as often, of 0, which keeps formulas short.
+    """
+    _check_probability(indpb)
+    check_number("sigma", sigma, 0)
+    grid = individual.grid
+    for output in range(grid.outputs):
+        if random.random() < indpb:
+            addresses = grid.terminals + grid.nodes * (random.random() < 0.4)
+            individual.genes[grid.first_output + output] = random.randrange(addresses)
+            if grid.scaled:
+                gain = random.gauss(0, sigma) if random.random() < 0.5 else 0
+                individual.genes[grid.first_offset + 2 * output + 1] = gain
+    return (individual,)
+
+
+def _shared_grid(ind1: Genome, ind2: Genome) -> Grid:
+    if ind1.grid.signature != ind2.grid.signature:
+        raise InputError("the parents have different grids; cross only genomes of one grid and set")
+    return ind1.grid
+
+
 def cxNodes(ind1: Individual, ind2: Individual) -> tuple[Individual, Individual]:
     """Swap the genes between two cuts, which never fall inside a node."""
-    grid = ind1.grid
-    if grid.signature != ind2.grid.signature:
-        raise InputError("the parents have different grids; cross only genomes of one grid and set")
-    cuts = sorted(random.sample(range(grid.nodes + grid.outputs + grid.constants + 1), 2))
+    grid = _shared_grid(ind1, ind2)
+    cuts = sorted(random.sample(range(grid.nodes + grid.length - grid.first_output + 1), 2))
     swapped = slice(*(cut + min(cut, grid.nodes) * (grid.node_genes - 1) for cut in cuts))
     ind1.genes[swapped], ind2.genes[swapped] = ind2.genes[swapped], ind1.genes[swapped].copy()
+    return ind1, ind2
+
+
+def cxOutputs(ind1: Individual, ind2: Individual, indpb: float = 0.5) -> tuple[Individual, Individual]:
+    """Swap each output, with its offset and gain, with probability `indpb`. It suits parents that are kin."""
+    _check_probability(indpb)
+    grid = _shared_grid(ind1, ind2)
+    for output in range(grid.outputs):
+        if random.random() < indpb:
+            pair = grid.first_offset + 2 * output
+            genes = [grid.first_output + output, *(pair, pair + 1)[: 2 * grid.scaled]]
+            ind1.genes[genes], ind2.genes[genes] = ind2.genes[genes], ind1.genes[genes]
     return ind1, ind2

@@ -7,10 +7,12 @@ from pathlib import Path
 
 import click
 
-from ..errors import InputError
-from ..ownership import is_own, marked
+from ..errors import InputError, check_choice
+from ..ownership import marked
+from ..painting.settings import SETTINGS
 from . import options
-from .options import DEFAULT_OUTPUT_SIZE, PATH, option
+from .options import DEFAULT_OUTPUT_SIZE, PATH, named_values, option
+from .outputs import check_replaceable
 
 _ANIMATION_SIZE = 720
 
@@ -30,24 +32,22 @@ def _destinations(photos: list[Path], output: str) -> list[Path]:
     return paths
 
 
-def _check_replaceable(path: Path, inputs: list[Path], named_by_user: bool) -> None:
-    if not os.path.lexists(path):
-        return
-    for source in inputs:
-        if path.exists() and source.exists() and path.samefile(source):
-            raise InputError(f"the painting would overwrite the input {path}; choose another output")
-    if not (named_by_user or is_own(path)):
-        raise InputError(
-            f"{path} is already there, and not as `apply` left it; move it, or choose another output"
-        )
-
-
 @click.command()
 @click.argument("style", type=PATH)
 @click.argument("sources", type=PATH, nargs=-1, required=True, metavar="PHOTO...")
 @click.option("-o", "--output", required=True, metavar="FILE_OR_DIR", help="A picture to write, or a folder.")
 @option("--output-size", int, "PX", f"The long side.  [default: the photo's, at least {DEFAULT_OUTPUT_SIZE}]")
 @options.mask
+@options.palette
+@option("--seed", int, "N", "Lay the strokes in other places.  [default: the style's]")
+@option(
+    "--set changes",
+    str,
+    "NAME=VALUE",
+    "Change a setting; `paint --help` lists them.",
+    multiple=True,
+    callback=named_values,
+)
 @click.option("--animate", is_flag=True, help="Also write NAME.strokes.gif, of the strokes being laid.")
 @click.option("--stroke-list", is_flag=True, help="Also write NAME.strokes.json.")
 @options.backend
@@ -57,13 +57,16 @@ def apply(
     output: str,
     output_size: int | None,
     mask: Path | None,
+    palette: str | None,
+    seed: int | None,
+    changes: dict[str, str],
     animate: bool,
     stroke_list: bool,
     backend: str,
 ) -> None:
     """Paint photos, or folders of them, at any size.
 
-    STYLE is a style file, or the name of a preset, each of which comes with a style.
+    STYLE is a style file, or a name from `cgp-npr styles`.
     """
     from ..imaging.files import check_format, pictures_in, read_image, write_image
     from ..painting import replay
@@ -74,18 +77,20 @@ def apply(
     photos = [photo for source in sources for photo in (pictures_in(source) if source.is_dir() else [source])]
     if not photos:
         raise InputError(f"{sources[0]} holds no pictures")
-    loaded, paths = Style.load(style), _destinations(photos, output)
+    for name in changes:
+        check_choice("a setting", name, SETTINGS)
+    loaded, paths = Style.load(style).changed(seed, palette, **changes), _destinations(photos, output)
     check_output_size(1 if output_size is None else output_size)
     check_format(paths[0], output_size or 1)
     inputs, others = (
-        [style, *photos, *filter(None, [mask])],
+        [style, *photos, *map(Path, filter(None, [mask, palette]))],
         [".strokes.gif"] * animate + [".strokes.json"] * stroke_list,
     )
     failures = []
     for photo, path in zip(photos, paths, strict=True):
         try:
             for each in (path, *map(path.with_suffix, others)):
-                _check_replaceable(each, inputs, each == Path(output))
+                check_replaceable(each, inputs, each == Path(output))
             pixels = read_image(photo)
             size = output_size or min(max(*pixels.shape, DEFAULT_OUTPUT_SIZE), MAX_OUTPUT_SIZE)
             check_format(path, size)

@@ -16,10 +16,11 @@ from .paint import paint
 from .resume import resume
 from .score import score
 from .serve import serve
+from .styles import styles
 
 
 @click.group(
-    commands=[paint, apply, score, draw, evolve, resume, launch, serve],
+    commands=[paint, apply, styles, score, draw, evolve, resume, launch, serve],
     context_settings={"help_option_names": ["-h", "--help"]},
 )
 @click.version_option(__version__)

@@ -6,6 +6,8 @@ from typing import Any
 
 import click
 
+from ..painting.settings import SETTINGS, Setting
+
 PATH = click.Path(path_type=Path)
 DEFAULT_OUTPUT_SIZE = 2048
 
@@ -37,6 +39,28 @@ def named_numbers(
         raise click.BadParameter("give NAME=NUMBER, such as lum=2") from None
 
 
+def named_values(context: click.Context, option: click.Parameter, pairs: tuple[str, ...]) -> dict[str, str]:
+    if not all("=" in pair for pair in pairs):
+        raise click.BadParameter("give NAME=VALUE, such as relief=0.6")
+    return {
+        name.strip().lower().replace("-", "_"): value
+        for name, value in (pair.split("=", 1) for pair in pairs)
+    }
+
+
+def _setting_option(name: str, setting: Setting) -> Decorator:
+    """The value stays text until the setting reads it."""
+    values = "|".join(setting.choices) or ("{:g}..{:,}".format(*setting.limits) if setting.limits else "TEXT")
+    return option(f"--{name.replace('_', '-')}", str, values, setting.help)
+
+
+settings = together(*(_setting_option(name, setting) for name, setting in SETTINGS.items()))
+palette = option(
+    "--palette",
+    str,
+    "COLORS",
+    "Use only these paints: colours with commas between, or a picture of swatches.",
+)
 BACKEND = click.Choice(["auto", "cpu", "cuda"])
 backend = option("--backend", BACKEND, "B", "auto, cpu or cuda.", "auto")
 folder = click.option(

@@ -1,5 +1,6 @@
 """Arrays inside a traced function."""
 
+import collections
 import copy
 from typing import Any
 
@@ -8,11 +9,27 @@ from llvmlite import ir
 from .symbols import INT32, INT64, SCALAR_TYPES, Symbol, Trace
 
 
+def row_numbers(names: str, first: int = 0) -> Any:
+    """Return a table's rows by name, and their end as `ROWS`, in a form that kernels can read.
+
+    `NAME*3` is the first of three rows.
+    """
+    numbers = {}
+    for name, _, count in (each.partition("*") for each in names.split()):
+        numbers[name], first = first, first + int(count or 1)
+    make: Any = collections.namedtuple
+    return make("rows", [*numbers, "ROWS"])(*numbers.values(), first)
+
+
 class Lanes:
     """An index that stands for consecutive elements, one for each lane, beginning at `start`."""
 
     def __init__(self, start: Any) -> None:
         self.start = start
+
+
+class EveryOther(Lanes):
+    """As `Lanes`, for reading the elements `start`, `start + 2`, and so on."""
 
 
 def lane_numbers(start: Symbol) -> Any:
@@ -47,6 +64,9 @@ class Memory:
         self.trace, self.data, self.dtype = trace, array.data, dtype
         self.shape = [trace.builder.extract_value(array.shape, axis) for axis in range(ndim)]
 
+    def size(self, axis: int) -> Symbol:
+        return Symbol(self.trace, self.shape[axis], INT64)
+
     def view(self, dtype: Any) -> "Memory":
         """Return a flat array's memory as another type."""
         other = copy.copy(self)
@@ -65,6 +85,10 @@ class Memory:
 
     def __getitem__(self, index: Any) -> Any:
         *outer, last = index if isinstance(index, tuple) else (index,)
+        if isinstance(last, EveryOther) and (width := self.trace.width) > 1:
+            halves = (self[*outer, Lanes(last.start + first)].value for first in (0, width))
+            evens = ir.VectorType(SCALAR_TYPES[INT32], width)(list(range(0, 2 * width, 2)))
+            return Symbol(self.trace, self.trace.builder.shuffle_vector(*halves, evens), self.dtype)
         if isinstance(last, Lanes):
             return load_lanes(self.trace, self.pointer(*outer, last.start), self.dtype)
         if isinstance(last, Symbol) and last.is_vector:

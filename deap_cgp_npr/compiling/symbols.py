@@ -5,13 +5,13 @@ vectors on the CPU, scalars on CUDA. Literals take the type of the other operand
 fused or reordered, so both targets give the same bits.
 """
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
 from llvmlite import ir
-from numba.core.cgutils import get_or_insert_function
+from numba.core.cgutils import for_range, get_or_insert_function
 
 BOOL, INT32, INT64 = np.dtype(bool), np.dtype(np.int32), np.dtype(np.int64)
 FLOAT32, FLOAT64 = np.dtype(np.float32), np.dtype(np.float64)
@@ -198,6 +198,12 @@ def clamp(a: Any, low: Any, high: Any) -> Any:
     """Limit `a` to low..high, with NaN as `low`. Takes arrays as well as Symbols."""
     a = np.where(a > low, a, low)
     return np.where(a < high, a, high)
+
+
+def loop(stop: Symbol, start: Symbol | None = None) -> Iterator[Symbol]:
+    """Yield once; what the caller then emits is the body of a loop."""
+    with for_range(stop.trace.builder, stop.value, None if start is None else start.value) as counter:
+        yield Symbol(stop.trace, counter.index, stop.dtype)
 
 
 def opaque(integer: Symbol) -> Symbol:

@@ -1,14 +1,25 @@
 """The search loops."""
 
+import random
 from collections.abc import Callable
 from typing import Any, Unpack
 
 from deap import tools
 
 from ..errors import check_number, check_whole
+from .diversity import DiversityArchive
 from .progress import Control, Progress
 from .ranks import selSumOfRanks
 from .variation import forget_fitness, varExclusive
+
+
+def _child(parent: Any, mates: list[Any], toolbox: Any, cxpb: float, **rate: float) -> Any:
+    child = toolbox.clone(parent)
+    if cxpb and random.random() < cxpb:
+        child = toolbox.mate(child, toolbox.clone(random.choice(mates)))[0]
+    (child,) = toolbox.mutate(child, **rate)
+    forget_fitness(child, parent)
+    return child
 
 
 def eaOnePlusLambda(
@@ -21,13 +32,15 @@ def eaOnePlusLambda(
     verbose: bool = __debug__,
     *,
     mu: int = 1,
+    cxpb: float = 0.0,
     schedule: Callable[[int], float] | None = None,
     **control: Unpack[Control],
 ) -> tuple[list[Any], tools.Logbook]:
     """Evolve `mu` parents by mutation, `lambda_` children a generation; return `(parents, logbook)`.
 
     It uses the toolbox's `clone`, `mutate`, `map`, `evaluate` and `select`. `stats` sees the parents
-    and `halloffame` every individual. `schedule(generation)` gives `mutate` its `indpb`.
+    and `halloffame` every individual. `schedule(generation)` gives `mutate` its `indpb`. With
+    probability `cxpb`, `mate` first crosses a child with any of the parents.
 
     It stops after `ngen` generations, when `callback(generation, parents)` is true, when a parent is
     as good as `target` in every objective, or at `max_evaluations` or `max_seconds`. With a
@@ -35,6 +48,7 @@ def eaOnePlusLambda(
     """
     check_whole("lambda_", lambda_, 1)
     check_whole("mu", mu, 1)
+    check_number("cxpb", cxpb, 0, 1)
     progress = Progress(population, toolbox, ngen, stats, halloffame, verbose, **control)
     for generation in progress.generations():
         offspring = []
@@ -42,9 +56,7 @@ def eaOnePlusLambda(
         for index in range(lambda_ if generation else 0):
             # Parents take turns across generations too, or with mu > lambda_ some would never breed.
             parent = population[(generation * lambda_ + index) % len(population)]
-            (child,) = toolbox.mutate(toolbox.clone(parent), **rate)
-            forget_fitness(child, parent)
-            offspring.append(child)
+            offspring.append(_child(parent, population, toolbox, cxpb, **rate))
         # Offspring come first so that they win ties and inactive genes can drift.
         contenders = (
             progress.evaluate(offspring) + population if generation else progress.evaluate(population)
@@ -88,6 +100,43 @@ def eaGenerational(
         children = progress.evaluate(children + [toolbox.individual() for _ in range(arriving)])
         # More than the elites stay only when the evaluations have run out.
         population[:] = selSumOfRanks(population, len(population) - len(children)) + children
+    return population, progress.logbook
+
+
+def eaQualityDiversity(
+    population: list[Any],
+    toolbox: Any,
+    archive: DiversityArchive,
+    lambda_: int,
+    ngen: int | None,
+    stats: Any = None,
+    halloffame: Any = None,
+    verbose: bool = __debug__,
+    *,
+    cxpb: float = 0.0,
+    **control: Unpack[Control],
+) -> tuple[list[Any], tools.Logbook]:
+    """Fill the archive with the best of many kinds; return `(its members, logbook)`.
+
+    Each generation, `lambda_` children of members chosen evenly are offered to it. It uses the
+    toolbox's `clone`, `mutate`, `map` and `evaluate`, and `mate` with probability `cxpb`. It stops,
+    and takes a `checkpoint`, as `eaOnePlusLambda` does.
+    """
+    check_whole("lambda_", lambda_, 1)
+    check_number("cxpb", cxpb, 0, 1)
+    progress = Progress(population, toolbox, ngen, stats, halloffame, verbose, **control)
+
+    def offer(individuals: list[Any]) -> None:
+        archive.update(individuals)
+        # Until one is fit for the archive, the search wanders from the latest.
+        population[:] = archive or individuals or population
+
+    if progress.start:
+        archive.clear()
+        offer(list(population))
+    for generation in progress.generations():
+        children = (_child(random.choice(population), population, toolbox, cxpb) for _ in range(lambda_))
+        offer(progress.evaluate(list(children) if generation else list(population)))
     return population, progress.logbook
 
 

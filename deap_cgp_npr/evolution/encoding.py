@@ -13,7 +13,7 @@ from ..errors import InputError
 from ..language.tensor import Color, Scalar
 from .variation import other_attributes
 
-_SHAPE = ("outputs", "columns", "rows", "levels_back", "constants", "colors")
+_SHAPE = ("outputs", "columns", "rows", "levels_back", "constants", "colors", "scaled")
 
 
 def random_state(stored: Any) -> tuple[Any, ...]:
@@ -111,8 +111,8 @@ def encode(individual: Any, pset: gp.PrimitiveSetTyped | None = None) -> Documen
     }
     if attributes := {name: each for name, each in other_attributes(individual).items() if _is_plain(each)}:
         stored["attributes"] = attributes
-    if (measures := getattr(individual, "measures", None)) is not None:
-        stored["measures"] = measures
+    if hasattr(individual, "measures"):
+        stored["measures"] = individual.measures
     return stored
 
 
@@ -136,7 +136,7 @@ def decode(stored: Document, like: Any, pset: gp.PrimitiveSetTyped | None, grid:
         ):
             setattr(individual, name, value)
     if "measures" in stored:
-        individual.measures = tuple(map(float, stored["measures"]))
+        individual.measures = None if stored["measures"] is None else tuple(map(float, stored["measures"]))
     individual.fitness.wvalues = tuple(map(float, stored["fitness"]))
     if len(individual.fitness.wvalues) != len(individual.fitness.weights):
         raise ValueError("a fitness has the wrong number of values")

@@ -58,7 +58,8 @@ def set_result(individual: Any, result: Any) -> None:
     individual.fitness.values = result
     if type(result) is not tuple:
         for name in _BESIDE_A_FITNESS:
-            if getattr(result, name, None) is not None:
+            # One that it has from its parent must not outlive that parent's fitness.
+            if hasattr(result, name) and (getattr(result, name) is not None or name == "measures"):
                 setattr(individual, name, getattr(result, name))
 
 

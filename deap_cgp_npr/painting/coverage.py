@@ -11,18 +11,16 @@ from ..backends.instructions import Instructions
 from ..backends.interpreter import interpreter
 from ..compiling.cache import Kernel, kernel, named
 from ..compiling.target import CPU
-from ..imaging.files import fitted
 from . import strokes
 from .atlas import make_atlas
 from .brushes import Brush
-from .medium import amounts
-from .plan import Plan, place, with_spare
+from .layout import BODY, Layout
+from .look import Course, decide
+from .mixing import choose_paints
+from .plan import Plan, Prepared, copy_rows, place, with_spare
 from .settings import Settings
-from .sites import COVERAGE_CELLS, SITE_FIELDS, Sites, cell_sites, site_pixels
-from .spans import row_span, stroke_outline, stroke_rows
+from .shape import PLACED_ROWS, Mark, mark_outline, mark_rows, row_span
 from .stages import Stages
-from .strokes import PLACED_FIELDS
-from .terminals import Terminals
 
 TILE, LANES = CPU.tile, CPU.width
 _NEXT, _SKIP, _SCAN = range(3)
@@ -52,8 +50,8 @@ def _next_bare(bare: Any, bare_in_row: Any, x: int, y: int) -> tuple[int, int]:
 @CPU.function
 def _cover(bare: Any, bare_in_row: Any, placed: Any, texels: Any, columns: int) -> int:
     """Mark the cells under stroke 0 as painted, and return how many were bare."""
-    outline, total = stroke_outline(placed, 0), 0
-    top, bottom = stroke_rows(placed, 0, 0, len(bare))
+    outline, total = mark_outline(placed, 0), 0
+    top, bottom = mark_rows(placed, 0, 0, len(bare))
     for y in range(top, bottom):
         left, right = row_span(outline, y, columns)
         for word in range(left // LANES, (right + LANES - 1) // LANES if left < right else 0):
@@ -73,11 +71,8 @@ def _coverage_kernel(instructions: Instructions) -> Kernel:
         code: Any,
         constants: Any,
         register_count: int,
-        output_count: int,
-        read: Any,
-        planes: Any,
-        pixels: Any,
-        cells: Sites,
+        uniforms: int,
+        prepared: Prepared,
         order: Any,
         columns: int,
         placement: int,
@@ -85,21 +80,19 @@ def _coverage_kernel(instructions: Instructions) -> Kernel:
         may_stay_bare: int,
         texels: Any,
         levels: Any,
-        medium: Any,
     ) -> Any:
-        rows, bare_cells = cells.shape[1] // columns, cells.shape[1]
+        cells, values, _, _, _, amounts, pairs = prepared
+        rows, bare_cells = len(order) // columns, len(order)
         bare = np.full((rows, (columns + LANES - 1) // LANES), 0xFFFF, np.uint16)
         bare[:, -1] = 0xFFFF >> -columns % LANES
         bare_in_row = np.full(rows, columns)
-        capacity = with_spare(limit)
-        sites, outputs = (
-            np.zeros((SITE_FIELDS, capacity), np.float32),
-            np.zeros((output_count, capacity), np.float32),
-        )
+        table = np.empty((Mark.ROWS + uniforms, with_spare(limit)), np.float32)
         # One stroke at a time, in lane 0.
-        inputs, site = np.zeros((len(planes), LANES), np.float32), np.ones((SITE_FIELDS, LANES), np.float32)
-        geometry, placed = np.zeros((3, LANES), np.float32), np.empty((PLACED_FIELDS, LANES), np.float32)
-        registers, count = aligned(register_count * TILE, planes[0, 0]), 0
+        course, placed = (
+            np.empty((Course.ROWS, LANES), np.float32),
+            np.empty((PLACED_ROWS, LANES), np.float32),
+        )
+        registers, lane, count = aligned(register_count * TILE, amounts), np.zeros(1, np.int32), 0
         for candidate in order:
             if count == limit or bare_cells <= may_stay_bare:
                 break
@@ -114,19 +107,14 @@ def _coverage_kernel(instructions: Instructions) -> Kernel:
             bare_in_row[y] -= was_bare
 
             cell = y * columns + x
-            for terminal in read:
-                inputs[terminal, 0] = planes[terminal, pixels[0, cell], pixels[1, cell]]
-            execute(0, len(code), code, registers, 0, inputs, 0, constants, 0, 1)
-            for row in range(SITE_FIELDS):
-                sites[row, count] = site[row, 0] = cells[row, cell]
-            for row in range(output_count):
-                outputs[row, count] = registers[row * TILE]
-            for row in range(3):
-                geometry[row, 0] = outputs[row, count]
-            place(site, geometry, levels, placed, 0, columns, rows, levels.shape[1] // strokes.LEVELS, medium)
+            execute(0, len(code), code, registers, 0, values, cell, constants, 0, 1)
+            decide(cells, cell, BODY, registers, 0, levels, amounts, course)
+            choose_paints(cells, cell, 0, amounts, pairs, course)
+            copy_rows(course, registers, lane, 1, table, count, 0)
+            place(course, levels, placed, 0, columns, rows)
             bare_cells -= was_bare + _cover(bare, bare_in_row, placed, texels, columns)
             count += 1
-        return count, sites, outputs
+        return count, table
 
     return kernel(named(plan, str(instructions)))
 
@@ -136,41 +124,26 @@ class CoveragePlanner:
 
     def __init__(
         self,
-        terminals: Terminals,
-        settings: Settings,
         instructions: Instructions,
-        random: np.random.RandomState,
+        prepared: Prepared,
+        layout: Layout,
+        settings: Settings,
         brushes: tuple[Brush, ...],
     ) -> None:
-        long_side = min(settings.size, COVERAGE_CELLS)
-        columns, rows = fitted(terminals.width, terminals.height, long_side)
-        cells = cell_sites(terminals, settings, columns, rows, random)
-        order = (
-            np.arange(rows * columns) if settings.placement == "scan" else random.permutation(rows * columns)
-        )
+        cells = len(layout.order)
         self.kernel = _coverage_kernel(instructions)
         self.arguments = (
-            terminals.planes,
-            np.array(site_pixels(cells, terminals), np.int32),
-            cells,
-            order,
-            columns,
+            prepared,
+            layout.order,
+            layout.cells[0],
             {"next": _NEXT, "skip": _SKIP, "scan": _SCAN}[settings.placement],
-            min(settings.strokes, len(order)),
-            len(order) - math.ceil(settings.coverage * len(order)),
-            *make_atlas(brushes, settings.stroke_length * long_side, settings.relief > 0),
-            amounts(settings),
+            min(settings.strokes, cells),
+            cells - math.ceil(settings.coverage * cells),
+            *make_atlas(brushes, settings.stroke_length * max(layout.cells), settings.relief > 0),
         )
 
     def __call__(self, stages: Stages) -> Plan:
-        code = stages.stroke
+        code = stages.strokes
         return Plan(
-            *self.kernel(
-                code.instructions,
-                code.constants,
-                code.registers,
-                stages.stroke_outputs,
-                stages.stroke_terminals,
-                *self.arguments,
-            )
+            *self.kernel(code.instructions, code.constants, code.registers, stages.uniforms, *self.arguments)
         )

@@ -17,9 +17,10 @@ from ..imaging.counts import Packed
 from . import strokes
 from .atlas import Atlas
 from .medium import Medium
-from .spans import row_span, stroke_outline, stroke_rows
+from .plan import Habits
+from .shape import mark_outline, mark_rows, reaches, row_span
 from .stages import Stages
-from .strokes import CANVAS, OPACITY, REACH_Y, Y
+from .strokes import CANVAS, OPACITY
 from .terminals import FIRST_CANVAS_TERMINAL, OPACITY_TERMINAL, Planes
 
 TILE, LANES = CPU.tile, CPU.width
@@ -34,9 +35,10 @@ class Strokes(NamedTuple):
     number: int
     placed: NDArray[np.float32]
     uniforms: NDArray[np.float32]
+    habits: Habits
 
 
-class Palette(NamedTuple):
+class Kit(NamedTuple):
     """What all the programs painted at one size have in common."""
 
     instructions: Instructions
@@ -84,7 +86,7 @@ def _fill_from_ground(planes: Any, first: int, length: int, canvas: Any) -> None
 @functools.cache
 def _kernel(instructions: Instructions, medium: Medium) -> Kernel:
     execute, lay = interpreter(instructions, CPU), strokes.paint_layer(CPU, medium)
-    locate, load_found = strokes.split_brush_loader(CPU, medium)
+    locate, load_found, lay_evenly = strokes.split_steps(CPU, medium)
     load_smooth = strokes.brush_loader(CPU, medium, smooth=True)
     round_to_picture = CPU.lanewise(strokes.round_to_picture)
     replaces = medium.paint == "replace"
@@ -142,17 +144,14 @@ def _kernel(instructions: Instructions, medium: Medium) -> Kernel:
         backwards: bool,
         colouring: Any,
     ) -> None:
-        canvas, registers = colouring[-2:]
+        code, read, _, uniforms, amounts, _, _, inputs, canvas, registers = colouring
+        is_even = not (len(read) or smooth or backwards)
         for turn in range(count):
             stroke = count - 1 - turn if backwards else turn
-            if (
-                not top - 1 - placed[REACH_Y, stroke]
-                < placed[Y, stroke]
-                < bottom + 1 + placed[REACH_Y, stroke]
-            ):
+            if not reaches(placed, stroke, top, bottom):
                 continue
-            y, end = stroke_rows(placed, stroke, top, bottom)
-            outline = stroke_outline(placed, stroke)
+            y, end = mark_rows(placed, stroke, top, bottom)
+            outline = mark_outline(placed, stroke)
             x, right = row_span(outline, y, width)
             while y < end:
                 waiting = 0
@@ -174,6 +173,13 @@ def _kernel(instructions: Instructions, medium: Medium) -> Kernel:
                 if not smooth:
                     for slot in range(waiting * LANES):
                         found[np.uint32(slot)] = texels[np.uint32(found[np.uint32(slot)])]
+                if is_even:
+                    execute(0, len(code), code, registers, 0, inputs, 0, uniforms, stroke, 1)
+                    lay_evenly(
+                        placed, stroke, found, registers, spans, waiting, canvas, len(canvas) // 3, amounts
+                    )
+                    continue
+                if not smooth:
                     for span in range(waiting):
                         load_found(placed, stroke, found, registers, span * LANES)
                 flush(spans, waiting, stroke, backwards, *colouring)
@@ -224,20 +230,20 @@ def _kernel(instructions: Instructions, medium: Medium) -> Kernel:
 
 
 def paint_rows(
-    palette: Palette, job: Strokes, planes: Planes, width: int, top: int, bottom: int, picture: Packed
+    kit: Kit, job: Strokes, planes: Planes, width: int, top: int, bottom: int, picture: Packed
 ) -> None:
     """Paint rows top..bottom of the picture. Row 0 of `planes` is the picture's row `top`."""
     code = job.stages.pixel
-    _kernel(palette.instructions, palette.medium)(
+    _kernel(kit.instructions, kit.medium)(
         code.instructions,
         code.registers,
         job.stages.pixel_terminals,
         job.number,
         job.placed,
         job.uniforms,
-        palette.atlas.texels,
-        palette.smooth,
-        palette.amounts,
+        kit.atlas.texels,
+        kit.smooth,
+        kit.amounts,
         planes,
         width,
         top,

@@ -13,7 +13,8 @@ from ..imaging.ssim import check_ssim_size, ssim
 
 PictureFunction = Callable[[Pixels], float]
 
-_BUILT_IN = (*MEASURES, "ssim", "nima")
+BRUSHWORK_MEASURES = ("brushwork", "forms", "hues", "weakness")
+_BUILT_IN = (*MEASURES, *BRUSHWORK_MEASURES, "ssim", "nima")
 # Ralph's bell curve as measured on paintings, and the best that the other two can be.
 _TARGETS = {"mean": 3.1, "sd": 0.75, "ssim": 1.0, "nima": 10.0}
 
@@ -57,10 +58,9 @@ class Objectives:
         if "nima" in self.names:
             self.functions["nima"] = load_nima()
 
-    def __call__(self, measures: tuple[float, ...], picture: Any) -> tuple[float, ...]:
+    def __call__(self, values: dict[str, float], picture: Any) -> tuple[float, ...]:
         """Return the fitness. Only `functions` need the picture."""
-        values = dict(zip(MEASURES, measures, strict=True))
-        values |= {name: float(function(picture.copy())) for name, function in self.functions.items()}
+        values = values | {name: float(function(picture.copy())) for name, function in self.functions.items()}
         return tuple(self._distance(name, values[name]) for name in self.names)
 
     def _distance(self, name: str, value: float) -> float:

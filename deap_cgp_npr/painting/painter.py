@@ -3,6 +3,7 @@
 import dataclasses
 import functools
 import os
+import random
 from collections.abc import Callable, Mapping, Sequence
 from typing import Any
 
@@ -13,53 +14,58 @@ from PIL import Image
 from ..backends.choice import on_best_backend
 from ..backends.threads import spread_map
 from ..cgp.genome import Individual, initGenome
-from ..cgp.grid import Grid
-from ..cgp.lowering import lower
-from ..imaging.counts import Packed, count, pack, unpack
+from ..cgp.variation import mutConstants, mutOutputs, mutPoint
+from ..errors import InputError, check_choice, check_number
 from ..imaging.files import Picture, read_image
-from ..imaging.measures import color_shares, from_counts
-from ..language.painting import OUTPUTS, TERMINALS
+from ..language.language import Language
+from ..language.painting import ALL_OUTPUTS
 from ..problems.problem import Fitness, Problem
 from ..programs.program import Program
+from .analysis import Analysis
 from .brushes import Brush, load_brushes
+from .colors import Colors, Palette, read_palette, sampled
 from .easel import Easel
 from .focus import read_mask
+from .judge import Judge
 from .objectives import Objectives, PictureFunction
+from .preset import PresetSource, preset_changes, read_preset
 from .replay import frames
-from .settings import changed_settings, read_preset
-from .style import Style, painting_set
+from .settings import Settings
+from .style import Style
+from .vocabulary import adopted, genome_grid, whole_set
 
-_CARD_BATCH_PIXELS = 2**28
+_CARD_BATCH_PIXELS = 2**26
+# A mutation nudges about this many of a manner's constants, by one of these steps.
+_NUDGES, _STEPS = 3.0, (0.15, 0.4, 0.8)
+# It also rewires about this many outputs, with gains of about this size.
+_REWIRINGS, _NEW_GAIN = 1.2, 0.5
+# A gentle one makes about this many plain again, so that only what earns its place stays.
+_FORGETTINGS = 1.0
 
 
 class Painter(Problem):
     """Scores a genome by the painting that it makes of `photo`: a path, Pillow image or array.
 
-    `size` is the working long side in pixels, and `stroke_length` the longest stroke as a share of
-    the long side; they and the other `settings` default to the preset's. `brushes` is a folder, or
-    names of bundled brushes. `weights`, `targets` and `tolerances` go by objective; `objectives`
-    adds named functions of the `uint8 (height, width, 3)` picture, to be minimised. `pset` is
-    `primitive_set("painting")` with primitives of your own. `mask` is a picture that is white on
-    the subject.
+    `preset` is a medium's name, a file or a mapping. `size` is the working long side in pixels, and
+    `stroke_length` the longest stroke as a share of the long side; they and the other `settings`
+    default to the preset's. `brushes` is a folder, or names of bundled brushes. `mask` is a picture
+    that is white on the subject.
+
+    `like` is a painting whose brushwork to aim for, in its colours unless `keep_colors`.
+    `color_target` is a picture whose colours to take. `palette` is the only paints to use: colours,
+    text that lists them, or a picture of swatches.
+
+    `weights`, `targets` and `tolerances` go by objective; `objectives` adds named functions of the
+    `uint8 (height, width, 3)` picture, to be minimised. `pset` is `primitive_set("painting")` with
+    primitives of your own.
     """
 
-    __slots__ = (
-        "_code",
-        "_counter",
-        "_easel",
-        "_importance",
-        "_objectives",
-        "_photo",
-        "_pictures",
-        "_preset",
-        "_target",
-        "grid",
-    )
+    __slots__ = ("_code", "_easel", "_judge", "_pictures", "_preset", "_source", "grid")
 
     def __init__(
         self,
         photo: Picture,
-        preset: str = "oil",
+        preset: PresetSource = "oil",
         size: int | None = None,
         strokes: int | None = None,
         stroke_length: float | None = None,
@@ -67,6 +73,9 @@ class Painter(Problem):
         backend: str = "auto",
         seed: int = 0,
         *,
+        like: Picture | None = None,
+        keep_colors: bool = False,
+        palette: Palette | None = None,
         brushes: str | os.PathLike[str] | Sequence[str | Brush] | None = None,
         weights: Mapping[str, float] | None = None,
         targets: Mapping[str, float] | None = None,
@@ -77,82 +86,143 @@ class Painter(Problem):
         mask: Picture | None = None,
         **settings: Any,
     ) -> None:
-        data: dict[str, Any] = read_preset(preset) | {"name": preset}
-        self._preset = data
-        chosen = changed_settings(
-            data, dict(settings, size=size, strokes=strokes, stroke_length=stroke_length)
+        self._source = {"preset": preset_changes(preset), "keep_colors": bool(keep_colors)}
+        self._preset = data = read_preset(self._source["preset"], like is not None)  # type: ignore[arg-type]
+        changes = dict(settings, size=size, strokes=strokes, stroke_length=stroke_length)
+        chosen = Settings.of(data["settings"]).changed(changes)
+        Problem.__init__(self, whole_set(pset), (), len(ALL_OUTPUTS))
+        self.grid = genome_grid(
+            self.search["genome"], self.search["nodes"] if nodes is None else nodes, chosen.focus > 0, pset
         )
-        target = None if color_target is None else read_image(color_target)
-        usual_weights = data["weights"] | ({} if target is None else data["weights_with_color_target"])
-        pset_used = pset or painting_set(chosen.focus > 0)
-        self.grid = Grid(pset_used, OUTPUTS, data["search"]["nodes"] if nodes is None else nodes)
-        Problem.__init__(self, pset_used, (), len(OUTPUTS))
-        loaded = load_brushes(data["brushes"] if brushes is None else brushes)
+        if like is not None and not self.grid.scaled:
+            raise InputError(
+                "Bakurov's genome cannot take a painting's manner; choose another preset than thesis"
+            )
+        if keep_colors and (like is None or color_target is not None or palette is not None):
+            raise InputError(
+                "keeping the photo's colours needs a painting to be like, and no palette or colour target"
+            )
+        target, painting = (None if each is None else read_image(each) for each in (color_target, like))
+        # Bakurov's colour target is only an objective, which the program must find its way to.
+        source = None if keep_colors or not self.grid.scaled else painting if target is None else target
+        colors = Colors(
+            () if palette is None else read_palette(palette), () if source is None else sampled(source)
+        )
         subject = None if mask is None else read_mask(mask)
-        self._easel = easel = Easel(read_image(photo), chosen, loaded, seed, self.language, backend, subject)
-        self._objectives = Objectives(
-            usual_weights | dict(weights or {}),
+        self._easel = easel = Easel(
+            Analysis(read_image(photo), chosen.size, subject),
+            chosen,
+            load_brushes(list(map(Brush.from_json, data["brushes"])) if brushes is None else brushes),
+            colors,
+            seed,
+            self.language,
+            backend,
+        )
+        judged = Objectives(
+            data["weights"] | dict(weights or {}),
             targets or {},
             data["tolerances"] | dict(tolerances or {}),
             objectives or {},
             easel.terminals.aim_pixels,
         )
-        self.weights = self._objectives.weights
-        # The subject's errors count up to four times as much as the rest.
-        importance = np.rint(16 * (1 + 3 * chosen.focus * easel.terminals.focus)).astype(np.int32)
-        self._photo, self._importance = pack(easel.terminals.aim_pixels, importance), int(importance.sum())
-        self._target = color_shares(easel.terminals.aim_pixels if target is None else target)
-        self._counter: Any = None
-        self._pictures = {"color_target": target, "mask": subject}
-        self._code = {"objectives": objectives, "pset": pset and self.pset}
+        self.weights = judged.weights
+        self._judge = Judge(easel, judged, painting, None if self.grid.scaled else target, self.grid.scaled)
+        self._pictures = {"color_target": target, "mask": subject, "like": painting}
+        self._code = {"objectives": objectives, "pset": pset and Language.of(pset).frozen_pset}
 
     def description(self) -> dict[str, Any]:
-        """Return the arguments that JSON can hold, with nothing left to the preset."""
-        easel, objectives = self._easel, self._objectives
-        return dataclasses.asdict(easel.settings) | {
-            "preset": self._preset["name"],
-            "backend": easel.backend,
-            "seed": easel.seed,
-            "nodes": self.grid.nodes,
-            "brushes": [brush.to_json() for brush in easel.brushes],
-            "weights": objectives.all_weights,
-            "targets": objectives.targets,
-            "tolerances": objectives.tolerances,
-        }
+        """Return the arguments that JSON can hold, with no setting or weight left to the preset."""
+        easel, objectives = self._easel, self._judge.objectives
+        return (
+            dataclasses.asdict(easel.settings)
+            | self._source
+            | {
+                "backend": easel.backend,
+                "seed": easel.seed,
+                "nodes": self.grid.nodes,
+                "brushes": [brush.to_json() for brush in easel.brushes],
+                "palette": list(easel.colors.paints) or None,
+                "weights": objectives.all_weights,
+                "targets": objectives.targets,
+                "tolerances": objectives.tolerances,
+            }
+        )
 
     @property
     def objectives(self) -> tuple[str, ...]:
         """The names of a fitness's values, in order."""
-        return self._objectives.names
+        return self._judge.objectives.names
 
     @property
     def search(self) -> dict[str, Any]:
-        """The preset's `generations`, `offspring` and `mutation_rate`."""
+        """How the preset searches: its `generations`, `offspring`, `mutation_rate` and the rest."""
         return self._preset["search"]
 
-    def initGenome(self, individual_class: type[Individual]) -> Individual:
-        """Return a random genome, with the outputs that the preset starts from a terminal wired to it."""
-        genome = initGenome(individual_class, self.grid)
-        for output, terminal in self.search["start"].items():
-            genome[self.grid.first_output + OUTPUTS.index(output)] = TERMINALS.index(terminal)
+    def initGenome(self, individual_class: type[Individual], spread: float = 0.0) -> Individual:
+        """Return a genome that paints the medium's plain painting, with a random graph that has no say yet.
+
+        `spread` moves each output's offset by about that much; 0.5 gives a manner of its own.
+        Bakurov's genome is random, but for the outputs that its preset wires to a terminal.
+        """
+        check_number("spread", spread, 0)
+        genome, grid = initGenome(individual_class, self.grid), self.grid
+        for output, terminal in {} if grid.scaled else dict(self.search["start"]).items():
+            check_choice("an output to start", output, grid.output_names)
+            check_choice("a terminal to start from", terminal, grid.language.inputs)
+            genome[grid.first_output + grid.output_names.index(output)] = grid.language.inputs.index(terminal)
+        if grid.scaled:
+            mutOutputs(genome, 0, 1)
+        for name, first in zip(grid.output_names, range(grid.first_offset, grid.length, 2), strict=False):
+            offset = random.gauss(0, spread)
+            # Touches change a painting most, but show only once they are laid and stand out.
+            offset = 1.5 * offset + spread if name in ("touch_laid", "touch_tone") else offset
+            offset *= 1.5 if name == "touch_length" else 1
+            genome[first : first + 2] = min(1, max(-1, round(offset, 3))), 0
         return genome
+
+    def mutate(
+        self, individual: Individual, indpb: float | None = None, strength: float = 1.0
+    ) -> tuple[Individual]:
+        """Apply `mutPoint` to the graph, by default at the preset's rate, and small steps to a manner.
+
+        Those are `mutOutputs` and `mutConstants`; `strength` multiplies how many constants change.
+        """
+        check_number("strength", strength, 0)
+        grid = individual.grid
+        constants = individual.genes[grid.first_offset :]
+        before = constants.copy()
+        mutPoint(individual, self.search["mutation_rate"] if indpb is None else indpb)
+        if grid.scaled:
+            constants[:] = before
+            mutOutputs(individual, _NEW_GAIN, min(1, _REWIRINGS / grid.outputs))
+            mutConstants(individual, random.choice(_STEPS), min(1, _NUDGES * strength / len(constants)))
+            for first in range(0, len(constants), 2):
+                if random.random() < _FORGETTINGS / max(1, strength) / grid.outputs:
+                    constants[first : first + 2] = 0
+            # Past these an output no longer changes, and more digits would only clutter its formula.
+            constants[:] = np.round(constants.clip(-1, 1), 3)
+        return (individual,)
+
+    def key(self, individual: Any) -> Program:
+        return adopted(individual, self.language)
 
     def render(self, individual: Any, size: int | None = None) -> Image.Image:
         """Return the painting with a long side of `size`; by default, the picture that was scored."""
-        return self._easel.render(lower(individual, self.language, self.outputs), size)
+        return self._easel.render(adopted(individual, self.language), size)
 
     def replay(self, individual: Any, size: int) -> list[Image.Image]:
         """Return pictures of the painting after more and more of its strokes."""
-        return frames(self._easel, lower(individual, self.language, self.outputs), size)
+        return frames(self._easel, adopted(individual, self.language), size)
 
     def style(self, individual: Any) -> Style:
-        """Return the individual with this painter's settings, to save or to apply to other photos."""
+        """Return the individual with this painter's settings and colours, to save or use on other photos."""
         easel = self._easel
         return Style(
-            lower(individual, self.language, self.outputs),
+            adopted(individual, self.language),
             self.language,
             easel.settings,
             easel.brushes,
+            easel.colors,
             easel.seed,
         )
 
@@ -164,42 +234,14 @@ class Painter(Problem):
         return [each for part in parts for each in part]
 
     def _score(self, programs: Sequence[Program], on_card: bool) -> list[Fitness]:
-        easel = self._easel
-        if on_card:
-            step = max(
-                1,
-                _CARD_BATCH_PIXELS // (self._photo.size + 16 * min(easel.settings.strokes, self._photo.size)),
-            )
-            return [
-                each
-                for first in range(0, len(programs), step)
-                for each in self._score_on_card(programs[first : first + step])
-            ]
-
-        def paint(program: Program) -> Fitness:
-            picture = easel.paint(program)
-            bins, errors = count(picture, self._photo, easel.width, easel.height)
-            return self._fitness(bins, errors, picture)
-
-        return spread_map(paint, programs, easel.seconds() if self._objectives.thread_safe else 0)
-
-    def _score_on_card(self, programs: Sequence[Program]) -> list[Fitness]:
-        from .cuda import CardCounter
-
-        self._counter = self._counter or CardCounter(self._photo, self._easel.width, self._easel.height)
-        pictures = self._easel.paint_on_card(programs)
-        returned = pictures.copy_to_host() if self._objectives.functions else [None] * len(programs)
-        return list(map(self._fitness, *self._counter(pictures), returned))
-
-    def _fitness(self, bins: Any, errors: Any, picture: Packed) -> Fitness:
-        width, height = self._easel.width, self._easel.height
-        pixels = unpack(picture, width, height) if self._objectives.functions else None
-        return self._objectives(
-            from_counts(bins, errors, width * height, self._importance, self._target), pixels
-        )
+        easel, judge = self._easel, self._judge
+        if not on_card:
+            seconds = easel.seconds() if judge.objectives.thread_safe else 0
+            return spread_map(lambda program: judge(*easel.paint(program)), programs, seconds)
+        step = max(1, _CARD_BATCH_PIXELS // (easel.width * easel.height + 4 * easel.prepared.sites.shape[1]))
+        batches = (programs[first : first + step] for first in range(0, len(programs), step))
+        return [each for batch in batches for each in judge.on_card(*easel.paint_on_card(batch))]
 
     def _initializer(self) -> Callable[..., None]:
-        arguments: dict[str, Any] = (
-            self.description() | self._pictures | self._code | {"brushes": self._easel.brushes}
-        )
-        return functools.partial(Painter.__init__, photo=self._easel.terminals.photo, **arguments)
+        arguments: Any = self.description() | self._pictures | self._code | {"brushes": self._easel.brushes}
+        return functools.partial(Painter.__init__, photo=self._easel.analysis.photo, **arguments)

@@ -1,77 +1,179 @@
-"""Planning: choosing each stroke's site, and running the program there."""
+"""Planning: running the program at each site, and listing the marks that it makes there."""
 
+import functools
+import math
 from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
-from ..backends.chunks import Data
-from ..backends.cpu import CpuData
+from ..backends.cpu import aligned
 from ..backends.instructions import Instructions
-from ..compiling.cache import kernel
+from ..backends.interpreter import interpreter
+from ..compiling.cache import Kernel, kernel, named
 from ..compiling.target import CPU
-from ..language.language import Language
-from . import strokes
+from . import shape
 from .atlas import Atlas
-from .settings import Settings
-from .sites import Sites, pass_sites, site_pixels
-from .stages import Stages
-from .strokes import PLACED_FIELDS
-from .terminals import Terminals
+from .layout import LINE, TOUCH
+from .look import Course, decide
+from .mixing import choose_paints
+from .shape import PLACED_ROWS, Mark
+from .sites import Sites
+from .stages import FIRST_UNIFORM, Stages
+from .trails import MOST_STEPS, lay_trail
 
-LANES = CPU.width
-place = CPU.lanewise(strokes.place)
+TILE, LANES = CPU.tile, CPU.width
+place = CPU.lanewise(shape.place)
+
+
+class Habits(NamedTuple):
+    """What a picture's texture hardly shows of its marks, in about the units of its traits."""
+
+    fewness: float
+    relief: float
+    bends: float
+    lines: float
+    # Marks that cross at random have much the texture of dots, and look nothing like them.
+    disorder: float
 
 
 class Plan(NamedTuple):
-    """The strokes in order, for a canvas of any size. Both tables have spare columns."""
+    """One individual's marks in order, for a canvas of any size, and what its pixels' code reads for each.
 
-    strokes: int
+    The table has spare columns. Its rows are `Mark`'s, and then the uniforms.
+    """
+
+    count: int  # type: ignore[assignment]
+    table: NDArray[np.float32]
+
+    @property
+    def uniforms(self) -> NDArray[np.float32]:
+        return self.table[Mark.ROWS :]
+
+    def habits(self) -> Habits:
+        return Habits(*_habits(*self))
+
+    def placed(self, width: int, height: int, atlas: Atlas) -> NDArray[np.float32]:
+        return _place_all(*self, atlas.levels, width, height)
+
+
+class Prepared(NamedTuple):
+    """All that planning reads but the program. Group g is the columns `groups[g, 0]` to `groups[g, 1]`."""
+
     sites: Sites
-    outputs: NDArray[np.float32]
-
-    def placed(
-        self, width: int, height: int, atlas: Atlas, amounts: NDArray[np.float32]
-    ) -> NDArray[np.float32]:
-        return _place_all(*self, atlas.levels, width, height, amounts)
+    values: NDArray[np.float32]
+    groups: NDArray[np.int64]  # and then its layer
+    guide: NDArray[np.float32]
+    levels: NDArray[np.float32]
+    amounts: NDArray[np.float32]
+    pairs: NDArray[np.float32]
 
 
 @kernel
-def with_spare(strokes: int) -> int:
+def with_spare(marks: int) -> int:
     """Return a table's columns: room for a last vector, and odd so that rows share no cache sets."""
-    return (strokes // LANES + 2 | 1) * LANES
+    return (marks // LANES + 2 | 1) * LANES
 
 
 @kernel
-def _place_all(
-    count: int, sites: Sites, outputs: Any, levels: Any, width: int, height: int, amounts: Any
-) -> Any:
-    placed = np.empty((PLACED_FIELDS, sites.shape[1]), np.float32)
-    for stroke in range(0, count, LANES):
-        place(
-            sites, outputs, levels, placed, stroke, width, height, levels.shape[1] // strokes.LEVELS, amounts
-        )
+def _habits(count: int, marks: Any) -> tuple[float, ...]:
+    relief = bends = lines = astray = 0.0
+    for mark in range(count):
+        is_chained = marks[Mark.SPAN, mark] < 1 and marks[Mark.LAYER, mark] == TOUCH
+        relief += marks[Mark.RELIEF, mark]
+        bends += abs(marks[Mark.BEND, mark]) * is_chained
+        lines += marks[Mark.LOAD, mark] * (marks[Mark.LAYER, mark] == LINE)
+        astray += marks[Mark.ASTRAY, mark]
+    number = max(count, 1)
+    fewness = 36 / math.sqrt(math.sqrt(number))
+    return fewness, 3 * relief / number, min(2.0, 60 * bends / number), min(2.5, lines / 330), astray / number
+
+
+@kernel
+def _place_all(count: int, marks: Any, levels: Any, width: int, height: int) -> Any:
+    placed = np.empty((PLACED_ROWS, with_spare(count)), np.float32)
+    for mark in range(0, count, LANES):
+        place(marks, levels, placed, mark, width, height)
     return placed
 
 
-class PassPlanner:
-    """Strokes at fixed sites, so that all can be evaluated at once."""
+@CPU.function
+def copy_rows(
+    course: Any, registers: Any, slots: Any, count: int, table: Any, first: int, lowest: int
+) -> None:
+    """Give the marks from `first` on the rows of their sites, from `lowest` on, and their uniforms."""
+    for row in range(lowest, len(table)):
+        source = course[row] if row < Mark.ROWS else registers[(FIRST_UNIFORM + row - Mark.ROWS) * TILE :]
+        destination = table[row, first:]
+        for mark in range(np.uint32(count)):
+            destination[mark] = source[np.uint32(slots[mark])]
 
-    def __init__(
-        self,
-        terminals: Terminals,
-        settings: Settings,
-        language: Language,
-        instructions: Instructions,
-        random: np.random.RandomState,
-    ) -> None:
-        sites = pass_sites(terminals, settings, random)
-        self.strokes = sites.shape[1]
-        self.sites = np.pad(sites, ((0, 0), (0, with_spare(self.strokes) - self.strokes)), mode="edge")
-        values = np.ascontiguousarray(terminals.values[:, *site_pixels(self.sites, terminals)])
-        self.data = CpuData(language, instructions, None, Data(values, values, self.strokes))
 
-    def __call__(self, stages: Stages) -> Plan:
-        outputs = np.empty((1, stages.stroke_outputs, self.sites.shape[1]), np.float32)
-        self.data.run(stages.stroke, outputs, seconds=0)
-        return Plan(self.strokes, self.sites, outputs[0])
+@CPU.function
+def _list_marks(
+    guide: Any,
+    layer: int,
+    length: int,
+    course: Any,
+    registers: Any,
+    slots: Any,
+    trail: Any,
+    table: Any,
+    first: int,
+) -> int:
+    count = 0
+    for slot in range(length):
+        if layer < TOUCH:
+            slots[count] = slot
+            count += course[Course.LAID, slot] != 0
+        elif course[Course.LAID, slot]:
+            for _ in range(lay_trail(guide, course, slot, layer == LINE, trail, table, first + count)):
+                slots[count] = slot
+                count += 1
+    if layer >= TOUCH:
+        for mark in range(first, first + count):
+            table[Mark.SCALE, mark] = 1
+    copy_rows(course, registers, slots, count, table, first, 0 if layer < TOUCH else Mark.BRUSH)
+    return count
+
+
+@functools.cache
+def _pass_kernel(instructions: Instructions) -> Kernel:
+    execute = interpreter(instructions, CPU)
+
+    def plan(
+        code: Any, starts: Any, constants: Any, register_count: int, uniforms: int, prepared: Prepared
+    ) -> Any:
+        sites, values, groups, guide, levels, amounts, pairs = prepared
+        registers = aligned(register_count * TILE, amounts)
+        course = aligned(Course.ROWS * (TILE + LANES), amounts).reshape(Course.ROWS, TILE + LANES)
+        slots, trail = (
+            np.empty(2 * MOST_STEPS * TILE, np.int32),
+            np.empty((2, 2 * MOST_STEPS + 1), np.complex128),
+        )
+        table, count = (
+            np.empty((Mark.ROWS + uniforms, with_spare(sites.shape[1] + len(slots))), np.float32),
+            0,
+        )
+        for first, last, layer in groups:
+            for at in range(first, last, TILE):
+                if count + len(slots) + 2 * LANES > table.shape[1]:
+                    full, table = table, np.empty((len(table), with_spare(2 * table.shape[1])), np.float32)
+                    for row in range(len(table)):
+                        for column in range(count):
+                            table[row, column] = full[row, column]
+                length = min(TILE, last - at)
+                steps = (length + LANES - 1) // LANES
+                execute(starts[layer], starts[layer + 1], code, registers, 0, values, at, constants, 0, steps)
+                for slot in range(0, length, LANES):
+                    decide(sites, at + slot, layer, registers, slot, levels, amounts, course)
+                    choose_paints(sites, at + slot, slot, amounts, pairs, course)
+                count += _list_marks(guide, layer, length, course, registers, slots, trail, table, count)
+        return count, table
+
+    return kernel(named(plan, str(instructions)))
+
+
+def plan_in_passes(instructions: Instructions, prepared: Prepared, stages: Stages) -> Plan:
+    """The sites are fixed, so all can be evaluated at once."""
+    return Plan(*_pass_kernel(instructions)(*stages.strokes, stages.uniforms, prepared))

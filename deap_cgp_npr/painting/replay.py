@@ -1,17 +1,14 @@
 """A painting stroke by stroke: as frames, and as a list."""
 
-import math
+import itertools
 from typing import Any
 
 import numpy as np
 from PIL import Image
 
-from ..backends.evaluator import Evaluator
-from ..language.painting import OUTPUTS, unit
 from ..programs.program import Program
-from . import sites as site
 from .easel import Easel
-from .strokes import SMALLEST_SCALE
+from .shape import Mark, outline_of
 
 FRAMES = 48
 _FRAME_MS, _LAST_FRAME_MS = 90, 2500
@@ -19,8 +16,7 @@ _FRAME_MS, _LAST_FRAME_MS = 90, 2500
 
 def frames(easel: Easel, program: Program, size: int) -> list[Image.Image]:
     """Return the painting after more and more strokes: few at a time at first, while they are large."""
-    counts = np.unique(np.rint(np.linspace(0, 1, FRAMES) ** 3 * easel.plan(program).strokes).astype(int))
-    return [easel.render(program, size, count) for count in counts]
+    return easel.in_progress(program, size, (np.linspace(0, 1, FRAMES) ** 3).tolist())
 
 
 def animation_options(pictures: list[Image.Image]) -> dict[str, Any]:
@@ -31,23 +27,18 @@ def animation_options(pictures: list[Image.Image]) -> dict[str, Any]:
 
 def stroke_list(easel: Easel, program: Program) -> list[dict[str, Any]]:
     """Return the strokes in order, as `docs/formats.md` describes them."""
-    plan = easel.plan(program)
-    sites = plan.sites[:, : plan.strokes]
-    inputs = easel.terminals.values[: len(easel.language.inputs), *site.site_pixels(sites, easel.terminals)]
-    evaluator = Evaluator(easel.language, list(inputs), (plan.strokes,), np.float32, "cpu")
-    outputs = unit(evaluator.values([program], len(OUTPUTS))[0])
-    strokes = []
-    for place, (scale, rotation, choice, *color) in zip(sites.T.tolist(), outputs.T.tolist(), strict=True):
-        brush = easel.brushes[min(int(choice * len(easel.brushes)), len(easel.brushes) - 1)]
-        length = place[site.LENGTH] * (SMALLEST_SCALE + (1 - SMALLEST_SCALE) * scale)
-        numbers = {
-            "x": place[site.X],
-            "y": place[site.Y],
-            "length": length,
-            "width": length * easel.settings.width * brush.opacity.height / brush.opacity.width,
-            "angle": math.degrees(place[site.DIRECTION] + rotation * math.pi) % 360,
-            "bend": place[site.BEND] * math.cos(rotation * math.pi),
-        }
-        words = {"brush": brush.name, "color": f"#{bytes(round(255 * level) for level in color).hex()}"}
-        strokes.append({name: round(value, 5) for name, value in numbers.items()} | words)
+    plan = easel.plan(program)[1]
+    marks = plan.table[:, : plan.count]
+    firsts = [*np.flatnonzero(marks[Mark.FROM] == 0).tolist(), plan.count]
+    colors = marks[Mark.SHIFT : Mark.SHIFT + 3] + (
+        0 if easel.colors.paints else marks[Mark.COLOR : Mark.COLOR + 3]
+    )
+    codes, columns, strokes = np.rint(255 * colors.clip(0, 1)).astype(np.uint8).T, marks.T.tolist(), []
+    for first, end in itertools.pairwise(firsts):
+        brush = easel.brushes[int(columns[first][Mark.BRUSH])]
+        shape = outline_of(
+            columns[first:end], brush.opacity.width / brush.opacity.height, easel.width, easel.height
+        )
+        rounded = {name: np.round(value, 5).tolist() for name, value in shape.items()}
+        strokes.append(rounded | {"brush": brush.name, "color": f"#{codes[first].tobytes().hex()}"})
     return strokes

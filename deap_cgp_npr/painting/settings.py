@@ -1,21 +1,20 @@
-"""The painter's settings, and the presets that fill them in."""
+"""The painter's settings. Each is declared once, and its check, option and control follow from that.
+
+The command line reads this module to write its help, so it imports nothing heavy.
+"""
 
 import dataclasses
-import json
+from collections.abc import Callable
 from dataclasses import dataclass
-from pathlib import Path
 from typing import Any, NamedTuple
 
-from PIL import ImageColor
-
+from ..documents import as_meant
 from ..errors import InputError, check_choice, check_number, check_whole
 
-PLACEMENTS = ("passes", "next", "skip", "scan")
 MAX_WORKING_SIZE = 2048
 MAX_STROKES = 1_000_000
 # The sum of the strokes' squared lengths, to which the time for a painting is proportional.
 _MAX_PAINT = 5000
-_PRESETS = Path(__file__).with_name("presets")
 
 
 class Pass(NamedTuple):
@@ -24,101 +23,149 @@ class Pass(NamedTuple):
     power: float  # strokes are as dense as the remaining error to this power
 
 
-@dataclass(frozen=True)
-class Settings:
-    """All that a painting depends on, besides the photo, program, brushes and seed.
+class Setting(NamedTuple):
+    """A number within `limits`, whole if they are; one of `choices`; or whatever `read` accepts."""
 
-    `docs/painting.md` describes each.
-    """
+    help: str
+    limits: tuple[float, float] | None = None
+    choices: tuple[str, ...] = ()
+    read: Callable[[Any], Any] | None = None
+    # Whether a change moves the places of the strokes, which takes far longer than painting them.
+    moves_sites: bool = True
 
-    size: int
-    strokes: int
-    stroke_length: float
-    placement: str
-    passes: tuple[Pass, ...]
-    coverage: float
-    read_photo: str
-    rotation: str
-    paint: str
-    canvas: str
-    relief: float
-    tone: float
-    tint: float
-    width: float
-    load: float
-    saturation: float
-    contrast: float
-    brightness: float
-    focus: float
+    def checked(self, name: str, value: Any) -> Any:
+        """Return the value in its usual form. It may be text, as typed."""
+        if self.read:
+            return self.read(value)
+        value = as_meant(value)
+        if self.limits is None:
+            check_choice(name, value, self.choices)
+        else:
+            check: Any = check_whole if self.is_whole else check_number
+            check(name, value, *self.limits)
+        return value
 
-    def __post_init__(self) -> None:
-        check_whole("size", self.size, 8, MAX_WORKING_SIZE)
-        check_whole("strokes", self.strokes, 1, MAX_STROKES)
-        check_number("stroke_length", self.stroke_length, 0.001, 2)
-        check_choice("placement", self.placement, PLACEMENTS)
-        check_number("coverage", self.coverage, 0.001, 1)
-        check_choice("read_photo", self.read_photo, ("pixel", "center"))
-        check_choice("rotation", self.rotation, ("absolute", "edges"))
-        check_choice("paint", self.paint, ("replace", "blend", "glaze"))
-        for name in ("relief", "tone", "tint", "focus"):
-            check_number(name, getattr(self, name), 0, 1)
-        for name in ("width", "load", "contrast"):
-            check_number(name, getattr(self, name), 0.05, 8)
-        check_number("brightness", self.brightness, -1, 1)
-        check_number("saturation", self.saturation, 0, 8)
-        try:
-            object.__setattr__(self, "passes", tuple(Pass(*each) for each in self.passes))
-        except TypeError:
-            raise InputError(f"passes is {self.passes!r}; give a list of (share, length, power)") from None
-        for share, length, power in self.passes:
-            check_number("a pass's share", share, 1e-6, 1e6)
-            check_number("a pass's length", length, 0.001, 1)
-            check_number("a pass's power", power, 0, 8)
-        if self.placement == "passes":
-            check_whole("the number of passes", len(self.passes), 1, 32)
-            if self.coverage != 1:
-                raise InputError("coverage cannot stop the placement passes; choose next, skip or scan")
-            squares = sum(each.share * each.length**2 for each in self.passes) / sum(
-                each.share for each in self.passes
-            )
-            if self.strokes * squares * self.stroke_length**2 > _MAX_PAINT:
-                raise InputError(
-                    "so many strokes of that length would bury the canvas; use fewer, or shorter"
-                )
-        if self.canvas not in ("photo", "wash"):
-            object.__setattr__(self, "canvas", _hex_color(self.canvas))
+    @property
+    def is_whole(self) -> bool:
+        return self.limits is not None and isinstance(self.limits[0], int)
 
 
-SETTING_NAMES = tuple(field.name for field in dataclasses.fields(Settings))
+def _setting(default: Any, *declaration: Any, **more: Any) -> Any:
+    return dataclasses.field(default=default, metadata={"setting": Setting(*declaration, **more)})
 
 
-def _hex_color(color: Any) -> str:
+def _read_passes(value: Any) -> tuple[Pass, ...]:
+    rows = value
+    if isinstance(value, str):
+        rows = [row.strip(" ,[(").split(",") for row in value.replace(")", "]").replace(";", "]").split("]")]
+        rows = [row for row in rows if row != [""]]
     try:
-        red, green, blue = ImageColor.getrgb(color)[:3] if isinstance(color, str) else color
+        passes = tuple(Pass(*as_meant(each)) for each in rows)
+    except TypeError:
+        raise InputError(f"passes is {value!r}; give a list of (share, length, power)") from None
+    for share, length, power in passes:
+        check_number("a pass's share", share, 1e-6, 1e6)
+        check_number("a pass's length", length, 0.001, 1)
+        check_number("a pass's power", power, 0, 8)
+    return passes
+
+
+def hex_color(color: Any) -> str:
+    """Return `#rrggbb` for a colour's name, its code, or its three levels; raise ValueError for any other."""
+    from PIL import ImageColor
+
+    try:
+        red, green, blue = ImageColor.getrgb(color.strip())[:3] if isinstance(color, str) else color
         return f"#{bytes([red, green, blue]).hex()}"
-    except (TypeError, ValueError):
+    except TypeError:
+        raise ValueError(color) from None
+
+
+def _read_canvas(value: Any) -> str:
+    try:
+        return as_meant(value) if as_meant(value) in ("photo", "wash") else hex_color(value)
+    except ValueError:
         raise InputError(
-            f"canvas is {color!r}; give photo, wash, or a colour such as ivory or #fffff0"
+            f"canvas is {value!r}; give photo, wash, or a colour such as ivory or #fffff0"
         ) from None
 
 
-def preset_names() -> list[str]:
-    return sorted(path.stem for path in _PRESETS.glob("*.json"))
+@dataclass(frozen=True)
+class Settings:
+    """All that a painting depends on, besides the photo, program, brushes, colours and seed."""
+
+    size: int = _setting(384, "The long side in pixels while evolving.", (8, MAX_WORKING_SIZE))
+    strokes: int = _setting(
+        5400, "The number of strokes, before touches, lines and finish.", (1, MAX_STROKES)
+    )
+    stroke_length: float = _setting(0.45, "The longest stroke, as a share of the long side.", (0.001, 2))
+    placement: str = _setting(
+        "passes", "How strokes get their places.", choices=("passes", "next", "skip", "scan")
+    )
+    passes: tuple[Pass, ...] = _setting(
+        ((1, 1, 0),), "SHARE,LENGTH,POWER for each pass, with semicolons between.", read=_read_passes
+    )
+    coverage: float = _setting(1, "Stop when this share of the pixels is painted.", (0.001, 1))
+    touches: float = _setting(0, "Places for touches all over the picture, for each stroke.", (0.0, 20))
+    lines: float = _setting(0, "Places for lines along the edges, for each stroke.", (0.0, 20))
+    finish: float = _setting(0, "The most small strokes on a face's features, for each stroke.", (0.0, 20))
+    read_photo: str = _setting(
+        "center", "Where a stroke reads the photo.", choices=("pixel", "center"), moves_sites=False
+    )
+    rotation: str = _setting("edges", "What a stroke's angle starts from.", choices=("absolute", "edges"))
+    paint: str = _setting("blend", "How paint meets the canvas.", choices=("replace", "blend", "glaze"))
+    canvas: str = _setting("wash", "A colour, photo, or wash (the photo, blurred).", read=_read_canvas)
+    relief: float = _setting(0, "How strongly light catches the paint.", (0.0, 1), moves_sites=False)
+    tone: float = _setting(0, "Random differences in lightness between strokes.", (0.0, 1))
+    tint: float = _setting(0, "Random differences in hue between strokes.", (0.0, 1))
+    width: float = _setting(1, "Multiplies the strokes' width.", (0.05, 8))
+    load: float = _setting(1, "Multiplies the paint's opacity.", (0.05, 8))
+    saturation: float = _setting(1, "Multiplies the colours' strength.", (0.0, 8))
+    contrast: float = _setting(1, "Multiplies the differences of light and dark.", (0.05, 8))
+    brightness: float = _setting(0, "Lightens or darkens every colour.", (-1.0, 1))
+    focus: float = _setting(1, "How much more care the subject gets than the rest.", (0.0, 1))
+    manner: float = _setting(
+        1, "How far strokes follow the evolved manner; 0 paints plainly.", (0.0, 2), moves_sites=False
+    )
+
+    def __post_init__(self) -> None:
+        for name, setting in SETTINGS.items():
+            object.__setattr__(self, name, setting.checked(name, getattr(self, name)))
+        if self.placement != "passes":
+            return
+        check_whole("the number of passes", len(self.passes), 1, 32)
+        if self.coverage != 1:
+            raise InputError("coverage cannot stop the placement passes; choose next, skip or scan")
+        squares = sum(each.share * each.length**2 for each in self.passes) / sum(
+            each.share for each in self.passes
+        )
+        if self.strokes * squares * self.stroke_length**2 > _MAX_PAINT:
+            raise InputError("so many strokes of that length would bury the canvas; use fewer, or shorter")
+
+    @staticmethod
+    def of(values: dict[str, Any]) -> "Settings":
+        for name in values:
+            check_choice("a setting", name, SETTINGS)
+        return Settings(**values)
+
+    def changed(self, changes: dict[str, Any]) -> "Settings":
+        """Return these settings with the changes that are not None."""
+        for name in changes:
+            check_choice("a setting", name, SETTINGS)
+        given = {
+            name: SETTINGS[name].checked(name, value) for name, value in changes.items() if value is not None
+        }
+        placement = given.get("placement", self.placement)
+        if given.get("placement") == "scan" or ("coverage" in given and placement != "passes"):
+            # The usual number of strokes would stop these long before they mean to.
+            given.setdefault("strokes", MAX_STROKES)
+        return dataclasses.replace(self, **given)
+
+    @property
+    def for_sites(self) -> tuple[Any, ...]:
+        return tuple(getattr(self, name) for name, setting in SETTINGS.items() if setting.moves_sites)
 
 
-def read_preset(name: str) -> dict[str, Any]:
-    """Return a preset's `settings`, `brushes`, `weights`, `tolerances` and `search`."""
-    check_choice("preset", name, preset_names())
-    return json.loads((_PRESETS / f"{name}.json").read_bytes())
-
-
-def changed_settings(preset: dict[str, Any], changes: dict[str, Any]) -> Settings:
-    """Return the preset's settings with the changes that are not None."""
-    for name in changes:
-        check_choice("a setting", name, SETTING_NAMES)
-    given = {name: value for name, value in changes.items() if value is not None}
-    placement = given.get("placement", preset["settings"]["placement"])
-    if given.get("placement") == "scan" or ("coverage" in given and placement != "passes"):
-        # The preset's number of strokes would stop these long before they mean to.
-        given.setdefault("strokes", MAX_STROKES)
-    return Settings(**preset["settings"] | given)
+SETTINGS: dict[str, Setting] = {
+    field.name: field.metadata["setting"] for field in dataclasses.fields(Settings)
+}

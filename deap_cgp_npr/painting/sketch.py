@@ -7,9 +7,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ..compiling.cache import kernel
+from .shape import SKETCHED_HALF_LENGTH, is_sketched
 
-# A sketched stroke is a rounded bar, about what a bristle brush of middling scale leaves.
-_HALF_LENGTH, _ASPECT, _OPACITY = 0.26, 2.7, 0.5
+_OPACITY = 0.5
 
 
 @kernel
@@ -22,16 +22,14 @@ def _error(excess: float, glaze: float) -> float:
 def _try_stroke(sketch: Any, photo: Any, stroke: Any, width: float, glaze: float, draw: bool) -> float:
     """Return how much the stroke (x, y, length, direction, bend) lessens the sketch's squared error."""
     x, y, length, direction, bend = stroke
-    half, cos, sin = length * _HALF_LENGTH, math.cos(direction), math.sin(direction)
+    half, cos, sin = length * SKETCHED_HALF_LENGTH, math.cos(direction), math.sin(direction)
     # For the same reason as in `_error`, a glaze is sketched with room to spare.
     half *= 1.25 if glaze else 1
     gain, center = 0.0, photo[:, int(y), int(x)]
     for row in range(max(0, int(y - half - 1)), min(photo.shape[1], int(y + half + 2))):
         for column in range(max(0, int(x - half - 1)), min(photo.shape[2], int(x + half + 2))):
             dx, dy = (column + 0.5 - x) / half, (row + 0.5 - y) / half
-            u = dx * cos + dy * sin
-            v = (dy * cos - dx * sin - bend * u * u) * _ASPECT / width
-            if u**4 + v * v < 1:
+            if is_sketched(dx, dy, cos, sin, bend, width):
                 for channel in range(3):
                     wanted, old, new = (
                         photo[channel, row, column],

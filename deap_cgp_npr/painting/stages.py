@@ -1,4 +1,4 @@
-"""Splitting a program into what runs once for each stroke and what runs for each pixel."""
+"""Splitting a program into what runs once for each stroke of a layer and what runs for each pixel."""
 
 from typing import NamedTuple
 
@@ -6,38 +6,47 @@ import numpy as np
 
 from ..compiling.cache import kernel
 from ..language.language import Language
-from ..language.painting import OUTPUTS, WITH_FOCUS
+from ..language.painting import (
+    ALL_OUTPUTS,
+    ALL_TERMINALS,
+    FOR_ALL_LAYERS,
+    FOR_EACH_LAYER,
+    OUTPUTS,
+    WITH_FOCUS,
+)
 from ..programs.program import INPUT, REGISTER, UNIFORM, Ints, Program, as_table, canonical
 from ..programs.schedule import Code, schedule
 from .settings import Settings
 from .strokes import CANVAS, OPACITY, RESERVED_REGISTERS
 from .terminals import CANVAS_TERMINALS, OPACITY_TERMINAL
 
-_GEOMETRY, _OUTPUTS = 3, len(OUTPUTS)
+# The outputs of a layer's code. The values that the pixels' code reads as uniforms follow them.
+STROKE_OUTPUTS = (*OUTPUTS, *FOR_ALL_LAYERS, *(f"own_{name}" for name in FOR_EACH_LAYER))
+FIRST_UNIFORM = len(STROKE_OUTPUTS)
+_OUTPUTS, _SHARED, _OWN, _RED = len(ALL_OUTPUTS), len(OUTPUTS) + len(FOR_ALL_LAYERS), len(FOR_EACH_LAYER), 3
 
 
 class Stages(NamedTuple):
-    """`stroke` gives scale, rotation, brush, and then the values that `pixel` reads as uniforms."""
+    """`strokes` has a program for each layer that was asked for."""
 
-    stroke: Code
-    stroke_outputs: int
+    strokes: Code
+    uniforms: int
     pixel: Code
-    stroke_terminals: Ints
     pixel_terminals: Ints
 
 
 def pixel_leaves(settings: Settings) -> Ints:
     """Return, for each terminal, the row that reads it at a pixel; UNIFORM if a stroke has one value."""
-    leaves = np.array([(UNIFORM, terminal) for terminal in range(len(WITH_FOCUS))], np.int32)
+    leaves = np.array([(UNIFORM, terminal) for terminal in range(len(ALL_TERMINALS))], np.int32)
     if settings.read_photo == "pixel":
-        leaves[[name not in ("luminance", "constant") for name in WITH_FOCUS], 0] = INPUT
+        leaves[: len(WITH_FOCUS)][[name not in ("luminance", "constant") for name in WITH_FOCUS], 0] = INPUT
     leaves[OPACITY_TERMINAL] = REGISTER, OPACITY
     leaves[CANVAS_TERMINALS] = [(REGISTER, CANVAS + channel) for channel in range(3)]
     return leaves
 
 
 @kernel
-def _split(table: Ints, leaves: Ints, arities: Ints) -> tuple[Ints, int, Ints, Ints, Ints]:
+def _split(table: Ints, leaves: Ints, arities: Ints, layers: int) -> tuple[list[Ints], int, Ints, Ints]:
     nodes = len(table) - _OUTPUTS
     varies = np.zeros(nodes, np.bool_)
     for row in range(nodes):
@@ -46,15 +55,15 @@ def _split(table: Ints, leaves: Ints, arities: Ints) -> tuple[Ints, int, Ints, I
             varies[row] |= varies[table[row, 1 + argument]]
 
     graph, needed = table.copy(), np.zeros(nodes, np.bool_)
-    roots, count = np.empty(nodes + _GEOMETRY, np.int32), _GEOMETRY
+    roots, count = np.empty(FIRST_UNIFORM + nodes, np.int32), 0
     terminals, terminal_count = np.empty(len(leaves), np.int32), 0
-    for output in range(_GEOMETRY):
-        roots[output] = table[nodes + output, 1]
-        needed[table[nodes + _GEOMETRY + output, 1]] = True
+    colors = table[nodes + _RED : nodes + _RED + 3, 1].copy()
+    for row in colors:
+        needed[row] = True
     for row in range(nodes - 1, -1, -1):
         if needed[row] and not varies[row]:
             graph[row] = 0
-            graph[row, 0], graph[row, 1], roots[count] = UNIFORM, count, row
+            graph[row, 0], graph[row, 1], roots[FIRST_UNIFORM + count] = UNIFORM, count, row
             count += 1
         elif needed[row] and table[row, 0] == INPUT:
             terminal = terminals[terminal_count] = table[row, 1]
@@ -63,17 +72,23 @@ def _split(table: Ints, leaves: Ints, arities: Ints) -> tuple[Ints, int, Ints, I
         elif needed[row]:
             for argument in range(arities[table[row, 0]]):
                 needed[table[row, 1 + argument]] = True
-    stroke = canonical(table.copy(), roots[:count], arities)
-    pixel = canonical(graph, table[nodes + _GEOMETRY :, 1].copy(), arities)
-    stroke_terminals = np.array([row[1] for row in stroke if row[0] == INPUT])
-    return stroke, count, pixel, stroke_terminals, terminals[:terminal_count]
+    strokes = []
+    for layer in range(layers):
+        for output in range(FIRST_UNIFORM):
+            roots[output] = table[nodes + output + (layer * _OWN if output >= _SHARED else 0), 1]
+        strokes.append(canonical(table.copy(), roots[: FIRST_UNIFORM + count], arities))
+    return strokes, count, canonical(graph, colors, arities), terminals[:terminal_count]
 
 
-def stages(program: Program, language: Language, leaves: Ints) -> Stages:
-    stroke, outputs, pixel, *terminals = _split(as_table(program, language), leaves, language.arities)
+def stages(program: Program, language: Language, leaves: Ints, layers: int) -> Stages:
+    strokes, uniforms, pixel, terminals = _split(
+        as_table(program, language), leaves, language.arities, layers
+    )
     return Stages(
-        schedule([Program(stroke.tobytes())], language, outputs, np.float32),
-        outputs,
+        schedule(
+            [Program(each.tobytes()) for each in strokes], language, FIRST_UNIFORM + uniforms, np.float32
+        ),
+        uniforms,
         schedule([Program(pixel.tobytes())], language, RESERVED_REGISTERS, np.float32),
-        *terminals,
+        terminals,
     )

@@ -1,7 +1,6 @@
-"""A style: a program with the painter's settings, and its file."""
+"""A style: a program with the painter's settings and colours, and its file."""
 
 import dataclasses
-import functools
 import os
 from dataclasses import dataclass
 from pathlib import Path
@@ -10,28 +9,25 @@ from typing import Any
 from deap import gp
 from PIL import Image
 
-from ..documents import Format, as_meant
+from ..documents import Document, Format, as_meant
 from ..errors import InputError, check_whole
 from ..imaging.files import Picture, read_image
 from ..language.language import Language
-from ..language.painting import OUTPUTS, WITH_FOCUS
-from ..language.sets import primitive_set
-from ..programs.formulas import read_formulas, write_formulas
 from ..programs.program import Program, as_table
 from ..storage import write_whole
+from .analysis import Analysis
 from .brushes import MAX_BRUSHES, Brush
+from .catalog import bundled_path, style_names
+from .colors import Colors, Palette, read_palette
 from .easel import Easel
 from .focus import read_mask
-from .settings import SETTING_NAMES, Settings, preset_names
+from .migrations import style_from_version_1
+from .settings import SETTINGS, Settings
+from .vocabulary import from_formulas, to_formulas, whole_set
 
-FORMAT = Format("style", edited=True, max_bytes=256 * 1024 * 1024)
+FORMAT = Format("style", [style_from_version_1], edited=True)
 MAX_NODES = 10_000
-_PARTS = {"formulas": list, "settings": dict, "seed": int, "brushes": list}
-
-
-@functools.cache
-def painting_set(focus: bool) -> gp.PrimitiveSet:
-    return primitive_set("painting", WITH_FOCUS if focus else None)
+_PARTS = {"formulas": list, "settings": dict, "seed": int, "brushes": list, "colors": dict}
 
 
 @dataclass(frozen=True)
@@ -42,17 +38,28 @@ class Style:
     language: Language = dataclasses.field(repr=False)
     settings: Settings
     brushes: tuple[Brush, ...] = dataclasses.field(repr=False)
+    colors: Colors = dataclasses.field(repr=False)
     seed: int
 
     @property
     def formulas(self) -> list[str]:
-        return write_formulas(self.program, self.language, OUTPUTS)
+        return to_formulas(self.program, self.language)
 
-    def easel(self, photo: Picture, backend: str = "auto", mask: Picture | None = None) -> Easel:
-        subject = None if mask is None else read_mask(mask)
-        return Easel(
-            read_image(photo), self.settings, self.brushes, self.seed, self.language, backend, subject
+    def changed(self, seed: int | None = None, palette: Palette | None = None, **settings: Any) -> "Style":
+        """Return the style with another seed, with only those paints, or with other settings."""
+        check_whole("seed", self.seed if seed is None else seed, 0, 2**32 - 1)
+        return dataclasses.replace(
+            self,
+            seed=self.seed if seed is None else seed,
+            colors=self.colors if palette is None else Colors(read_palette(palette)),
+            settings=self.settings.changed(settings),
         )
+
+    def easel(self, photo: Picture | Analysis, backend: str = "auto", mask: Picture | None = None) -> Easel:
+        """An `Analysis` at the style's size can serve many styles."""
+        if not isinstance(photo, Analysis):
+            photo = Analysis(read_image(photo), self.settings.size, None if mask is None else read_mask(mask))
+        return Easel(photo, self.settings, self.brushes, self.colors, self.seed, self.language, backend)
 
     def paint(
         self, photo: Picture, size: int | None = None, backend: str = "auto", mask: Picture | None = None
@@ -61,25 +68,29 @@ class Style:
         return self.easel(photo, backend, mask).render(self.program, size)
 
     def to_json(self) -> bytes:
-        document = {
-            "formulas": self.formulas,
-            "settings": dataclasses.asdict(self.settings),
-            "seed": self.seed,
-            "brushes": [brush.to_json() for brush in self.brushes],
-        }
-        return FORMAT.encode(document)
+        return FORMAT.encode(
+            {
+                "formulas": self.formulas,
+                "settings": dataclasses.asdict(self.settings),
+                "seed": self.seed,
+                "brushes": [brush.to_json() for brush in self.brushes],
+                "colors": self.colors.to_json(),
+            }
+        )
 
     def save(self, path: str | os.PathLike[str]) -> None:
         write_whole(Path(path), self.to_json())
 
     @staticmethod
     def load(path: str | os.PathLike[str], pset: gp.PrimitiveSetTyped | None = None) -> "Style":
-        """Read a style file, or the style that comes with the preset of that name.
+        """Read a style file, or the bundled style of that name.
 
         One that uses your own primitives needs the `pset` that has them.
         """
-        if str(path) in preset_names() and not Path(path).is_file():
-            path = Path(__file__).with_name("styles") / f"{path}.json"
+        if not Path(path).is_file() and as_meant(str(path)) in style_names():
+            path = bundled_path(as_meant(str(path)))
+        elif not (Path(path).exists() or Path(path).suffix):
+            raise InputError(f"there is no style {path}; name a file, or one of {', '.join(style_names())}")
         document = FORMAT.read(Path(path))
         try:
             return _from_document(document | {"seed": as_meant(document.get("seed"))}, pset)
@@ -87,19 +98,24 @@ class Style:
             raise InputError(f"cannot use the style {path}: {error}") from None
 
 
-def _from_document(document: Any, pset: gp.PrimitiveSetTyped | None) -> Style:
+def _from_document(document: Document, pset: gp.PrimitiveSetTyped | None) -> Style:
     for part, kind in _PARTS.items():
         if not isinstance(document.get(part), kind):
             raise InputError(f"{part} is missing or of the wrong type")
-    if odd := sorted(set(document["settings"]) ^ set(SETTING_NAMES)):
-        raise InputError(f"the setting {odd[0]!r} is {'missing' if odd[0] in SETTING_NAMES else 'unknown'}")
+    if odd := sorted(set(document["settings"]) ^ set(SETTINGS)):
+        raise InputError(f"the setting {odd[0]!r} is {'missing' if odd[0] in SETTINGS else 'unknown'}")
     if not all(isinstance(line, str) for line in document["formulas"]):
         raise InputError("each formula must be text")
-    settings = Settings(**{name: as_meant(value) for name, value in document["settings"].items()})
-    language = Language.of(pset or painting_set(settings.focus > 0))
-    program = read_formulas(document["formulas"], language, OUTPUTS)
-    check_whole("the number of nodes", len(as_table(program, language)), 1, MAX_NODES)
+    language = Language.of(whole_set(pset))
+    program = from_formulas(document["formulas"], language)
+    check_whole("the number of nodes", len(as_table(program, language)), 1, MAX_NODES + 100)
     check_whole("the number of brushes", len(document["brushes"]), 1, MAX_BRUSHES)
+    brushes = tuple(map(Brush.from_json, document["brushes"]))
     return Style(
-        program, language, settings, tuple(map(Brush.from_json, document["brushes"])), document["seed"]
+        program,
+        language,
+        Settings(**document["settings"]),
+        brushes,
+        Colors.from_json(document["colors"]),
+        document["seed"],
     )

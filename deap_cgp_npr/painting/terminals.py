@@ -8,11 +8,13 @@ from numpy.typing import NDArray
 from PIL import Image, ImageColor
 from scipy import ndimage
 
-from ..imaging.counts import LUMINANCE_WEIGHTS, padded
-from ..imaging.files import Pixels, fitted
-from ..language.painting import TERMINALS, WINDOWS, WITH_FOCUS
-from .focus import focus_map
+from ..imaging.counts import padded
+from ..language.painting import TERMINALS, WITH_FOCUS
+from .analysis import Analysis
+from .colors import Colors
+from .fields import Field
 from .medium import graded, grading
+from .recoloring import in_paints, recolored
 from .settings import Settings
 
 Planes = NDArray[np.float32]
@@ -25,40 +27,31 @@ CANVAS_TERMINALS = range(FIRST_CANVAS_TERMINAL, FIRST_CANVAS_TERMINAL + 3)
 _WASH_BLUR = 0.025
 
 
-def _window_statistics(luminance: NDArray[np.float64]) -> dict[str, NDArray[np.float64]]:
-    planes = {}
-    for size in WINDOWS:
-        mean = planes[f"mean{size}"] = ndimage.uniform_filter(luminance, size)
-        low = planes[f"min{size}"] = ndimage.minimum_filter(luminance, size)
-        high = planes[f"max{size}"] = ndimage.maximum_filter(luminance, size)
-        variance = ndimage.uniform_filter(luminance**2, size) - mean**2
-        # Rounding would leave noise in flat areas, which a division can turn into speckles.
-        planes[f"mean{size}"] = mean.clip(low, high)
-        planes[f"sd{size}"] = np.sqrt(np.maximum(variance, 0)) * (high > low)
-    return planes
+def ground(colors: Field, settings: Settings) -> Field:
+    """Return the canvas under a picture of those colours."""
+    if settings.canvas == "wash":
+        return ndimage.gaussian_filter(colors, _WASH_BLUR * settings.size, axes=(1, 2))
+    if settings.canvas == "photo":
+        return colors
+    return np.broadcast_to(np.reshape(ImageColor.getrgb(settings.canvas), (3, 1, 1)) / 255, colors.shape)
 
 
 class Terminals:
-    """A photo's terminals: `planes` at the working size, and `band` at any other."""
+    """A photo's terminals in a style's colours: `planes` at the working size, and `band` at any other."""
 
-    def __init__(self, photo: Pixels, settings: Settings, constant: float, mask: Image.Image | None) -> None:
-        self.photo, self.canvas = Image.fromarray(photo), settings.canvas
-        self.width, self.height = fitted(*self.photo.size, settings.size)
-        pixels = np.asarray(self.photo.resize((self.width, self.height), Image.Resampling.LANCZOS))
-        self.colors = colors = np.moveaxis(pixels, 2, 0) / 255
-        luminance = (pixels @ np.array(LUMINANCE_WEIGHTS)) / 255_000
+    def __init__(self, analysis: Analysis, settings: Settings, colors: Colors, constant: float) -> None:
+        self.analysis, self.width, self.height = analysis, analysis.width, analysis.height
+        self.colors = recolored(analysis, colors)
+        self._shows_photo = settings.canvas == "photo" and not colors.paints
         # What a faithful painting in this medium would look like.
-        self.aim = np.array(graded(colors, *grading(settings)))
-        self.aim_pixels = np.rint(np.moveaxis(self.aim, 0, 2) * 255).astype(np.uint8, order="C")
-        # A mask is trusted more than an estimate.
-        self.certainty = 1.5 if mask is None else 5.0
-        self.focus = focus_map(colors, mask) if settings.focus else np.zeros_like(luminance)
+        aim = np.array(graded(self.colors, *grading(settings)))
+        self.aim_pixels = np.rint(np.moveaxis(aim, 0, 2) * 255).astype(np.uint8, order="C")
+        self.focus = analysis.focus if settings.focus else np.zeros(self.colors.shape[1:])
         values = {
             "x": _coordinates(self.width),
             "y": _coordinates(self.height)[:, None],
             "opacity": 1.0,
-            **_window_statistics(luminance),
-            "luminance": luminance.mean(),
+            **analysis.statistics,
             "constant": constant,
             "focus": self.focus,
         }
@@ -66,12 +59,10 @@ class Terminals:
         self.values = self.planes[:, : self.height, : self.width]
         for name, value in values.items():
             self.values[WITH_FOCUS.index(name)] = value
-        self.values[PHOTO_TERMINALS] = colors
-        if self.canvas == "wash":
-            colors = ndimage.gaussian_filter(colors, _WASH_BLUR * settings.size, axes=(1, 2))
-        elif self.canvas != "photo":
-            colors = np.reshape(ImageColor.getrgb(self.canvas), (3, 1, 1)) / 255
-        self.values[CANVAS_TERMINALS] = colors
+        self.values[PHOTO_TERMINALS] = self.colors
+        canvas = ground(self.colors, settings)
+        is_painted = colors.paints and settings.canvas in ("wash", "photo")
+        self.values[CANVAS_TERMINALS] = in_paints(canvas, colors) if is_painted else canvas
 
     def band(self, wanted: Iterable[int], width: int, height: int, top: int, bottom: int) -> Planes:
         """Return planes for rows top..bottom of a picture of that size, with those wanted filled in."""
@@ -80,6 +71,9 @@ class Terminals:
             box = (0, top * image.height / height, image.width, bottom * image.height / height)
             return np.asarray(image.resize((width, bottom - top), method, box))
 
+        def smoothly(plane: NDArray[Any]) -> NDArray[Any]:
+            return resized(Image.fromarray(plane.astype(np.float32)), Image.Resampling.BILINEAR)
+
         planes = np.zeros((len(WITH_FOCUS), *padded(width, bottom - top)), np.float32)
         values, photo = planes[:, : bottom - top, :width], None
         for terminal in {*wanted, *CANVAS_TERMINALS}:
@@ -87,11 +81,15 @@ class Terminals:
                 values[terminal] = _coordinates(width)
             elif WITH_FOCUS[terminal] == "y":
                 values[terminal] = _coordinates(height)[top:bottom, None]
-            elif terminal in PHOTO_TERMINALS or (terminal in CANVAS_TERMINALS and self.canvas == "photo"):
-                photo = resized(self.photo, Image.Resampling.LANCZOS) if photo is None else photo
-                values[terminal] = photo[:, :, (terminal - FIRST_PHOTO_TERMINAL) % 3] / np.float32(255)
+            elif terminal in PHOTO_TERMINALS or (terminal in CANVAS_TERMINALS and self._shows_photo):
+                photo = resized(self.analysis.photo, Image.Resampling.LANCZOS) if photo is None else photo
+                channel = (terminal - FIRST_PHOTO_TERMINAL) % 3
+                values[terminal] = photo[:, :, channel] / np.float32(255)
+                if self.colors is not self.analysis.colors:
+                    change = smoothly(self.colors[channel] - self.analysis.colors[channel])
+                    values[terminal] = (values[terminal] + change).clip(0, 1)
             else:
-                values[terminal] = resized(Image.fromarray(self.values[terminal]), Image.Resampling.BILINEAR)
+                values[terminal] = smoothly(self.values[terminal])
         return planes
 
 

@@ -21,6 +21,8 @@ from .program import (
     table_width,
 )
 
+_HEAD = re.compile(r"\s*(\w+)\s*=")
+
 
 def write_formulas(program: Program, language: Language, outputs: Sequence[str]) -> list[str]:
     """Return a line for each shared node (`t1 = …`) and then one for each output."""
@@ -57,6 +59,10 @@ def write_formulas(program: Program, language: Language, outputs: Sequence[str])
     return lines
 
 
+def formula_names(lines: Sequence[str]) -> list[str]:
+    return [head[1] for text in lines if (head := _HEAD.match(text))]
+
+
 def read_formulas(lines: Sequence[str], language: Language, outputs: Sequence[str]) -> Program:
     """Return the Program for lines such as `write_formulas` gives."""
     rows: list[list[int]] = []
@@ -71,7 +77,7 @@ def read_formulas(lines: Sequence[str], language: Language, outputs: Sequence[st
     named = {name: add(INPUT, column) for column, name in enumerate(language.inputs)}
     named |= {name: add_constant(value) for name, value in language.constants.items()}
     for line, text in enumerate(lines, 1):
-        head = re.match(r"\s*(\w+)\s*=", text)
+        head = _HEAD.match(text)
         if not head or head[1] in named:
             problem = f"{head[1]} already has a value" if head else "expected a name and ="
             raise InputError(f"line {line}, column 1: {problem}")

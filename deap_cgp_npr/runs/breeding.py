@@ -2,35 +2,39 @@
 
 import copy
 import dataclasses
+import math
 import random
 from typing import Any
 
-from ..evolution.ranks import selSumOfRanks
+from ..evolution.checkpoint import rescore
 from . import gallery
 from .evolution import Evolution
 from .island import RANDOM_LOCK
 from .job import Job
 
 VARIATIONS = 9
-_CANDIDATES = 24
+_CANDIDATES, _ROUNDS = 40, 4
 
 
 def variations(job: Job, parent: Any, seed: int) -> list[Any]:
-    """Return nine mutants, with a preference for good ones that differ visibly."""
-    children = []
+    """Return nine mutants that differ visibly from the parent and each other, yet are of its family."""
+    (home,), chosen = job.kinds([parent]), [parent]
+    kin: list[Any] = []
+    tried: list[Any] = []
     with RANDOM_LOCK:
         random.seed(seed)
-        for number in range(_CANDIDATES):
-            children.append(copy.deepcopy(parent))
-            for _ in range(2 + number % 6):
-                job.mutate_once(children[-1])
-        for child, values in zip(children, job.problem.map(job.problem, children), strict=True):
-            child.fitness.values = values
-        chosen = gallery.choose(parent, children, job.render)[1:]
-    rest = [
-        child for child in selSumOfRanks(children, _CANDIDATES) if all(child is not each for each in chosen)
-    ]
-    return (chosen + rest)[:VARIATIONS]
+        for _ in range(_ROUNDS):
+            children = [job.varied(copy.deepcopy(parent), 2 + number % 6) for number in range(_CANDIDATES)]
+            rescore(children, job.toolbox())
+            for child, kind in zip(children, job.kinds(children), strict=True):
+                is_kin = kind is not None and (home is None or math.dist(kind, home) < job.family)
+                (kin if is_kin else tried).append(child)
+            chosen = gallery.choose(job, parent, kin, 1 + VARIATIONS)
+            if len(chosen) > VARIATIONS:
+                break
+    # A small or plain picture may not have nine to show.
+    rest = [each for each in (*kin, *tried) if each not in chosen]
+    return (chosen[1:] + rest)[:VARIATIONS]
 
 
 def descendants(evolution: Evolution, parent: Any) -> Evolution:

@@ -82,8 +82,9 @@ class Evolution:
         return sorted(rows, key=lambda entry: (entry[1][0], entry[0]))
 
     def _migrate(self) -> None:
-        """Let each island's leader replace the next one's worst, or challenge its only parent."""
+        """Let each island's leader replace the next one's worst, or seek a place among its kinds."""
         for ring in self.runs:
             leaders = [copy.deepcopy(island.leader) for island in ring]
             for island, newcomer in zip(ring, leaders[-1:] + leaders[:-1], strict=True):
-                island.population = selSumOfRanks([*island.population, newcomer], len(island.population))
+                joined = [*island.population, newcomer]
+                island.population = joined if self.search.niches else selSumOfRanks(joined, len(joined) - 1)

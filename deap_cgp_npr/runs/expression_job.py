@@ -98,11 +98,12 @@ class ExpressionJob(Job):
         toolbox.register("mate", cxGraft)
         toolbox.register("mutate", mutTree, growth=self.growth)
 
-    def mutate_once(self, individual: Any) -> None:
-        if self.grid is None:
+    def varied(self, individual: Any, steps: int) -> Any:
+        if self.grid is not None:
+            return super().varied(individual, steps)
+        for _ in range(steps):
             mutTree(individual, self.growth)
-        else:
-            super().mutate_once(individual)
+        return individual
 
     def rate(self, search: Search) -> float:
         return search.mutation

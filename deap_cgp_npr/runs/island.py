@@ -7,8 +7,9 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
-from ..evolution.algorithms import eaGenerational, eaOnePlusLambda
+from ..evolution.algorithms import eaGenerational, eaOnePlusLambda, eaQualityDiversity
 from ..evolution.archive import RankArchive
+from ..evolution.diversity import DiversityArchive
 from ..evolution.encoding import encode, random_state
 from ..evolution.ranks import selSumOfRanks, selTournamentSumOfRanks
 from .job import Job
@@ -54,7 +55,7 @@ class Island:
     def new(job: Job, search: Search, number: int) -> "Island":
         with RANDOM_LOCK:
             random.seed(search.seed + number)
-            population = job.population(search.population or 1)
+            population = job.population(search.population or search.starts)
             return Island(
                 population,
                 random.getstate(),
@@ -127,9 +128,21 @@ class Advance:
         with RANDOM_LOCK:
             began = time.monotonic()
             random.setstate(island.random)
-            if search.population is None:
+            if search.population is None and search.niches:
+                archive = DiversityArchive(search.niches)
+                eaQualityDiversity(
+                    island.population, toolbox, archive, search.offspring, cxpb=search.mating, **common
+                )
+            elif search.population is None:
                 toolbox.register("select", selSumOfRanks)
-                eaOnePlusLambda(island.population, toolbox, search.offspring, **common)
+                eaOnePlusLambda(
+                    island.population,
+                    toolbox,
+                    search.offspring,
+                    mu=search.parents,
+                    cxpb=search.mating,
+                    **common,
+                )
             else:
                 toolbox.register("select", selTournamentSumOfRanks, tournsize=search.tournament)
                 eaGenerational(

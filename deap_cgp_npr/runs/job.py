@@ -7,14 +7,19 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import Any, ClassVar
 
+import numpy as np
 from deap import base
 from PIL import Image
 
 from .. import __version__, portable
+from ..backends.threads import spread_map
+from ..cgp.reading import formulas
 from ..cgp.variation import cxNodes, mutActive, mutPoint
 from ..compiling.cache import digest
 from ..imaging.files import Pixels
 from .search import Search
+
+_THUMBNAIL, _FLAT = 24, 4
 
 
 class Job:
@@ -27,6 +32,9 @@ class Job:
     problem: Any
     objectives: tuple[str, ...]
     output_size: int
+    # Between `kinds`: the least distance that shows, and the greatest within one family.
+    visible: float = 18.0
+    family: float = 70.0
 
     def __init__(self, options: dict[str, Any], pictures: dict[str, Pixels]) -> None:
         self.options, self.pictures = options, pictures
@@ -66,9 +74,30 @@ class Job:
         toolbox.register("mate", cxNodes)
         toolbox.register("mutate", mutPoint, indpb=search.gene_rate)
 
-    def mutate_once(self, individual: Any) -> None:
-        """Make the smallest change that is likely to show."""
-        mutActive(individual)
+    def varied(self, individual: Any, steps: int) -> Any:
+        """Make that many of the smallest changes that are likely to show."""
+        for _ in range(steps):
+            mutActive(individual)
+        return individual
+
+    def kinds(self, individuals: Sequence[Any]) -> list[Any]:
+        """Return measures that are near where the pictures look alike; None for one not worth showing."""
+
+        def thumbnail(individual: Any) -> Any:
+            picture = self.render(individual).resize((_THUMBNAIL, _THUMBNAIL), Image.Resampling.BOX)
+            levels = np.asarray(picture, float).reshape(-1, 3)
+            # A tint or a change of contrast counts for less than another pattern.
+            pattern = (levels - levels.mean(axis=0)) / (spread := levels.std(axis=0).mean() + 1e-9) * 40
+            return (
+                np.concatenate([pattern, levels / 2]).ravel() / np.sqrt(levels.size)
+                if spread > _FLAT
+                else None
+            )
+
+        return spread_map(thumbnail, individuals, 1e-3)
+
+    def formulas(self, individual: Any) -> list[str]:
+        return formulas(individual, self.problem.pset)
 
     def rate(self, search: Search) -> float:
         """Return the rate that a person means by the mutation rate."""

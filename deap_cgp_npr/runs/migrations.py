@@ -1,6 +1,7 @@
 """Bringing earlier releases' run folders up to date. The names here are those releases', for good."""
 
 from ..documents import Document
+from ..painting.migrations import SETTINGS_SINCE_VERSION_1
 
 _WINDOWS = [f"{name}{size}" for name in ("mean", "sd", "min", "max") for size in (5, 7, 9, 11, 13)]
 _TERMINALS = "x y opacity photo_red photo_green photo_blue canvas_red canvas_green canvas_blue"
@@ -15,7 +16,14 @@ _TENSOR = (
 
 
 def _grid(terminals: list[str], functions: list[str], nodes: int, **shape: int) -> Document:
-    shape = {"columns": nodes, "rows": 1, "levels_back": nodes, "constants": 0, "colors": 0} | shape
+    shape = {
+        "columns": nodes,
+        "rows": 1,
+        "levels_back": nodes,
+        "constants": 0,
+        "colors": 0,
+        "scaled": False,
+    } | shape
     return {"terminals": terminals, "functions": functions, "shape": shape}
 
 
@@ -26,6 +34,12 @@ def from_version_1(run: Document) -> Document:
         terminals = [*_TERMINALS.split(), *_WINDOWS, "luminance", "constant"] + ["focus"] * (
             options["focus"] > 0
         )
+        start = {"rotation": "sd5", "red": "photo_red", "green": "photo_green", "blue": "photo_blue"}
+        search = {"genome": "bakurov", "start": {} if options["preset"] == "thesis" else start}
+        options = (
+            options | SETTINGS_SINCE_VERSION_1 | {"preset": {"based_on": options["preset"], "search": search}}
+        )
+        options["weights"] = {**options["weights"], "brushwork": 0}
         grid = _grid(terminals, _PAINTING.split(), options["nodes"], outputs=6)
     else:
         usual = _TENSOR.split() + ["warp"] * (options["dialect"] == "thesis")

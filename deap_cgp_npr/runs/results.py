@@ -5,20 +5,29 @@ from typing import Any
 
 import numpy as np
 
+from ..backends.threads import spread_map
+from ..evolution.ranks import selSumOfRanks
 from ..imaging.files import encoded
+from ..imaging.sheets import sheet
 from . import gallery
 from .evolution import Evolution
 from .folder import GALLERY, GALLERY_SHEET, LOG, PLOT, SUMMARY, Results
 
-_GALLERY_SIZE = 480
+_GALLERY_SIZE, _GOOD_SHARE = 480, 0.85
 
 
 def gallery_members(evolution: Evolution) -> list[Any]:
     """Return good and visibly different results, the best first."""
-    findings = [island.findings for island in evolution.islands]
-    share = max(1, 10 // len(findings))
-    tried = [each for found in findings for each in (*found.archive[:share], *found.sample)]
-    return gallery.choose(evolution.best(), tried, evolution.job.render)
+    islands = evolution.islands
+    if evolution.search.niches:
+        candidates = [each for island in islands for each in island.population]
+    else:
+        found = [
+            each for island in islands for each in (*island.findings.archive[:10], *island.findings.sample)
+        ]
+        tried = list({each.fitness.wvalues: each for each in found}.values())
+        candidates = selSumOfRanks(tried, round(len(tried) * _GOOD_SHARE))
+    return gallery.choose(evolution.job, evolution.best(), candidates)
 
 
 def write_results(files: Results, evolution: Evolution) -> None:
@@ -35,16 +44,17 @@ def write_results(files: Results, evolution: Evolution) -> None:
 
 def _write_gallery(files: Results, evolution: Evolution) -> None:
     job, suffix = evolution.job, Path(evolution.job.result_name).suffix
-    pictures, labels = [], []
-    for number, individual in enumerate(gallery_members(evolution), 1):
+    members, labels = gallery_members(evolution), []
+    # Painted larger and reduced, since fine marks would be jagged at this size.
+    pictures = spread_map(lambda each: job.render(each, 2 * _GALLERY_SIZE).reduce(2), members, 0.05)
+    for number, individual in enumerate(members, 1):
         name = f"{GALLERY}/{files.write(f'{GALLERY}/{number:02}{suffix}', job.text(individual)).name}"
-        pictures.append(job.render(individual, _GALLERY_SIZE))
         scores = zip(job.objectives, individual.fitness.values, strict=True)
         labels.append((name, "   ".join(f"{objective} {value:.3g}" for objective, value in scores)))
     # A resumed run's gallery may be shorter than the one before.
     for number in range(len(pictures) + 1, gallery.PICTURES + 1):
         files.remove(f"{GALLERY}/{number:02}{suffix}")
-    files.write(GALLERY_SHEET, encoded(gallery.sheet(pictures, labels), "PNG"))
+    files.write(GALLERY_SHEET, encoded(sheet(pictures, labels), "PNG"))
 
 
 def _write_summary(files: Results, evolution: Evolution) -> None:

@@ -8,7 +8,6 @@ from typing import Self
 
 from PIL import Image
 
-from ..cgp.lowering import lower_all
 from ..documents import DAMAGE, Format
 from ..errors import BackendError, InputError, check_choice
 from ..evolution.checkpoint import Pace, rescore
@@ -22,13 +21,13 @@ from .island import RANDOM_LOCK, Island
 from .job import Job
 from .log import Log
 from .migrations import from_version_1
-from .painting_job import PaintingJob
+from .painting_job import PICTURES, PaintingJob
 from .results import write_results
 from .search import Search
 
 FORMAT = Format("run", [from_version_1])
 _JOBS = {job.kind: job for job in (PaintingJob, ExpressionJob)}
-_PICTURES = ("photo", "color_target", "mask", "target")
+_PICTURES = ("photo", "target", *PICTURES)
 
 
 def read_evolution(folder: Path, backend: str | None = None) -> Evolution:
@@ -49,7 +48,7 @@ def read_evolution(folder: Path, backend: str | None = None) -> Evolution:
             individuals = [
                 decode(each, like, language.pset, stored["grid"]) for each in island["individuals"]
             ]
-            lower_all(individuals, language)
+            list(map(job.problem.key, individuals))
             islands.append(Island.from_json(island, individuals))
             # The pictures or the options may have been edited, or be read otherwise by this release.
             if stored["problem"] != job.identity and rescore(individuals, job.toolbox()):

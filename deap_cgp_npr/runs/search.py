@@ -9,7 +9,10 @@ MAX_POPULATION = 100_000
 
 @dataclass(frozen=True)
 class Search:
-    """With a `population`, tournaments and crossover take the place of one parent and `offspring`.
+    """From `starts` individuals, each generation makes `offspring`, of which the share `mating` are crossed.
+
+    The best `parents` live on or, with `niches`, the best of that many kinds. With a `population`,
+    tournaments and crossover take the place of all that.
 
     There are `runs` independent searches, each of `islands` that exchange their best every
     `migration` generations. `gene_rate` is a gene's chance to change; `crossover` and `mutation`
@@ -19,7 +22,11 @@ class Search:
     generations: int
     seed: int = 0
     population: int | None = None
+    starts: int = 1
     offspring: int = 4
+    parents: int = 1
+    niches: int = 0
+    mating: float = 0.0
     gene_rate: float = 0.04
     crossover: float = 0.5
     mutation: float = 0.5
@@ -39,8 +46,10 @@ class Search:
         check_number("the mutation rate", self.gene_rate, 0, 1)
         check_number("the crossover rate", self.crossover, 0, 1)
         check_number("the mutation rate", self.mutation, 0, round(1 - self.crossover, 9))
-        for name in ("offspring", "tournament", "immigrants", "migration"):
+        for name in ("starts", "offspring", "parents", "tournament", "immigrants", "migration"):
             check_whole(name, getattr(self, name), 1, MAX_POPULATION)
+        check_whole("niches", self.niches, 0, 10_000)
+        check_number("the rate of mating", self.mating, 0, 1)
         check_whole("runs", self.runs, 1, 1000)
         check_whole("islands", self.islands, 1, 1000 // self.runs)
         for name in ("immigration", "save_every"):

@@ -8,12 +8,12 @@ from typing import Any
 from flask import Flask, Response, request, send_file
 from PIL import Image
 
-from ..cgp.reading import formulas
 from ..errors import InputError, check_whole
 from ..imaging.files import Pixels, encoded, open_image, read_image, sample_photo
 from ..painting.focus import read_mask
+from ..painting.preset import preset_names, read_preset
 from ..painting.replay import animation_options
-from ..painting.settings import preset_names
+from ..painting.settings import SETTINGS
 from ..runs.breeding import descendants, variations
 from ..runs.evolution import Evolution
 from ..runs.painting_job import PaintingJob
@@ -64,6 +64,17 @@ def create_app(studio: Studio) -> Flask:
         return {
             "runs": list(studio.folders()),
             "presets": sorted(preset_names(), key=lambda name: (name != "oil", name == "thesis")),
+            "settings": [
+                {
+                    "name": name,
+                    "whole": each.is_whole,
+                    "help": each.help,
+                    "limits": each.limits,
+                    "choices": each.choices,
+                }
+                for name, each in SETTINGS.items()
+            ],
+            "defaults": {name: read_preset(name)["settings"] for name in preset_names()},
         }
 
     @app.post("/api/runs")
@@ -80,8 +91,10 @@ def create_app(studio: Studio) -> Flask:
         else:
             title, photo = "coffee", read_image(sample_photo())
         pictures, options = {"photo": photo}, {"preset": preset, "output_size": _OUTPUT_SIZE}
+        options |= {name: request.form[name] for name in SETTINGS if request.form.get(name)}
         if "mask" in request.files:
-            pictures["mask"], options["focus"] = read_image(read_mask(_uploaded("mask"))), 1
+            pictures["mask"] = read_image(read_mask(_uploaded("mask")))
+            options.setdefault("focus", 1)
         job = PaintingJob(options, pictures)
         return {"run": studio.start(title, Evolution(job, job.search()))}
 
@@ -128,7 +141,7 @@ def create_app(studio: Studio) -> Flask:
     @app.get("/api/formulas")
     def formula_lines() -> list[str]:
         job, individual = chosen()
-        return formulas(individual, job.problem.language.pset)
+        return job.formulas(individual)
 
     @app.get("/api/file")
     def file() -> Response:

@@ -14,7 +14,7 @@ from ..cgp.genome import Genome
 from ..errors import InputError
 from ..imaging.files import sample_photo
 from ..painting.painter import Painter
-from ..painting.settings import preset_names
+from ..painting.preset import preset_names
 from .app import create_app
 from .studio import Studio
 

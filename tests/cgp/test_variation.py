@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 from deap import gp, tools
 from scipy import stats
-from support import arithmetic, genomes
+from support import arithmetic, genomes, points
 
 import deap_cgp_npr as cgp
 
@@ -124,3 +124,45 @@ def test_other_mistakes_are_named():
     genome[1] = 500
     with pytest.raises(cgp.InputError, match="gene 1 is 500"):
         genome.program()
+
+
+def test_a_scaled_output_is_its_offset_plus_its_gain_times_its_node():
+    grid, X = cgp.Grid(arithmetic(), 3, 20, scaled=True), points(30)
+    for genome in genomes(grid, 20):
+        genome[grid.first_offset :] = [0, 1] * 3
+        raw = cgp.evaluate([genome], arithmetic(), X)
+        genome[grid.first_offset :] = [2, 1, 0, -3, 0.5, 0]
+        found = cgp.evaluate([genome], arithmetic(), X)
+        np.testing.assert_allclose(found[..., :2], raw[..., :2] * [1, -3] + [2, 0])
+        assert (found[..., 2] == 0.5).all()
+
+
+def test_crossing_outputs_swaps_each_with_its_constants_and_no_node():
+    grid = cgp.Grid(arithmetic(), 40, 20, scaled=True)
+
+    def outputs(genome):
+        pairs = genome.genes[grid.first_offset :].reshape(-1, 2).tolist()
+        return list(zip(genome.genes[grid.first_output :], pairs, strict=False))
+
+    parents = genomes(grid, 2)
+    children = cgp.cxOutputs(*copy.deepcopy(parents))
+    swapped = 0
+    for *before, one, other in zip(*map(outputs, [*parents, *children]), strict=True):
+        assert [one, other] in (before, before[::-1])
+        swapped += [one, other] != before
+    assert 8 < swapped < 32
+    assert (children[0].genes[: grid.first_output] == parents[0].genes[: grid.first_output]).all()
+
+
+def test_mutating_outputs_changes_only_them_and_their_gains():
+    grid = cgp.Grid(arithmetic(), 40, 20, scaled=True)
+    (parent,) = genomes(grid, 1)
+    (child,) = cgp.mutOutputs(copy.deepcopy(parent), 0.5, 1)
+    outputs, gains = (
+        range(grid.first_output, grid.first_output + 40),
+        range(grid.first_offset + 1, grid.length, 2),
+    )
+    changed = set(np.flatnonzero(child.genes != parent.genes))
+    assert changed <= {*outputs, *gains}
+    assert len(changed) > 50
+    assert 8 < (child.genes[gains] == 0).sum() < 32

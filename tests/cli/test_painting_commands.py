@@ -98,7 +98,7 @@ def test_an_earlier_run_is_not_overwritten(run):
         (["--strokes", "0"], "strokes is 0"),
         (["--mutation-rate", "2"], "mutation rate is 2"),
         (["--output-size", "0"], "output size is 0"),
-        (["--size", "big"], "--size"),
+        (["--size", "big"], "size is 'big'"),
         (["--backend", "cuda"], "cuda12"),
     ],
 )

@@ -26,6 +26,28 @@ def test_any_number_of_workers_gives_the_same_fitnesses(workers, digest):
     assert result.stderr == ""
 
 
+def test_an_archive_of_paintings_is_the_same_on_workers(tmp_path):
+    text = """
+        import random
+        from deap import base, creator
+
+        creator.create("Fitness", base.Fitness, weights=(-1, -1, -1))
+        creator.create("Individual", cgp.Genome, fitness=creator.Fitness)
+
+        if __name__ == "__main__":
+            random.seed(0)
+            painter, toolbox = cgp.Painter(cgp.sample_photo(), "ink", 100, 200), base.Toolbox()
+            toolbox.evaluate, toolbox.mutate = painter, painter.mutate
+            toolbox.register("map", painter.map, via=cgp.scoop_map)
+            starts = [painter.initGenome(creator.Individual, 0.2) for _ in range(12)]
+            kinds, _ = cgp.eaQualityDiversity(starts, toolbox, cgp.DiversityArchive(5), 8, 4, verbose=False)
+            print(*(each.measures for each in kinds), sep="\\n")
+    """
+    alone = python(script(tmp_path, text)).stdout
+    assert len(set(alone.splitlines())) == 5
+    assert command("launch", "-n", 2, script(tmp_path, text)).stdout == alone
+
+
 @pytest.mark.parametrize(("how", "workers"), [("busy", 2), ("idle", 2), ("busy", 1)])
 def test_a_killed_worker_changes_nothing(how, workers, digest, tmp_path):
     result = command("launch", "-n", workers, SCRIPTS / "search.py", how, tmp_path / "killed")

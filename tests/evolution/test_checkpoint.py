@@ -45,6 +45,13 @@ def search(kind, checkpoint=None, crash_at=None):
         toolbox.register("mutate", gp.mutEphemeral, mode="all")
         first = [individual_class((-0.3,), gp.PrimitiveTree)(tree) for tree in trees(pset, 20)]
         population, log = cgp.eaGenerational(first, toolbox, 0.3, 0.5, **common)
+    elif kind == "kinds":
+        toolbox.register("mutate", cgp.mutPoint, indpb=0.1)
+        toolbox.register("mate", cgp.cxOutputs)
+        toolbox.register("evaluate", lambda each: cgp.Result(problem(each), each.genes[:3].tolist()))
+        first, archive = genomes(cgp.Grid(pset, scaled=True), 4, (-0.3,)), cgp.DiversityArchive(6)
+        population, log = cgp.eaQualityDiversity(first, toolbox, archive, 5, cxpb=0.5, **common)
+        assert list(archive) == population
     else:
         toolbox.register("mutate", cgp.mutPoint, indpb=0.1)
         population, log = cgp.eaOnePlusLambda(genomes(cgp.Grid(pset), 1, (-0.3,)), toolbox, 4, **common)
@@ -52,7 +59,7 @@ def search(kind, checkpoint=None, crash_at=None):
     return made, (outcome, list(log), log.chapters["error"].select("min"))
 
 
-@pytest.mark.parametrize("kind", ["genomes", "trees"])
+@pytest.mark.parametrize("kind", ["genomes", "trees", "kinds"])
 def test_a_script_run_again_goes_on_to_the_same_end(tmp_path, kind):
     checkpoint = cgp.Checkpoint(tmp_path / "state.json", arithmetic(), seconds=0)
     with pytest.raises(Crash):

@@ -3,7 +3,7 @@ import pickle
 import naive
 import numpy as np
 import pytest
-from naive_painter import NaivePainter
+from naive_painter import NaivePainter, bakurov
 from PIL import Image
 from scipy import ndimage
 from support import genomes, photo
@@ -55,7 +55,7 @@ def test_terminals_follow_their_definitions():
     ],
 )
 def test_random_genomes_paint_as_the_naive_painter_does(options):
-    painter = cgp.Painter(photo(), size=70, backend="cpu", **options)
+    painter = cgp.Painter(photo(), size=70, backend="cpu", **options | {"preset": bakurov(options["preset"])})
     reference, wrong = NaivePainter(painter), []
     for genome in genomes(painter.grid, 25):
         wrong.append((np.abs(np.asarray(painter.render(genome), int) - reference.paint(genome)) > 1).mean())
@@ -77,7 +77,7 @@ def test_a_presets_own_coverage_is_accepted():
     assert cgp.Painter(photo(), size=20, coverage=1).description()["strokes"] == 5400
 
 
-@pytest.mark.parametrize("preset", ["thesis", "oil"])
+@pytest.mark.parametrize("preset", ["thesis", bakurov("oil")])
 def test_fitness_is_the_measures_of_the_rendered_picture(preset):
     pixels, target = photo(120, 80), photo(30, 30)[:, :, ::-1]
     painter = cgp.Painter(
@@ -88,7 +88,7 @@ def test_fitness_is_the_measures_of_the_rendered_picture(preset):
         color_target=target,
         focus=0,
         targets={"sd": 1.5},
-        weights={"color": 3},
+        weights={"color": 3, "brushwork": 0},
         tolerances={"mean": 0, "sd": 0, "dfn": 0},
         objectives={"redness": lambda picture: -picture[:, :, 0].mean()},
     )
@@ -116,7 +116,7 @@ def test_painting_stops_at_the_coverage(placement, coverage):
     assert coverage <= np.asarray(painter.render(wired(painter))).any(axis=2).mean() < coverage + 0.02
 
 
-@pytest.mark.parametrize("preset", ["thesis", "oil"])
+@pytest.mark.parametrize("preset", ["thesis", bakurov("oil")])
 def test_a_large_render_is_the_scored_picture_only_sharper(preset):
     painter = cgp.Painter(cgp.sample_photo(), preset)
     genome = wired(painter, scale="y", rotation="sd5", brush="x", red="photo_red", green="mean9", blue="x")
@@ -126,7 +126,7 @@ def test_a_large_render_is_the_scored_picture_only_sharper(preset):
 
 
 def test_oil_leaves_no_bare_canvas_even_with_the_smallest_strokes():
-    painter = cgp.Painter(np.zeros((40, 60, 3), np.uint8))
+    painter = cgp.Painter(np.zeros((40, 60, 3), np.uint8), bakurov("oil"))
     genome = wired(painter, scale="photo_red", red="photo_red", green="photo_red", blue="photo_red")
     assert np.asarray(painter.render(genome)).max() < 90
 
@@ -164,7 +164,14 @@ def test_odd_photos_give_paintings(preset, size):
         ({"canvas": "plaid"}, "canvas is 'plaid'"),
         ({"coverage": 0.5}, "choose next"),
         ({"weights": {"beauty": 1}}, "choose from mean"),
-        ({"weights": dict.fromkeys(["mean", "sd", "dfn", "chistq", "lum", "color"], 0)}, "every weight is 0"),
+        ({"preset": "ink", "weights": dict.fromkeys(["dfn", "lum", "brushwork"], 0)}, "every weight is 0"),
+        ({"preset": "thesis", "like": photo()}, "another preset"),
+        ({"keep_colors": True}, "needs a painting"),
+        ({"palette": "navy,plaid"}, "'plaid', which is no colour"),
+        ({"palette": "navy,#000080"}, "different paints is 1"),
+        ({"palette": cgp.sample_photo()}, "colour target"),
+        ({"preset": {"setings": {}}}, "a part of a preset is 'setings'"),
+        ({"preset": {"search": {"offspring": 0}}}, "offspring is 0"),
         ({"strokez": 4}, "choose from size"),
         ({"pset": cgp.primitive_set("arithmetic", 1)}, r"primitive_set\('painting'\)"),
     ],

@@ -74,7 +74,9 @@ def test_a_windows_editors_file_reads_the_same(saved, encoding):
     [
         ({"version": 99}, "upgrade"),
         ({"format": "other"}, "not a style file"),
-        ({"formulas": ["red = x"]}, "no formula for scale"),
+        ({"formulas": ["red = x"], "version": 1}, "no formula for scale"),
+        ({"formulas": ["swril = 0.5"]}, "swril is not an output"),
+        ({"colors": {"samples": ["red"]}}, "two colours each"),
         ({"brushes": ["../deap_cgp_npr/imaging/coffee"]}, "choose from"),
         ({"brushes": [{"name": "a", "png": "AAAA"}]}, "not a picture"),
         ({"settings": {}}, "is missing"),

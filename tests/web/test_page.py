@@ -14,6 +14,7 @@ from playwright.sync_api import expect, sync_playwright
 from support import ROOT, command, photo
 
 import deap_cgp_npr as cgp
+from deap_cgp_npr.painting.settings import SETTINGS
 from deap_cgp_npr.web.guard import MAX_UPLOAD_BYTES
 
 expect.set_options(timeout=90_000)
@@ -63,6 +64,28 @@ def downloaded(page, selector):
     return download.value.path()
 
 
+def test_each_setting_has_a_control_that_reaches_the_painting(page, tmp_path):
+    with serving(tmp_path) as address:
+        page.goto(address)
+        press(page, "#settings-section summary")
+        expect(page.locator("#settings label")).to_have_count(len(SETTINGS))
+        page.select_option("#preset", "ink")
+        expect(page.locator("[name=strokes]")).to_have_attribute("placeholder", "2300")
+        page.fill("[name=size]", "5")
+        page.click("#sample")
+        expect(page.get_by_role("alert")).to_contain_text("size is 5; give a whole number from 8")
+        page.fill("[name=size]", "64")
+        page.fill("[name=canvas]", "pink")
+        page.select_option("[name=paint]", "blend")
+        page.click("#sample")
+        expect(page.locator("#caption")).to_have_text("The best so far")
+        with page.expect_download() as download:
+            page.click("#file")
+        found = cgp.Style.load(download.value.path()).settings
+        assert (found.size, found.canvas, found.paint, found.strokes) == (64, "#ffc0cb", "blend", 2300)
+        page.goto("about:blank")
+
+
 def test_from_upload_to_download_by_keyboard(page, tmp_path):
     upload = tmp_path / ODD_NAME
     Image.fromarray(photo(300, 90)).save(upload)
@@ -84,7 +107,7 @@ def test_from_upload_to_download_by_keyboard(page, tmp_path):
         press(page, "#gallery button:nth-child(2)")
         expect(page.locator("#variations img")).to_have_count(9)
         expect(page.locator("#caption")).to_have_text("Gallery picture 2")
-        press(page, "summary")
+        press(page, "#easel summary")
         style = cgp.Style.load(downloaded(page, "#file"))
         assert page.inner_text("#formulas").splitlines() == style.formulas
         assert cgp.read_image(downloaded(page, "#print")).shape == (1800, 6000, 3)

@@ -1,4 +1,5 @@
 import { maskBrush } from "./mask.js";
+import { fillSettings } from "./settings.js";
 
 const $ = (id) => document.getElementById(id);
 const POLL_MS = 400;
@@ -11,6 +12,10 @@ const MEANINGS = {
   chistq: "The palette's distance from the target's",
   lum: "Error in light and dark",
   color: "Error in colour",
+  brushwork: "How far the marks are from those of the painting to be like, or of a lively plain one",
+  forms: "How much less clear the shapes are than in the plain painting",
+  hues: "How much less true the colours are than in the plain painting",
+  weakness: "How much fainter or greyer the marks are than in the plain painting",
 };
 
 // `key` is the picture on the easel; while `following`, it is the run's best.
@@ -158,10 +163,13 @@ async function refresh() {
 }
 
 async function openRun() {
-  const { runs, presets } = await ask("/api/runs");
+  const { runs, presets, settings, defaults } = await ask("/api/runs");
   const run = location.hash ? decodeURIComponent(location.hash.slice(1)) : runs[0] ?? null;
   view = { run, following: true, galleryDue: Date.now() + GALLERY_MS / 3 };
-  if (!$("preset").length) $("preset").append(...presets.map((name) => new Option(name)));
+  if (!$("preset").length) {
+    $("preset").append(...presets.map((name) => new Option(name)));
+    fillSettings($("settings"), $("preset"), settings, defaults);
+  }
   $("runs").replaceChildren(...runs.map((name) => new Option(name === "." ? "This folder" : name, name, false, name === run)));
   $("runs-label").hidden = !runs.length;
   $("welcome").hidden = run !== null;
@@ -180,7 +188,10 @@ function goTo({ run }) {
   location.hash = encodeURIComponent(run);
 }
 
-const paint = async (url, fields) => goTo(await post(url, { preset: $("preset").value, ...fields }));
+async function paint(url, fields) {
+  const settings = Object.fromEntries(new FormData($("settings")));
+  goTo(await post(url, { preset: $("preset").value, ...settings, ...fields }));
+}
 
 onFile("photo", (photo) => paint("/api/runs", { photo }));
 $("sample").onclick = action(() => paint("/api/runs"));

@@ -1,0 +1,118 @@
+"""Reducing a batch of pictures to sums on the card, so that no picture has to leave it."""
+
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from ..backends.card import launch
+from ..compiling.cuda import CUDA, cuda, cuda_kernel
+from ..imaging.counts import BINS, COLOR, COLOR_ERROR, GRADIENT, LUMINANCE_ERROR, Packed, pixel_terms
+from ..imaging.texture import REGIONS, Feature, Level, Reference, row_task
+
+THREADS, _FEATURES, _SUMS = CUDA.threads, Feature.ROWS, REGIONS * Feature.ROWS
+_ROWS_PER_COUNT = 32
+_int32, _int64 = np.int32, np.int64
+_pixel_terms = CUDA.lanewise(pixel_terms)
+
+
+@cuda_kernel
+def count_kernel(pictures: Any, photo: Any, width: int, height: int, bins: Any, errors: Any) -> None:
+    """Add the counts of some rows of one picture to `bins` and `errors`."""
+    tally = cuda.shared.array(BINS, _int32)
+    terms = cuda.shared.array((4, THREADS), _int32)
+    lane = cuda.threadIdx.x
+    strip, picture = divmod(cuda.blockIdx.x, len(pictures))
+    for index in range(lane, BINS, THREADS):
+        tally[index] = 0
+    cuda.syncthreads()
+    luminance = color = _int64(0)
+    for y in range(strip * _ROWS_PER_COUNT, min(height, (strip + 1) * _ROWS_PER_COUNT)):
+        for x in range(lane, width, THREADS):
+            _pixel_terms(pictures[picture], photo, y, x, terms, lane)
+            if x < width - 1 and y < height - 1 and terms[GRADIENT, lane]:
+                cuda.atomic.add(tally, terms[GRADIENT, lane], 1)
+            cuda.atomic.add(tally, terms[COLOR, lane], 1)
+            luminance += _int64(terms[LUMINANCE_ERROR, lane])
+            color += _int64(terms[COLOR_ERROR, lane])
+    cuda.atomic.add(errors, (picture, 0), luminance)
+    cuda.atomic.add(errors, (picture, 1), color)
+    cuda.syncthreads()
+    for index in range(lane, BINS, THREADS):
+        if tally[index]:
+            cuda.atomic.add(bins, (picture, index), tally[index])
+
+
+@CUDA.function
+def _add(sums: Any, index: int, term: int) -> None:
+    cuda.atomic.add(sums, index, term)
+
+
+_run_row = row_task(CUDA, _add)
+
+
+@cuda_kernel
+def texture_kernel(
+    task: int,
+    kind: int,
+    source: int,
+    result: int,
+    pictures: Any,
+    buffers: Any,
+    curve: Any,
+    aim: Any,
+    levels: Any,
+    sums: Any,
+) -> None:
+    """Do one row of one task for one picture. A row's sums fit in 32 bits."""
+    terms = cuda.shared.array((_FEATURES, THREADS), _int32)
+    tally = cuda.shared.array(_SUMS, _int32)
+    lane = cuda.threadIdx.x
+    y, picture = divmod(cuda.blockIdx.x, len(pictures))
+    for index in range(lane, _SUMS, THREADS):
+        tally[index] = 0
+    cuda.syncthreads()
+    _run_row(
+        kind, source, result, y, lane, pictures[picture], buffers[picture], curve, aim, levels, terms, tally
+    )
+    cuda.syncthreads()
+    for index in range(lane, _SUMS, THREADS):
+        if tally[index]:
+            cuda.atomic.add(sums, (picture, task, index), _int64(tally[index]))
+
+
+class CardCounter:
+    """Measures pictures on the card against a photo and a reference that stay there."""
+
+    def __init__(self, photo: Packed, width: int, height: int, reference: Reference) -> None:
+        self.photo, self.width, self.height = cuda.to_device(photo), width, height
+        self.reference, self.held = reference, list(map(cuda.to_device, reference[:3]))
+
+    def counts(self, pictures: Any) -> tuple[NDArray[np.int32], NDArray[np.int64]]:
+        count = pictures.shape[0]
+        bins = cuda.to_device(np.zeros((count, BINS), np.int32))
+        errors = cuda.to_device(np.zeros((count, 2), np.int64))
+        blocks = count * -(-self.height // _ROWS_PER_COUNT)
+        launch(count_kernel, blocks, 0, pictures, self.photo, self.width, self.height, bins, errors)
+        return bins.copy_to_host(), errors.copy_to_host()
+
+    def texture(self, pictures: Any) -> NDArray[np.int64]:
+        count, (_, aim, levels, tasks) = pictures.shape[0], self.reference
+        buffers = cuda.device_array((count, len(aim)), np.float32)
+        sums = cuda.to_device(np.zeros((count, len(tasks), _SUMS), np.int64))
+        for number, (kind, source, result) in enumerate(tasks.tolist()):
+            if rows := int(levels[result, Level.HEIGHT]):
+                launch(
+                    texture_kernel,
+                    count * rows,
+                    0,
+                    number,
+                    kind,
+                    source,
+                    result,
+                    pictures,
+                    buffers,
+                    *self.held,
+                    sums,
+                )
+        return sums.copy_to_host()
