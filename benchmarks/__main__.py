@@ -12,6 +12,7 @@ SECTIONS = (
     "primitives",
     "tensors",
     "painting",
+    "card",
     "commands",
     "breadth",
     "cluster",

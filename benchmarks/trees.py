@@ -1,7 +1,5 @@
 """Trees against the Pagie polynomial, beside Operon, NumPy under gp.compile, and gplearn."""
 
-import functools
-import random
 from collections.abc import Callable
 from typing import Any
 
@@ -10,40 +8,12 @@ import pyoperon as operon
 from deap import gp
 from gplearn._program import _Program
 from gplearn.functions import _function_map
-from timing import has_card, median_seconds, uncached
+from timing import median_seconds, uncached
+from workloads import NUMPY, TREES, pagie, random_trees
 
 import deap_cgp_npr as cgp
-from deap_cgp_npr.cgp.lowering import lower
 
-WORKLOADS = {
-    "arithmetic": (["add", "sub", "mul", "div"], 8),
-    "with sin, cos": (["add", "sub", "mul", "div", "sin", "cos"], 10),
-}
-NUMPY = {
-    "add": np.add,
-    "sub": np.subtract,
-    "mul": np.multiply,
-    "div": np.divide,
-    "sin": np.sin,
-    "cos": np.cos,
-}
 Peer = Callable[[], list[float]]
-
-
-def workload(name: str, count: int = 50, seed: int = 0) -> tuple[gp.PrimitiveSet, list[gp.PrimitiveTree]]:
-    """Division is plain for everyone, since Operon has no protected one."""
-    names, depth = WORKLOADS[name]
-    pset = gp.PrimitiveSet(name, 2)
-    for each in names:
-        pset.addPrimitive(NUMPY[each], NUMPY[each].nin, each)
-    pset.addEphemeralConstant("constant", functools.partial(random.uniform, -1, 1))
-    random.seed(seed)
-    return pset, [gp.PrimitiveTree(gp.genHalfAndHalf(pset, 2, depth)) for _ in range(count)]
-
-
-def pagie(side: int, dtype: Any = np.float32) -> tuple[np.ndarray, np.ndarray]:
-    X = np.stack(np.meshgrid(*[np.linspace(-5, 5, side)] * 2), axis=-1).reshape(-1, 2)
-    return X.astype(dtype), (1 / (1 + X**-4.0)).sum(axis=1).astype(dtype)
 
 
 def with_numpy(pset: gp.PrimitiveSet, trees: list[Any], X: np.ndarray, y: np.ndarray) -> Peer:
@@ -101,7 +71,7 @@ def ours(pset: gp.PrimitiveSet, trees: list[Any], X: np.ndarray, y: np.ndarray, 
 
 
 def side_by_side(name: str, side: int) -> None:
-    pset, trees = workload(name)
+    pset, trees = random_trees(name)
     arguments = pset, trees, *pagie(side)
     nodes = sum(map(len, trees))
     cgp.set_threads(1)
@@ -133,19 +103,5 @@ def side_by_side(name: str, side: int) -> None:
 def main() -> None:
     with np.errstate(all="ignore"):
         for side in (512, 64):
-            for name in WORKLOADS:
+            for name in TREES:
                 side_by_side(name, side)
-    for side, count in ((2048, 50), (64, 5000)) if has_card() else ():
-        for name in WORKLOADS:
-            pset, trees = workload(name, count)
-            problem = cgp.Regression(pset, *pagie(side), "mse", "cuda")
-            programs = [lower(tree, problem.language) for tree in trees]
-            run = (
-                functools.partial(uncached, problem, trees)
-                if count == 50
-                else functools.partial(problem.score, programs)
-            )
-            rate = sum(map(len, trees)) * side**2 / median_seconds(run)
-            print(
-                f"CUDA, {name}, {count} trees at {side}²{', already lowered' * (count > 50)}: {rate / 1e12:.2f} T nodes/s"
-            )

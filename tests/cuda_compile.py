@@ -50,7 +50,7 @@ def instructions(pset):
 def chunks(pset, loss, dtype, spilled=False, results=None):
     table, results = array(dtype, 2), array(results or (f8 if loss else dtype), 3)
     kernel = chunk_kernel(instructions(pset), loss, dtype, spilled)
-    return ptx(kernel, table, 0, array(i4, 2), array(i4, 1), table, table, table, 0, 1.0, results)
+    return ptx(kernel, table, 0, 0, 0, array(i4, 2), array(i4, 1), table, table, table, 0, 1.0, results)
 
 
 def paint(preset, smooth, spilled, from_paints=False):
@@ -58,7 +58,21 @@ def paint(preset, smooth, spilled, from_paints=False):
     medium = Medium.of(Settings(**read_preset(preset)["settings"]), from_paints)
     kernel = paint_kernel(instructions(cgp.primitive_set("painting")), medium, smooth, spilled)
     return ptx(
-        kernel, table, 0, code, code, table, table, array(i4, 1), array(f4, 1), table, 0, 0, array(i4, 3)
+        kernel,
+        table,
+        0,
+        0,
+        0,
+        code,
+        code,
+        table.T,
+        table.T,
+        array(i4, 1),
+        array(f4, 1),
+        table,
+        0,
+        0,
+        array(i4, 3),
     )
 
 
@@ -74,7 +88,7 @@ compiled = {
     "glaze": paint("watercolor", smooth=True, spilled=False),
     "pixels": chunks(cgp.primitive_set("tensor"), None, f4, results=i4),
     "unpack": ptx(unpack_kernel, array(i4, 3), array(np.uint8, 3)),
-    "count": ptx(count_kernel, array(i4, 3), array(i4, 2), 0, 0, array(i4, 2), array(i8, 2)),
+    "count": ptx(count_kernel, array(i4, 3), array(i4, 2), 0, 0, 0, array(i4, 2), array(i8, 2)),
     "texture": ptx(
         texture_kernel,
         0,
@@ -85,7 +99,7 @@ compiled = {
         array(f4, 2),
         *[array(f4, 1)] * 2,
         array(i4, 2),
-        array(i8, 3),
+        array(i8, 2),
     ),
 }
 print(json.dumps(compiled))

@@ -5,7 +5,7 @@ import importlib.util
 import math
 import os
 from collections.abc import Callable, Sequence
-from typing import Any, TypeVar
+from typing import Any, NamedTuple, TypeVar
 
 import numba
 
@@ -23,6 +23,17 @@ _WORTH_STARTING = 3.0
 _large_jobs_so_far = 0.0
 # The shortest job, in seconds for one thread, that the card had no room for.
 _too_large = math.inf
+
+
+class Cost(NamedTuple):
+    """Roughly the seconds that one thread takes for a batch, and for what a card leaves to it.
+
+    Threads share `on_host`, but not `serial`, which is the time to move results from the card.
+    """
+
+    on_cpu: float
+    on_host: float = 0.0
+    serial: float = 0.0
 
 
 @functools.cache
@@ -59,14 +70,15 @@ def check_backend(backend: str) -> None:
         raise BackendError(obstacle)
 
 
-def _use_cuda(backend: str, instructions: Instructions, seconds: float) -> bool:
+def _use_cuda(backend: str, instructions: Instructions, cost: Cost) -> bool:
     global _large_jobs_so_far
     if backend != "auto":
         check_backend(backend)
         return backend == "cuda"
-    if not _WORTH_A_CARD * thread_count() <= seconds < _too_large:
+    saved = (cost.on_cpu - cost.on_host) / thread_count() - cost.serial
+    if saved <= _WORTH_A_CARD or cost.on_cpu >= _too_large:
         return False
-    _large_jobs_so_far += seconds / thread_count()
+    _large_jobs_so_far += saved
     # A run must not change its values when it changes over.
     if _large_jobs_so_far < _WORTH_STARTING or not all(each.portable for each in instructions if each):
         return False
@@ -76,16 +88,16 @@ def _use_cuda(backend: str, instructions: Instructions, seconds: float) -> bool:
 def on_best_backend(
     backend: str,
     instructions: Instructions,
-    seconds: float,
+    cost: Cost,
     batch: Sequence[Any],
     work: Callable[[Sequence[Any], bool], T],
 ) -> list[T]:
-    """Return `work(part, on_card)` for the parts of a batch that takes one CPU thread about `seconds`.
+    """Return `work(part, on_card)` for the parts of a batch.
 
     There is one part, unless the card lacks the memory for it.
     """
     global _too_large
-    if not _use_cuda(backend, instructions, seconds):
+    if not _use_cuda(backend, instructions, cost):
         return [work(batch, False)]
     try:
         return [work(batch, True)]
@@ -93,12 +105,13 @@ def on_best_backend(
         # numba-cuda raises this as one of several classes.
         if "OUT_OF_MEMORY" not in str(error):
             raise
+    from .card import free_kept_memory
+
+    free_kept_memory()
     if backend == "auto":
-        _too_large = seconds
+        _too_large = cost.on_cpu
         return [work(batch, False)]
     if len(batch) < 2:
         raise BackendError("the card has too little free memory for this size; choose backend auto or cpu")
     halves = batch[: len(batch) // 2], batch[len(batch) // 2 :]
-    return [
-        each for half in halves for each in on_best_backend(backend, instructions, seconds / 2, half, work)
-    ]
+    return [each for half in halves for each in on_best_backend(backend, instructions, cost, half, work)]

@@ -11,7 +11,7 @@ import numpy as np
 
 from ..compiling.cache import Kernel
 from ..compiling.memory import Lanes
-from ..compiling.symbols import FLOAT64, clamp
+from ..compiling.symbols import FLOAT64, clamp, loop
 from ..compiling.target import Target
 from ..errors import InputError
 from ..language.builtin import Value
@@ -59,10 +59,12 @@ def chunk_functions(
 
     @target.lanewise
     def add_up(
-        registers: Any, output: Any, outputs: Any, slot: Any, results: Any, program: Any, chunk: Any
+        registers: Any, output: Any, outputs: Any, count: Any, results: Any, program: Any, chunk: Any
     ) -> None:
-        sums, at = partial_sums(registers, output, outputs, slot)
-        results[program, output, chunk] = results[program, output, chunk] + sums[at]
+        sums, first = partial_sums(registers, output, outputs, count & 0)
+        for slot in loop(count - 1):
+            sums[first] = sums[first] + sums[first + slot + 1]
+        results[program, output, chunk] = sums[first]
 
     @target.lanewise
     def deliver(
@@ -134,9 +136,7 @@ def chunk_functions(
     def finish(program: int, chunk: int, registers: Any, rows: int, results: Any) -> None:
         if summing:
             for output in range(results.shape[1]):
-                results[program, output, chunk] = 0
-                for slot in range(min(PARTIAL_SUMS, rows)):
-                    add_up(registers, output, results.shape[1], slot, results, program, chunk)
+                add_up(registers, output, results.shape[1], min(PARTIAL_SUMS, rows), results, program, chunk)
 
     return run, finish
 

@@ -30,6 +30,15 @@ def aligned(size: int, like: NDArray[Any]) -> NDArray[Any]:
     return spare[first : first + size]
 
 
+@CPU.function
+def most(counts: Any) -> int:
+    """As `counts.max()`, which takes far longer to compile."""
+    found = 0
+    for count in counts:
+        found = max(found, count)
+    return found
+
+
 @functools.cache
 def _kernel(instructions: Instructions, loss: Loss | None, dtype: np.dtype[Any]) -> Kernel:
     run, finish = chunk_functions(instructions, loss, CPU, fused_instructions(instructions)[0])
@@ -40,14 +49,14 @@ def _kernel(instructions: Instructions, loss: Loss | None, dtype: np.dtype[Any])
         code: Any,
         starts: Any,
         constants: Any,
-        count: int,
+        counts: Any,
         data: Any,
         wanted: Any,
         rows: int,
         scale: float,
         results: Any,
     ) -> None:
-        registers = aligned(count * TILE, data)
+        registers = aligned(most(counts) * TILE, data)
         for job in range(first, last):
             # Programs take turns on a chunk, so that it stays in the cache.
             chunk, program = divmod(job, len(results))
@@ -86,7 +95,7 @@ class CpuData:
         code = schedule(programs, self.language, 2 * size * outputs, self.data.columns.dtype)
         if self.data.rows >= _ROWS_WORTH_MERGING:
             arities, reserved = self.language.arities, 2 * size * outputs
-            fused, starts = fuse(*code[:2], arities, self.pair_opcodes, reserved, code.registers)
+            fused, starts = fuse(*code[:2], arities, self.pair_opcodes, reserved, int(code.registers.max()))
             code = code._replace(instructions=fused, starts=starts)
         self.run(code, results.reshape(len(programs), -1, length), seconds, scale)
         return results.reshape(-1, outputs, length)[:count]

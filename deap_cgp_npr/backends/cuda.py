@@ -12,7 +12,7 @@ from ..compiling.cuda import CUDA, cuda, cuda_kernel
 from ..language.language import Language
 from ..programs.program import Program
 from ..programs.schedule import schedule
-from .card import launch, launch_interpreter
+from .card import fetch, kept, launch, launch_interpreter, send
 from .chunks import CHUNK, Data, Loss, chunk_functions, chunk_key
 from .instructions import Instructions
 
@@ -25,6 +25,8 @@ def chunk_kernel(instructions: Instructions, loss: Loss | None, dtype: np.dtype[
     def run_jobs(
         spill: Any,
         jobs: int,
+        fewest: int,
+        most: int,
         code: Any,
         starts: Any,
         constants: Any,
@@ -37,6 +39,8 @@ def chunk_kernel(instructions: Instructions, loss: Loss | None, dtype: np.dtype[
         registers = spill[cuda.blockIdx.x] if spilled else cuda.shared.array(0, real)
         for job in range(cuda.blockIdx.x, jobs, cuda.gridDim.x):
             chunk, program = divmod(job, len(results))
+            if not fewest <= starts[len(results) + 1 + program] <= most:
+                continue
             run(
                 program,
                 chunk,
@@ -72,7 +76,9 @@ class CudaData:
 
     def __init__(self, language: Language, instructions: Instructions, loss: Loss | None, data: Data) -> None:
         self.kernel_for = functools.partial(chunk_kernel, instructions, loss, data.columns.dtype)
-        columns = cuda.to_device(data.columns)
+        # A thread reads all its points of the last tile.
+        columns = cuda.to_device(np.pad(data.columns, ((0, 0), (0, -data.columns.shape[1] % CUDA.tile))))
+        self.length = data.columns.shape[1]
         wanted = columns if data.wanted is data.columns else cuda.to_device(data.wanted)
         self.language, self.data = language, Data(columns, wanted, data.rows)
 
@@ -80,15 +86,18 @@ class CudaData:
         self, programs: Sequence[Program], outputs: int, length: int, dtype: Any, scale: float = 1.0
     ) -> Any:
         real = self.data.columns.dtype
-        code = schedule(programs, self.language, 2 * outputs, real)
-        results = cuda.device_array((len(programs), outputs, length), dtype)
+        code = schedule(programs, self.language, 2 * outputs, real, for_card=True)
+        results = kept("results", (len(programs), outputs, length), dtype)
         jobs = len(programs) * -(-self.data.rows // CHUNK)
         launch_interpreter(
             self.kernel_for,
             jobs,
             code.registers,
+            CUDA.tile,
             real,
-            *map(cuda.to_device, code[:3]),
+            send("code", code.instructions),
+            send("starts", np.concatenate([code.starts, code.registers])),
+            send("constants", code.constants),
             *self.data,
             scale,
             results,
@@ -98,14 +107,14 @@ class CudaData:
     def results(
         self, programs: Sequence[Program], outputs: int, length: int, dtype: Any, scale: float, seconds: float
     ) -> NDArray[Any]:
-        return self._launch(programs, outputs, length, dtype, scale).copy_to_host()
+        return fetch(self._launch(programs, outputs, length, dtype, scale))
 
     def upload(self, array: NDArray[Any]) -> Any:
         return cuda.to_device(np.ascontiguousarray(array))
 
     def pictures(self, programs: Sequence[Program]) -> Any:
         """Return `uint8 (programs, rows, 3)` on the card."""
-        packed = self._launch(programs, 1, self.data.columns.shape[1], np.int32)
+        packed = self._launch(programs, 1, self.length, np.int32)
         pictures = cuda.device_array((len(programs), self.data.rows, 3), np.uint8)
         launch(unpack_kernel, -(-len(programs) * self.data.rows // CUDA.threads), 0, packed, pictures)
         # Other libraries do not wait for Numba's stream.

@@ -13,13 +13,13 @@ from ..primitives.meaning import Kinds
 from ..primitives.operand import FLOAT
 from ..programs.merge import merge
 from ..programs.program import REGISTER, Program, as_table, table_width
-from .choice import check_backend, on_best_backend
+from .choice import Cost, check_backend, on_best_backend
 from .chunks import CHUNK, PARTIAL_SUMS, Data, Loss
 from .cpu import CpuData, aligned
 from .instructions import instructions_of, is_unsure, may_be_unsure
 from .python import PythonData
 
-_SECONDS_PER_NODE = 5e-11
+_SECONDS_PER_NODE, _SECONDS_PER_BYTE = 5e-11, 2e-10
 # Programs that run in Python are merged into groups whose outputs have about this many values.
 _VALUES_IN_A_GROUP = 2**23
 # Their losses are summed in pieces that stay in the processor's cache.
@@ -93,15 +93,20 @@ class Evaluator:
         starts = np.cumsum([0, *map(len, programs)])[:-1] // row_bytes
         return np.logical_or.reduceat(found, starts)
 
-    def _compiled(self, programs: Sequence[Program], *form: Any) -> NDArray[Any]:
+    def _compiled(
+        self, programs: Sequence[Program], outputs: int, length: int, dtype: Any, scale: float
+    ) -> NDArray[Any]:
         nodes = sum(map(len, programs)) // (4 * table_width(self.language))
         seconds = nodes * self.rows * _SECONDS_PER_NODE
         parts = on_best_backend(
             self.backend,
             self._instructions,
-            seconds,
+            Cost(
+                seconds,
+                serial=len(programs) * outputs * length * np.dtype(dtype).itemsize * _SECONDS_PER_BYTE,
+            ),
             programs,
-            lambda part, on_card: self._device(on_card).results(part, *form, seconds),
+            lambda part, on_card: self._device(on_card).results(part, outputs, length, dtype, scale, seconds),
         )
         return parts[0] if len(parts) == 1 else np.concatenate(parts)
 

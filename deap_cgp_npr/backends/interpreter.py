@@ -1,15 +1,16 @@
 """The interpreter: one switch for each instruction, and then a loop over a tile of points."""
 
 import functools
+from collections.abc import Iterator
 from typing import Any
 
 from numba.core import cgutils
 
 from ..compiling.cache import Kernel
 from ..compiling.memory import Memory, load_lanes, store_lanes
-from ..compiling.symbols import INT32, INT64, Symbol, loop, where
+from ..compiling.symbols import INT32, INT64, SCALAR_TYPES, Symbol, loop, where
 from ..compiling.target import Target
-from ..programs.schedule import IN_INPUTS, IN_STEADY_REGISTER, IN_UNIFORMS
+from ..programs.schedule import IN_HAND, IN_INPUTS, IN_STEADY_REGISTER, IN_UNIFORMS
 from .instructions import Instruction, Instructions
 
 _COPY = Instruction("copy", 1, lambda a: a)
@@ -41,19 +42,35 @@ class _Emitter:
     def register(self, index: Any) -> Any:
         return self.registers.pointer(index * self.target.tile + self.lane)
 
+    def switch(self, opcode: Symbol, instructions: Instructions) -> Iterator[Instruction]:
+        """Yield each instruction; what the caller then emits is its case."""
+        builder, done = self.builder, self.builder.append_basic_block()
+        switch = builder.switch(opcode.value, done)
+        for number, instruction in enumerate(instructions):
+            if instruction is not None:
+                case = builder.append_basic_block()
+                switch.add_case(self.trace.constant(number, INT32).value, case)
+                builder.position_at_end(case)
+                yield instruction
+                builder.branch(done)
+        builder.position_at_end(done)
+
+
+class _VectorLoops(_Emitter):
+    """For a CPU: each instruction is a loop over vectors, from memory to memory."""
+
     def operand(self, word: Any) -> tuple[Any, Any]:
         """Return a pointer to the operand's first lanes, and the distance to its next ones."""
         builder, index, kind = self.builder, word >> 2, word & 3
         pointer = builder.select(
             (kind == IN_INPUTS).value, self.inputs.pointer(index, self.at), self.register(index)
         )
-        single = self.uniforms.pointer(index, self.column)
-        if self.target.width > 1:
-            # Vectors need the value in every lane.
-            source, single = single, cgutils.alloca_once(builder, single.type.pointee, self.target.width)
-            single.align = 64
-            with builder.if_then((kind == IN_UNIFORMS).value):
-                store_lanes(single, Symbol(self.trace, builder.load(source), self.dtype))
+        source = self.uniforms.pointer(index, self.column)
+        # Vectors need the value in every lane.
+        single = cgutils.alloca_once(builder, source.type.pointee, self.target.width)
+        single.align = 64
+        with builder.if_then((kind == IN_UNIFORMS).value):
+            store_lanes(single, Symbol(self.trace, builder.load(source), self.dtype))
         pointer = builder.select((kind == IN_UNIFORMS).value, single, pointer)
         return pointer, where(kind >= IN_UNIFORMS, 0, self.trace.constant(self.target.stride, INT64))
 
@@ -69,18 +86,59 @@ class _Emitter:
             store_lanes(self.advanced(destination, step * self.target.stride), instruction.function(*values))
 
     def run_all(self, instructions: Instructions, first: Symbol, last: Symbol) -> None:
-        builder = self.builder
         for row in loop(last, first):
-            done = builder.append_basic_block()
-            switch = builder.switch(self.code[row, 0].value, done)
-            for opcode, instruction in enumerate(instructions):
-                if instruction is not None:
-                    case = builder.append_basic_block()
-                    switch.add_case(self.trace.constant(opcode, INT32).value, case)
-                    builder.position_at_end(case)
-                    self.run(instruction, row)
-                    builder.branch(done)
-            builder.position_at_end(done)
+            for instruction in self.switch(self.code[row, 0], instructions):
+                self.run(instruction, row)
+
+
+class _InHand(_Emitter):
+    """For a card: a thread decodes once for all its points, and keeps the last result in its own registers.
+
+    It takes every step of the tile, whatever `steps` is.
+    """
+
+    def variables(self) -> list[Any]:
+        count = self.target.tile // self.target.stride
+        return [cgutils.alloca_once(self.builder, SCALAR_TYPES[self.dtype]) for _ in range(count)]
+
+    def steps_from(self, pointer: Any) -> list[Any]:
+        distances = range(0, self.target.tile, self.target.stride)
+        return [self.advanced(pointer, self.trace.constant(each, INT32)) for each in distances]
+
+    def copy(self, sources: list[Any], destinations: list[Any]) -> None:
+        # All the loads come first, so that none waits for a store.
+        for value, destination in zip(list(map(self.builder.load, sources)), destinations, strict=True):
+            self.builder.store(value, destination)
+
+    def fetch(self, word: Symbol, variables: list[Any]) -> None:
+        """Load the operand, unless it is in hand. Each kind of memory has its own loads."""
+        builder, index, kind = self.builder, word >> 2, word & 3
+        with builder.if_else((kind < IN_UNIFORMS).value) as (varying, other):
+            with varying, builder.if_else((kind == IN_INPUTS).value) as (from_input, from_register):
+                with from_input:
+                    self.copy(self.steps_from(self.inputs.pointer(index, self.at)), variables)
+                with from_register:
+                    self.copy(self.steps_from(self.register(index)), variables)
+            with other, builder.if_then((kind == IN_UNIFORMS).value):
+                self.copy([self.uniforms.pointer(index, self.column)] * len(variables), variables)
+
+    def run_all(self, instructions: Instructions, first: Symbol, last: Symbol) -> None:
+        arity = max(each.arity for each in instructions if each)
+        hand, *others = operands = [self.variables() for _ in range(max(2, arity))]
+        for row in loop(last, first):
+            opcode, destination, *words = (self.code[row, column] for column in range(4))
+            for variables in others:
+                self.copy(hand, variables)
+            for word, variables in zip(words, operands, strict=False):
+                self.fetch(word, variables)
+            for instruction in self.switch(opcode, instructions):
+                for number in range(2, instruction.arity):
+                    self.fetch(self.code[row, 2 + number], operands[number])
+                for step, result in enumerate(hand):
+                    values = [load_lanes(self.trace, each[step], self.dtype) for each in operands]
+                    store_lanes(result, instruction.function(*values[: instruction.arity]))
+            with self.builder.if_then((destination != IN_HAND).value):
+                self.copy(hand, self.steps_from(self.register(destination >> 2)))
 
 
 @functools.cache
@@ -92,6 +150,7 @@ def interpreter(instructions: Instructions, target: Target, pairs: Instructions 
     """
 
     def execute(first: Symbol, last: Symbol, *arguments: Any) -> None:
-        _Emitter(target, *arguments).run_all((*instructions, _COPY, *pairs), first, last)
+        emitter = _VectorLoops if target.width > 1 else _InHand
+        emitter(target, *arguments).run_all((*instructions, _COPY, *pairs), first, last)
 
     return target.lanewise(execute)

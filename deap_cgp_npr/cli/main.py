@@ -9,6 +9,7 @@ import click
 from .. import __version__
 from ..errors import BackendError, InputError
 from .apply import apply
+from .check import check
 from .draw import draw
 from .evolve import evolve
 from .launch import launch
@@ -20,7 +21,7 @@ from .styles import styles
 
 
 @click.group(
-    commands=[paint, apply, styles, score, draw, evolve, resume, launch, serve],
+    commands=[paint, apply, styles, score, draw, evolve, resume, launch, serve, check],
     context_settings={"help_option_names": ["-h", "--help"]},
 )
 @click.version_option(__version__)

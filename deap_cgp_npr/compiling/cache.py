@@ -129,6 +129,10 @@ class DiskCache(NullCache):
         return dispatcher
 
 
-def kernel(function: Kernel, **options: Any) -> Kernel:
+def kernel(function: Kernel, nogil: bool = True, **options: Any) -> Kernel:
     """Compile for the CPU on first use, without the GIL, and keep the result on disk."""
-    return DiskCache(function).attach(numba.njit(nogil=True, error_model="numpy", **options)(function))
+    return DiskCache(function).attach(numba.njit(nogil=nogil, error_model="numpy", **options)(function))
+
+
+# For work of a few microseconds, less than it takes to get the GIL back from other threads.
+brief_kernel = functools.partial(kernel, nogil=False)

@@ -28,7 +28,7 @@ class _Simulator(Target):
 
 
 def _target() -> Target:
-    shape: dict[str, Any] = {"tile": 256, "width": 1, "threads": 64}
+    shape: dict[str, Any] = {"tile": 512, "width": 1, "threads": 64}
     if SIMULATED:
         plain = lambda function: function  # noqa: E731
         return _Simulator("simulator", types=CPU.types, intrinsic=CPU.intrinsic, function=plain, **shape)

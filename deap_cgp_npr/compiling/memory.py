@@ -58,10 +58,11 @@ def store_lanes(pointer: Any, symbol: Symbol) -> None:
 
 
 class Memory:
-    """A C-ordered array. Its last index may be a scalar, `Lanes`, or a vector of positions."""
+    """A contiguous array. Its last index may be a scalar, `Lanes`, or a vector of positions."""
 
-    def __init__(self, trace: Trace, array: Any, dtype: Any, ndim: int) -> None:
+    def __init__(self, trace: Trace, array: Any, dtype: Any, ndim: int, layout: str) -> None:
         self.trace, self.data, self.dtype = trace, array.data, dtype
+        self.order = 1 if layout == "C" else -1
         self.shape = [trace.builder.extract_value(array.shape, axis) for axis in range(ndim)]
 
     def size(self, axis: int) -> Symbol:
@@ -78,7 +79,7 @@ class Memory:
 
     def pointer(self, *indices: Any) -> Any:
         builder, offset = self.trace.builder, SCALAR_TYPES[INT64](0)
-        for size, index in zip(self.shape, indices, strict=True):
+        for size, index in list(zip(self.shape, indices, strict=True))[:: self.order]:
             symbol = index if isinstance(index, Symbol) else self.trace.constant(index, INT64)
             offset = builder.add(builder.mul(offset, size), symbol.astype(INT64).value)
         return builder.gep(self.data, [offset], inbounds=True)

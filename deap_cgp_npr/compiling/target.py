@@ -45,10 +45,10 @@ class Target:
             for position, kind in enumerate(signature.args[0]):
                 value = builder.extract_value(packed[0], position)
                 if isinstance(kind, types.Array):
-                    if kind.layout != "C":
-                        raise TypeError(f"{body.__name__} needs C-ordered arrays")
+                    if kind.layout not in ("C" if self.width > 1 else "CF"):
+                        raise TypeError(f"{body.__name__} needs contiguous arrays")
                     array = context.make_array(kind)(context, builder, value)
-                    arguments.append(Memory(trace, array, np.dtype(str(kind.dtype)), kind.ndim))
+                    arguments.append(Memory(trace, array, np.dtype(str(kind.dtype)), kind.ndim, kind.layout))
                 elif isinstance(kind, types.Float):
                     arguments.append(Symbol(trace, value, np.dtype(str(kind))))
                 else:

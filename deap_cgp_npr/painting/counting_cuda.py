@@ -5,19 +5,22 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from ..backends.card import launch
+from ..backends.card import fetch, kept, kept_zeros, launch
 from ..compiling.cuda import CUDA, cuda, cuda_kernel
 from ..imaging.counts import BINS, COLOR, COLOR_ERROR, GRADIENT, LUMINANCE_ERROR, Packed, pixel_terms
 from ..imaging.texture import REGIONS, Feature, Level, Reference, row_task
 
 THREADS, _FEATURES, _SUMS = CUDA.threads, Feature.ROWS, REGIONS * Feature.ROWS
-_ROWS_PER_COUNT = 32
+# A block counts as many rows as leave about this many blocks, to fill a large card.
+_COUNTING_BLOCKS = 1000
 _int32, _int64 = np.int32, np.int64
 _pixel_terms = CUDA.lanewise(pixel_terms)
 
 
 @cuda_kernel
-def count_kernel(pictures: Any, photo: Any, width: int, height: int, bins: Any, errors: Any) -> None:
+def count_kernel(
+    pictures: Any, photo: Any, width: int, height: int, rows: int, bins: Any, errors: Any
+) -> None:
     """Add the counts of some rows of one picture to `bins` and `errors`."""
     tally = cuda.shared.array(BINS, _int32)
     terms = cuda.shared.array((4, THREADS), _int32)
@@ -27,7 +30,7 @@ def count_kernel(pictures: Any, photo: Any, width: int, height: int, bins: Any, 
         tally[index] = 0
     cuda.syncthreads()
     luminance = color = _int64(0)
-    for y in range(strip * _ROWS_PER_COUNT, min(height, (strip + 1) * _ROWS_PER_COUNT)):
+    for y in range(strip * rows, min(height, (strip + 1) * rows)):
         for x in range(lane, width, THREADS):
             _pixel_terms(pictures[picture], photo, y, x, terms, lane)
             if x < width - 1 and y < height - 1 and terms[GRADIENT, lane]:
@@ -78,7 +81,7 @@ def texture_kernel(
     cuda.syncthreads()
     for index in range(lane, _SUMS, THREADS):
         if tally[index]:
-            cuda.atomic.add(sums, (picture, task, index), _int64(tally[index]))
+            cuda.atomic.add(sums, (picture, task * _SUMS + index), _int64(tally[index]))
 
 
 class CardCounter:
@@ -90,16 +93,16 @@ class CardCounter:
 
     def counts(self, pictures: Any) -> tuple[NDArray[np.int32], NDArray[np.int64]]:
         count = pictures.shape[0]
-        bins = cuda.to_device(np.zeros((count, BINS), np.int32))
-        errors = cuda.to_device(np.zeros((count, 2), np.int64))
-        blocks = count * -(-self.height // _ROWS_PER_COUNT)
-        launch(count_kernel, blocks, 0, pictures, self.photo, self.width, self.height, bins, errors)
-        return bins.copy_to_host(), errors.copy_to_host()
+        bins, errors = kept_zeros("bins", (count, BINS), np.int32), kept_zeros("errors", (count, 2), np.int64)
+        rows = min(32, max(2, count * self.height // _COUNTING_BLOCKS))
+        blocks = count * -(-self.height // rows)
+        launch(count_kernel, blocks, 0, pictures, self.photo, self.width, self.height, rows, bins, errors)
+        return fetch(bins), fetch(errors)
 
     def texture(self, pictures: Any) -> NDArray[np.int64]:
         count, (_, aim, levels, tasks) = pictures.shape[0], self.reference
-        buffers = cuda.device_array((count, len(aim)), np.float32)
-        sums = cuda.to_device(np.zeros((count, len(tasks), _SUMS), np.int64))
+        buffers = kept("levels", (count, len(aim)), np.float32)
+        sums = kept_zeros("sums", (count, len(tasks) * _SUMS), np.int64)
         for number, (kind, source, result) in enumerate(tasks.tolist()):
             if rows := int(levels[result, Level.HEIGHT]):
                 launch(
@@ -115,4 +118,4 @@ class CardCounter:
                     *self.held,
                     sums,
                 )
-        return sums.copy_to_host()
+        return fetch(sums).reshape(count, len(tasks), _SUMS)

@@ -70,7 +70,7 @@ def _coverage_kernel(instructions: Instructions) -> Kernel:
     def plan(
         code: Any,
         constants: Any,
-        register_count: int,
+        register_counts: Any,
         uniforms: int,
         prepared: Prepared,
         order: Any,
@@ -92,7 +92,7 @@ def _coverage_kernel(instructions: Instructions) -> Kernel:
             np.empty((Course.ROWS, LANES), np.float32),
             np.empty((PLACED_ROWS, LANES), np.float32),
         )
-        registers, lane, count = aligned(register_count * TILE, amounts), np.zeros(1, np.int32), 0
+        registers, lane, count = aligned(register_counts[0] * TILE, amounts), np.zeros(1, np.int32), 0
         for candidate in order:
             if count == limit or bare_cells <= may_stay_bare:
                 break

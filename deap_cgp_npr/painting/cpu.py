@@ -186,7 +186,7 @@ def _kernel(instructions: Instructions, medium: Medium) -> Kernel:
 
     def paint(
         code: Any,
-        register_count: int,
+        register_counts: Any,
         read: Any,
         count: int,
         placed: Any,
@@ -203,7 +203,7 @@ def _kernel(instructions: Instructions, medium: Medium) -> Kernel:
         pitch, flat = planes.shape[2], planes.reshape(len(planes), -1)
         rows = max(4, _STRIP_BYTES // (4 * pitch * (3 + len(read))))
         gap = (rows * pitch // LANES | 1) * LANES
-        canvas, registers = aligned(3 * gap, flat[0]), aligned(register_count * TILE, flat[0])
+        canvas, registers = aligned(3 * gap, flat[0]), aligned(register_counts[0] * TILE, flat[0])
         inputs = aligned(len(planes) * TILE, flat[0]).reshape(len(planes), TILE)
         spans, found = np.empty(TILE // LANES, np.int32), aligned(TILE, picture[0])
         # Where paint replaces and ignores the canvas, only a pixel's last stroke shows. So strokes

@@ -4,38 +4,46 @@ A pixel depends only on the strokes that cover it, in order. So a block takes a 
 picture, marks the strokes that touch it, and lays those, with its canvas in the registers.
 """
 
+import dataclasses
 import functools
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from typing import Any
 
 import numpy as np
 
-from ..backends.card import launch_interpreter
+from ..backends.card import kept, kept_on_host, launch_interpreter, send
 from ..backends.instructions import Instructions
 from ..backends.interpreter import interpreter
+from ..backends.threads import spread
 from ..compiling.cache import named
 from ..compiling.cuda import CUDA, cuda, cuda_kernel
 from ..compiling.symbols import FLOAT32
+from ..programs.schedule import IN_INPUTS
 from . import strokes
 from .cpu import Kit, Strokes
 from .medium import Medium
-from .shape import touches
+from .shape import PLACED_ROWS, touches
 from .strokes import CANVAS
-from .terminals import FIRST_CANVAS_TERMINAL, Planes
+from .terminals import CANVAS_TERMINALS, Planes
 
-TILE, THREADS, SIDE = CUDA.tile, CUDA.threads, 16
+THREADS, SIDE = CUDA.threads, 16
+TILE = SIDE * SIDE
+_TARGET = dataclasses.replace(CUDA, tile=TILE)
 _STEPS = TILE // THREADS
 # Strokes are marked this many at a time, a bit for each.
 _MARKED = 32 * THREADS
+# The columns of `starts`: where a picture's code and strokes begin, and the registers that it needs.
+_CODE, _STROKES, _REGISTERS = range(3)
+_SECONDS_PER_STROKE = 3e-8
 _int64, _uint32 = np.int64, np.uint32
 _touches = CUDA.function(touches)
 
 
 @functools.cache
 def paint_kernel(instructions: Instructions, medium: Medium, smooth: bool, spilled: bool) -> Any:
-    execute, lay = interpreter(instructions, CUDA), strokes.paint_layer(CUDA, medium)
+    execute, lay = interpreter(instructions, _TARGET), strokes.paint_layer(_TARGET, medium)
     load, round_to_picture = (
-        strokes.brush_loader(CUDA, medium, smooth),
+        strokes.brush_loader(_TARGET, medium, smooth),
         CUDA.lanewise(strokes.round_to_picture),
     )
     real = CUDA.types.float32
@@ -43,6 +51,8 @@ def paint_kernel(instructions: Instructions, medium: Medium, smooth: bool, spill
     def paint(
         spill: Any,
         jobs: int,
+        fewest: int,
+        most: int,
         code: Any,
         starts: Any,
         placed: Any,
@@ -58,16 +68,16 @@ def paint_kernel(instructions: Instructions, medium: Medium, smooth: bool, spill
         marks = cuda.shared.array(THREADS, _uint32)
         lane = cuda.threadIdx.x
         for job in range(cuda.blockIdx.x, jobs, cuda.gridDim.x):
-            tile, picture = divmod(job, len(pictures))
+            picture, tile = divmod(job, planes.shape[1] // TILE)
+            if not fewest <= starts[picture, _REGISTERS] <= most:
+                continue
             left, top = tile % across * SIDE, tile // across * SIDE
             for channel in range(3):
                 for slot in range(lane, TILE, THREADS):
-                    registers[(CANVAS + channel) * TILE + slot] = planes[
-                        FIRST_CANVAS_TERMINAL + channel, tile * TILE + slot
-                    ]
+                    registers[(CANVAS + channel) * TILE + slot] = planes[channel, tile * TILE + slot]
 
-            last = starts[1, picture + 1]
-            for first in range(starts[1, picture], last, _MARKED):
+            last = starts[picture + 1, _STROKES]
+            for first in range(starts[picture, _STROKES], last, _MARKED):
                 marks[lane] = 0
                 cuda.syncthreads()
                 for offset in range(lane, min(_MARKED, last - first), THREADS):
@@ -86,8 +96,8 @@ def paint_kernel(instructions: Instructions, medium: Medium, smooth: bool, spill
                             has_paint |= load(placed, stroke, texels, x, y, registers, slot)
                         if has_paint:
                             execute(
-                                starts[0, picture],
-                                starts[0, picture + 1],
+                                starts[picture, _CODE],
+                                starts[picture + 1, _CODE],
                                 code,
                                 registers,
                                 lane,
@@ -124,41 +134,57 @@ def paint_kernel(instructions: Instructions, medium: Medium, smooth: bool, spill
 
 
 class CardCanvas:
-    """Rows of a picture, from `top` on, with their terminals and the brushes on the card."""
+    """Paints with one kit, whose brushes stay on the card."""
 
-    def __init__(self, kit: Kit, planes: Planes, top: int) -> None:
+    def __init__(self, kit: Kit) -> None:
         self.kernel_for = functools.partial(paint_kernel, kit.instructions, kit.medium, kit.smooth)
-        self.texels, self.amounts, self.top = (
-            cuda.to_device(kit.atlas.texels),
-            cuda.to_device(kit.amounts),
-            top,
-        )
-        count, *self.shape = planes.shape
-        tiles = planes.reshape(count, self.shape[0] // SIDE, SIDE, -1, SIDE).swapaxes(2, 3)
-        self.planes = cuda.to_device(np.ascontiguousarray(tiles).reshape(count, -1))
+        self.texels, self.amounts = cuda.to_device(kit.atlas.texels), cuda.to_device(kit.amounts)
+
+    def show(self, planes: Planes, top: int, read: Iterable[int]) -> None:
+        """Take the terminals for the picture's rows from `top` on. Only those that are `read` are sent."""
+        sent = list(dict.fromkeys([*CANVAS_TERMINALS, *read]))
+        self.top, self.shape, self.rows = top, planes.shape[1:], np.zeros(len(planes), np.int32)
+        self.rows[sent] = range(len(sent))
+        tiles = planes[sent].reshape(len(sent), self.shape[0] // SIDE, SIDE, -1, SIDE).swapaxes(2, 3)
+        self.planes = cuda.to_device(tiles.reshape(len(sent), -1))
 
     def paint(self, batch: Sequence[Strokes]) -> Any:
-        """Return the packed pictures, on the card."""
+        """Return the packed pictures, on the card, where the next batch replaces them."""
         codes = [job.stages.pixel for job in batch]
-        starts = np.zeros((2, len(batch) + 1), np.int32)
-        starts[:, 1:] = np.cumsum(
-            [[len(code.instructions) for code in codes], [job.number for job in batch]], axis=1
+        starts = np.zeros((len(batch) + 1, 3), np.int32)
+        starts[1:, :2] = np.cumsum(
+            [(len(job.stages.pixel.instructions), job.number) for job in batch], axis=0
         )
-        # One spare stroke, since a card cannot hold an empty array.
-        placed = np.concatenate(
-            [*(job.placed[:, : job.number] for job in batch), batch[0].placed[:, :1]], axis=1
+        starts[:-1, _REGISTERS] = registers = np.concatenate([code.registers for code in codes])
+        code = np.concatenate([code.instructions for code in codes])
+        operands = code[:, 2:]
+        is_input = operands & 3 == IN_INPUTS
+        operands[is_input] = 4 * self.rows[operands[is_input] >> 2] + IN_INPUTS
+        firsts = starts[:, _STROKES].tolist()
+        # A stroke's fields lie side by side, so that a thread needs one address for all of them.
+        placed = kept_on_host("placed", (firsts[-1], PLACED_ROWS), np.float32)
+        uniforms = kept_on_host(
+            "uniforms", (firsts[-1], max(2, *(job.stages.uniforms for job in batch))), np.float32
         )
-        uniforms = np.zeros((max(1, *(len(job.uniforms) for job in batch)), placed.shape[1]), np.float32)
-        for job, first in zip(batch, starts[1], strict=False):
-            uniforms[: len(job.uniforms), first : first + job.number] = job.uniforms[:, : job.number]
-        arrays = (np.concatenate([code.instructions for code in codes]), starts, placed, uniforms)
-        pictures = cuda.device_array((len(batch), *self.shape), np.int32)
+
+        def gather(first: int, last: int) -> None:
+            for job, at in zip(batch[first:last], firsts[first:last], strict=True):
+                placed[at : at + job.number] = job.placed[:, : job.number].T
+                uniforms[at : at + job.number, : job.stages.uniforms] = job.uniforms[:, : job.number].T
+
+        # Threads gain nothing on a picture of few strokes.
+        spread(gather, len(batch), (firsts[-1] - 2000 * len(batch)) * _SECONDS_PER_STROKE)
+        pictures = kept("pictures", (len(batch), *self.shape), np.int32)
         launch_interpreter(
             self.kernel_for,
             len(batch) * self.planes.shape[1] // TILE,
-            max(code.registers for code in codes),
+            registers,
+            TILE,
             FLOAT32,
-            *map(cuda.to_device, arrays),
+            send("code", code),
+            send("picture starts", starts),
+            send("placed", placed, transposed=True),
+            send("uniforms", uniforms, transposed=True),
             self.texels,
             self.amounts,
             self.planes,

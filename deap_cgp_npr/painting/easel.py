@@ -5,13 +5,14 @@ Three things go into a painting, each far cheaper than the one before: the photo
 """
 
 import functools
+import threading
 from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
 from PIL import Image
 
-from ..backends.choice import check_backend, on_best_backend
+from ..backends.choice import Cost, check_backend, on_best_backend
 from ..backends.instructions import instructions_of
 from ..backends.threads import spread_map
 from ..errors import InputError, check_whole
@@ -119,18 +120,25 @@ class Easel:
         medium = Medium.of(settings, bool(self.colors.paints))
         return Kit(self.instructions, medium, amounts(settings), atlas, size != settings.size)
 
-    def plan(self, program: Program) -> tuple[Stages, Plan]:
-        split = stages(program, self.language, self._leaves, self._layers)
+    def plan(self, program: Program, for_card: bool = False) -> tuple[Stages, Plan]:
+        split = stages(program, self.language, self._leaves, self._layers, for_card)
         return split, self._planner(split)
 
-    def _strokes(self, program: Program, width: int, height: int, kit: Kit) -> Strokes:
-        split, plan = self.plan(program)
-        return Strokes(split, plan.count, plan.placed(width, height, kit.atlas), plan.uniforms, plan.habits())
+    def _strokes(
+        self, program: Program, width: int, height: int, kit: Kit, for_card: bool = False
+    ) -> Strokes:
+        split, plan = self.plan(program, for_card)
+        placed, habits = plan.placed(width, height, kit.atlas)
+        return Strokes(split, plan.count, placed, plan.uniforms, habits)
 
     def seconds(self, pixels: int | None = None) -> float:
         """Return roughly how long one thread takes to paint that many pixels, or the working size."""
         strokes = self.settings.strokes * (1 + self.settings.touches)
         return (pixels or self.width * self.height) * _SECONDS_PER_PIXEL + min(strokes, 20_000) * 1e-7
+
+    def cost(self, count: int) -> Cost:
+        """Return that of so many paintings at the working size. The CPU plans a card's strokes too."""
+        return Cost(count * self.seconds(), count * self.seconds(1))
 
     def paint(self, program: Program) -> tuple[Packed, Habits]:
         """Paint at the working size, on the calling thread; return the picture and the plan's habits."""
@@ -143,12 +151,14 @@ class Easel:
     def _card_canvas(self) -> Any:
         from .cuda import CardCanvas
 
-        return CardCanvas(self._working, self.terminals.planes, 0)
+        canvas = CardCanvas(self._working)
+        canvas.show(self.terminals.planes, 0, range(len(self.terminals.planes)))
+        return canvas
 
     def paint_on_card(self, programs: Sequence[Program]) -> tuple[Any, list[Habits]]:
         """Plan on the CPU's threads and paint at the working size; the pictures stay on the card."""
         jobs = spread_map(
-            lambda each: self._strokes(each, self.width, self.height, self._working), programs, 2e-4
+            lambda each: self._strokes(each, self.width, self.height, self._working, True), programs, 2e-4
         )
         return self._card_canvas.paint(jobs), [job.habits for job in jobs]
 
@@ -162,13 +172,15 @@ class Easel:
         check_output_size(size)
         width, height = fitted(*self.analysis.photo.size, size)
         kit = self._working if size == self.settings.size else self._kit(size)
-        job = self._strokes(program, width, height, kit)
 
-        def render(jobs: Sequence[Strokes], on_card: bool) -> list[Image.Image]:
-            return [self._render(each, kit, width, height, on_card) for each in jobs]
+        def render(shares: Sequence[float], on_card: bool) -> list[Image.Image]:
+            job = self._strokes(program, width, height, kit, on_card)
+            numbers = sorted({round(share * job.number) for share in shares})
+            return [self._render(job._replace(number=each), kit, width, height, on_card) for each in numbers]
 
-        jobs = [job._replace(number=each) for each in sorted({round(share * job.number) for share in shares})]
-        parts = on_best_backend(self.backend, self.instructions, self.seconds(width * height), jobs, render)
+        # Making the terminals for one picture, and moving them and it, takes as long as painting it.
+        seconds = self.seconds(width * height)
+        parts = on_best_backend(self.backend, self.instructions, Cost(seconds, seconds), shares, render)
         return [picture for part in parts for picture in part]
 
     def _render(self, job: Strokes, kit: Kit, width: int, height: int, on_card: bool) -> Image.Image:
@@ -176,20 +188,24 @@ class Easel:
         picture = np.empty(padded(width, height), np.int32)
         rows = max(16, _BAND_PIXELS // width) if kit.smooth else height
 
+        read, canvas, turn = job.stages.pixel_terminals.tolist(), None, threading.Lock()
+        if on_card:
+            from .cuda import CardCanvas
+
+            canvas = CardCanvas(kit)
+
         def paint_band(top: int) -> None:
             bottom, planes = min(height, top + rows), self.terminals.planes
             if kit.smooth:
-                planes = self.terminals.band(job.stages.pixel_terminals.tolist(), width, height, top, bottom)
-            if on_card:
-                from .cuda import CardCanvas
-
-                picture[top:bottom] = (
-                    CardCanvas(kit, planes, top).paint([job]).copy_to_host()[0, : bottom - top]
-                )
-            else:
+                planes = self.terminals.band(read, width, height, top, bottom)
+            if canvas is None:
                 paint_rows(kit, job, planes, width, top, bottom, picture)
+                return
+            with turn:
+                canvas.show(planes, top, read)
+                picture[top:bottom] = canvas.paint([job]).copy_to_host()[0, : bottom - top]
 
-        spread_map(paint_band, range(0, height, rows), 0 if on_card else self.seconds(width * rows))
+        spread_map(paint_band, range(0, height, rows), self.seconds(width * rows))
         return Image.frombytes(
             "RGB", (width, height), picture.data.cast("B"), "raw", "RGBX", picture.strides[0]
         )

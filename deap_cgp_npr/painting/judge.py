@@ -5,6 +5,7 @@ from typing import Any
 
 import numpy as np
 
+from ..backends.threads import spread_map
 from ..imaging.brushwork import Brushwork, distance, kind, livelier, weakness
 from ..imaging.counts import Packed, count, pack, unpack
 from ..imaging.files import Pixels
@@ -73,15 +74,16 @@ class Judge:
         counter = self._on_card = self._on_card or CardCounter(
             self._photo, easel.width, easel.height, self.brushwork.reference
         )
-        return list(
-            map(
-                self._result,
-                zip(*counter.counts(pictures), strict=True) if self._counts else nothing,
-                counter.texture(pictures) if self._looks else nothing,
-                pictures.copy_to_host() if self.objectives.functions else nothing,
-                habits,
-            )
+        found = zip(
+            zip(*counter.counts(pictures), strict=True) if self._counts else nothing,
+            counter.texture(pictures) if self._looks else nothing,
+            pictures.copy_to_host() if self.objectives.functions else nothing,
+            habits,
+            strict=True,
         )
+        # Only what needs the picture takes long enough to gain from threads.
+        seconds = easel.seconds() if self.objectives.functions and self.objectives.thread_safe else 0
+        return spread_map(lambda each: self._result(*each), list(found), seconds)
 
     def _result(self, counts: Any, sums: Any, picture: Any, habits: Habits) -> Fitness:
         width, height, objectives = self.easel.width, self.easel.height, self.objectives

@@ -229,7 +229,7 @@ class Painter(Problem):
     def score(self, programs: Sequence[Program]) -> list[Fitness]:
         easel = self._easel
         parts = on_best_backend(
-            easel.backend, easel.instructions, len(programs) * easel.seconds(), programs, self._score
+            easel.backend, easel.instructions, easel.cost(len(programs)), programs, self._score
         )
         return [each for part in parts for each in part]
 

@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from ..backends.cpu import aligned
+from ..backends.cpu import aligned, most
 from ..backends.instructions import Instructions
 from ..backends.interpreter import interpreter
 from ..compiling.cache import Kernel, kernel, named
@@ -50,11 +50,10 @@ class Plan(NamedTuple):
     def uniforms(self) -> NDArray[np.float32]:
         return self.table[Mark.ROWS :]
 
-    def habits(self) -> Habits:
-        return Habits(*_habits(*self))
-
-    def placed(self, width: int, height: int, atlas: Atlas) -> NDArray[np.float32]:
-        return _place_all(*self, atlas.levels, width, height)
+    def placed(self, width: int, height: int, atlas: Atlas) -> tuple[NDArray[np.float32], Habits]:
+        """Return the marks on a canvas of that size, and their habits."""
+        placed, habits = _place_all(*self, atlas.levels, width, height)
+        return placed, Habits(*habits)
 
 
 class Prepared(NamedTuple):
@@ -75,7 +74,7 @@ def with_spare(marks: int) -> int:
     return (marks // LANES + 2 | 1) * LANES
 
 
-@kernel
+@CPU.function
 def _habits(count: int, marks: Any) -> tuple[float, ...]:
     relief = bends = lines = astray = 0.0
     for mark in range(count):
@@ -94,7 +93,7 @@ def _place_all(count: int, marks: Any, levels: Any, width: int, height: int) -> 
     placed = np.empty((PLACED_ROWS, with_spare(count)), np.float32)
     for mark in range(0, count, LANES):
         place(marks, levels, placed, mark, width, height)
-    return placed
+    return placed, _habits(count, marks)
 
 
 @CPU.function
@@ -142,10 +141,10 @@ def _pass_kernel(instructions: Instructions) -> Kernel:
     execute = interpreter(instructions, CPU)
 
     def plan(
-        code: Any, starts: Any, constants: Any, register_count: int, uniforms: int, prepared: Prepared
+        code: Any, starts: Any, constants: Any, register_counts: Any, uniforms: int, prepared: Prepared
     ) -> Any:
         sites, values, groups, guide, levels, amounts, pairs = prepared
-        registers = aligned(register_count * TILE, amounts)
+        registers = aligned(most(register_counts) * TILE, amounts)
         course = aligned(Course.ROWS * (TILE + LANES), amounts).reshape(Course.ROWS, TILE + LANES)
         slots, trail = (
             np.empty(2 * MOST_STEPS * TILE, np.int32),

@@ -1,10 +1,10 @@
 """Splitting a program into what runs once for each stroke of a layer and what runs for each pixel."""
 
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
-from ..compiling.cache import kernel
+from ..compiling.cache import brief_kernel, kernel
 from ..language.language import Language
 from ..language.painting import (
     ALL_OUTPUTS,
@@ -15,7 +15,7 @@ from ..language.painting import (
     WITH_FOCUS,
 )
 from ..programs.program import INPUT, REGISTER, UNIFORM, Ints, Program, as_table, canonical
-from ..programs.schedule import Code, schedule
+from ..programs.schedule import Code, assign_registers
 from .settings import Settings
 from .strokes import CANVAS, OPACITY, RESERVED_REGISTERS
 from .terminals import CANVAS_TERMINALS, OPACITY_TERMINAL
@@ -46,7 +46,8 @@ def pixel_leaves(settings: Settings) -> Ints:
 
 
 @kernel
-def _split(table: Ints, leaves: Ints, arities: Ints, layers: int) -> tuple[list[Ints], int, Ints, Ints]:
+def _split(table: Ints, leaves: Ints, arities: Ints, layers: int) -> tuple[Ints, Any, int, Ints, Ints]:
+    """Return the layers' tables in one and their sizes, the number of uniforms, and the pixels' part."""
     nodes = len(table) - _OUTPUTS
     varies = np.zeros(nodes, np.bool_)
     for row in range(nodes):
@@ -72,23 +73,33 @@ def _split(table: Ints, leaves: Ints, arities: Ints, layers: int) -> tuple[list[
         elif needed[row]:
             for argument in range(arities[table[row, 0]]):
                 needed[table[row, 1 + argument]] = True
-    strokes = []
+    strokes = np.empty((layers * (nodes + FIRST_UNIFORM + count), table.shape[1]), np.int32)
+    sizes, written = np.empty(layers, np.int64), 0
     for layer in range(layers):
         for output in range(FIRST_UNIFORM):
             roots[output] = table[nodes + output + (layer * _OWN if output >= _SHARED else 0), 1]
-        strokes.append(canonical(table.copy(), roots[: FIRST_UNIFORM + count], arities))
-    return strokes, count, canonical(graph, colors, arities), terminals[:terminal_count]
+        own = canonical(table.copy(), roots[: FIRST_UNIFORM + count], arities)
+        for row in range(len(own)):
+            for column in range(own.shape[1]):
+                strokes[written + row, column] = own[row, column]
+        sizes[layer], written = own.nbytes, written + len(own)
+    return strokes[:written], sizes, count, canonical(graph, colors, arities), terminals[:terminal_count]
 
 
-def stages(program: Program, language: Language, leaves: Ints, layers: int) -> Stages:
-    strokes, uniforms, pixel, terminals = _split(
-        as_table(program, language), leaves, language.arities, layers
+@brief_kernel
+def _stages(table: Ints, leaves: Ints, arities: Ints, layers: int, for_card: bool) -> tuple[Any, ...]:
+    strokes, sizes, uniforms, pixel, terminals = _split(table, leaves, arities, layers)
+    code, starts, constants, registers = assign_registers(
+        strokes, sizes, arities, FIRST_UNIFORM + uniforms, np.bool_(False)
     )
-    return Stages(
-        schedule(
-            [Program(each.tobytes()) for each in strokes], language, FIRST_UNIFORM + uniforms, np.float32
-        ),
-        uniforms,
-        schedule([Program(pixel.tobytes())], language, RESERVED_REGISTERS, np.float32),
-        terminals,
+    sizes[0] = pixel.nbytes
+    pixel_code = assign_registers(pixel, sizes[:1], arities, np.int64(RESERVED_REGISTERS), for_card)
+    return (code, starts, constants.astype(np.float32), registers), uniforms, pixel_code, terminals
+
+
+def stages(program: Program, language: Language, leaves: Ints, layers: int, for_card: bool) -> Stages:
+    """Strokes are planned on the CPU, whatever paints their pixels."""
+    strokes, uniforms, pixel, terminals = _stages(
+        as_table(program, language), leaves, language.arities, layers, for_card
     )
+    return Stages(Code(*strokes), uniforms, Code(*pixel), terminals)

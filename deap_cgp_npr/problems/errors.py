@@ -31,7 +31,7 @@ def wrong_bit(value: Value, wanted: Value, scale: Value) -> Value:
 
 
 def _root(value: Any) -> Any:
-    return value.sqrt() if isinstance(value, Decimal) else math.sqrt(value)
+    return value.sqrt() if isinstance(value, Decimal) else np.sqrt(value)
 
 
 class Metric(NamedTuple):
@@ -67,18 +67,15 @@ def metric_values(
     spreads: Sequence[Decimal] = (),
 ) -> list[float]:
     """Return the metric of each program; NaN or an infinity where an output is not finite."""
-    sums, count = evaluator.sums(programs, outputs).tolist(), evaluator.rows * outputs
+    table, count = evaluator.sums(programs, outputs), evaluator.rows * outputs
     divisors = [float(each) for each in spreads] or [1.0] * outputs
     is_usual = all(_SMALL < each < _LARGE for each in divisors)
-    values = [
-        metric.finish(sum(map(float.__truediv__, row, divisors)), count) if is_usual else math.nan
-        for row in sums
-    ]
-    rare = [
-        place
-        for place, row in enumerate(sums if metric.power else ())
-        if not is_usual or min(row) < _SMALL or max(row) > _LARGE
-    ]
+    sums, values = table.tolist(), [math.nan] * len(programs)
+    if is_usual:
+        with np.errstate(over="ignore", invalid="ignore"):
+            values = metric.finish(np.add.accumulate(table / divisors, axis=1)[:, -1], count).tolist()
+    is_rare = ((table < _SMALL) | (table > _LARGE)).any(axis=1) | (not is_usual)
+    rare = np.flatnonzero(is_rare).tolist() if metric.power else []
     if not rare:
         return values
     with localcontext(Context(prec=60, traps=[])):

@@ -16,6 +16,8 @@ from .program import CONSTANT, INPUT, OUTPUT, REGISTER, UNIFORM, Ints, Program, 
 
 # The last two kinds are the same at every point; a steady register holds only its first step.
 IN_REGISTER, IN_INPUTS, IN_UNIFORMS, IN_STEADY_REGISTER = range(4)
+# A card's code has no steady registers. There, a result that only the next instruction reads is not stored.
+IN_HAND = IN_STEADY_REGISTER
 
 
 class Code(NamedTuple):
@@ -24,21 +26,22 @@ class Code(NamedTuple):
     instructions: Ints
     starts: Ints
     constants: NDArray[Any]  # (count, 1): the uniforms, for programs that have constants
-    registers: int
+    registers: Ints  # how many each program needs
 
 
 @kernel
 def assign_registers(
-    tables: Ints, sizes: NDArray[np.int64], arities: Ints, reserved: int
-) -> tuple[Ints, Ints, NDArray[np.float64], int]:
+    tables: Ints, sizes: NDArray[np.int64], arities: Ints, reserved: int, for_card: bool
+) -> tuple[Ints, Ints, NDArray[np.float64], Ints]:
     """Return the fields of `Code`. `sizes` is in bytes; temporaries start at register `reserved`."""
     rows, width = tables.shape
-    instructions = np.zeros((rows, width + 1), np.int32)
-    starts = np.zeros(len(sizes) + 1, np.int32)
+    # An operand that is not used is then the cheapest for a card to fetch.
+    instructions = np.full((rows, width + 1), IN_HAND * for_card, np.int32)
+    starts, registers = np.zeros(len(sizes) + 1, np.int32), np.zeros(len(sizes), np.int32)
     constants = np.zeros((rows + 1, 1))
     operand, last_use = np.full(rows, -1, np.int32), np.zeros(rows, np.int32)
     free = np.empty(rows, np.int32)
-    written, constant_count, registers, base = 0, 0, reserved, 0
+    written, constant_count, base = 0, 0, 0
     for program, size in enumerate(sizes):
         end = first_output = base + size // (4 * width)
         while tables[first_output - 1, 0] == OUTPUT:
@@ -64,14 +67,19 @@ def assign_registers(
             elif kind == REGISTER:
                 operand[row] = 4 * index + IN_REGISTER
             else:
+                following = row + 1
+                while for_card and following < first_output and tables[following, 0] < 0:
+                    following += 1
                 # Taken before the arguments' registers are freed, since a steady one is read at every step.
-                if operand[row] < 0 and free_count:
+                if operand[row] < 0 and for_card and last_use[row] == following:
+                    operand[row], last_use[row] = IN_HAND, -1
+                elif operand[row] < 0 and free_count:
                     free_count -= 1
                     operand[row] = free[free_count]
                 elif operand[row] < 0:
                     operand[row] = 4 * fresh
                     fresh += 1
-                steady = operand[row] >= 4 * reserved
+                steady = operand[row] >= 4 * reserved and not for_card
                 for argument in range(arities[kind]):
                     source = base + tables[row, 1 + argument]
                     instructions[written, 2 + argument] = operand[source]
@@ -89,14 +97,16 @@ def assign_registers(
                 instructions[written, 0], instructions[written, 1] = len(arities), 4 * (row - first_output)
                 instructions[written, 2] = source
                 written += 1
-        starts[program + 1], registers, base = written, max(registers, fresh), end
+        starts[program + 1], registers[program], base = written, fresh, end
     return instructions[:written], starts, constants[: constant_count + 1], registers
 
 
-def schedule(programs: Sequence[Program], language: Language, reserved: int, dtype: Any) -> Code:
+def schedule(
+    programs: Sequence[Program], language: Language, reserved: int, dtype: Any, for_card: bool = False
+) -> Code:
     """Return code for the programs, with temporaries from register `reserved` on."""
     instructions, starts, constants, registers = assign_registers(
-        *stack(programs, language), language.arities, reserved
+        *stack(programs, language), language.arities, reserved, for_card
     )
     if dtype != np.float64:
         with np.errstate(over="ignore"):

@@ -63,7 +63,9 @@ def test_auto_keeps_to_the_cpu_for_a_primitive_that_a_card_rounds_otherwise(monk
     monkeypatch.setattr(choice, "_large_jobs_so_far", 0)
     for function, on_card in ((math.erf, False), (math.atan, True)):
         instructions = instructions_of(Language.of(stock.make_set({"f": (function, 1)})))
-        assert choice.on_best_backend("auto", instructions, 100, [], lambda _, card: card) == [on_card]
+        assert choice.on_best_backend("auto", instructions, choice.Cost(100), [], lambda _, card: card) == [
+            on_card
+        ]
 
 
 def test_cuda_never_falls_back_but_auto_does():
