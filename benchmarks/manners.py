@@ -24,13 +24,13 @@ SIZE = 1200
 
 
 def constants_alone(painter: cgp.Painter, individual: cgp.Genome) -> tuple[cgp.Genome]:
-    """With every gain at 0 the graph has no say. Half of the nudges fall on gains, so there are more."""
-    painter.mutate(individual, strength=2)
+    """With every gain at 0 the graph has no say."""
+    painter.mutate(individual)
     individual.genes[painter.grid.first_offset + 1 :: 2] = 0
     return (individual,)
 
 
-def evolved(painter: cgp.Painter, mutate: Any, generations: int) -> Any:
+def evolved(painter: cgp.Painter, mutate: Any, mate: Any, generations: int) -> Any:
     """Search as `paint --like` does."""
     random.seed(0)
     if not hasattr(creator, "Manner"):
@@ -38,7 +38,7 @@ def evolved(painter: cgp.Painter, mutate: Any, generations: int) -> Any:
         creator.create("Manner", cgp.Genome, fitness=creator.Likeness)
     toolbox, search, best = base.Toolbox(), painter.search, cgp.RankArchive()
     toolbox.evaluate, toolbox.map, toolbox.mutate = painter, painter.map, mutate
-    toolbox.mate, toolbox.select = cgp.cxOutputs, cgp.selSumOfRanks
+    toolbox.mate, toolbox.select = mate, cgp.selSumOfRanks
     starts = [painter.initGenome(creator.Manner, 0.5 * bool(each)) for each in range(search["starts"])]
     options = {"mu": search["parents"], "cxpb": search["crossover_rate"], "verbose": False}
     cgp.eaOnePlusLambda(starts, toolbox, search["offspring"], generations, halloffame=best, **options)
@@ -55,9 +55,9 @@ def likes(files: Path, judge: Any) -> None:
             painter, goal = cgp.Painter(photo, like=painting), judge.signature(str(painting))
             plain, usual = painter(painter.initGenome(cgp.Genome))[0], painter.search["generations"]
             searches = (
-                (None, 0),
-                (functools.partial(constants_alone, painter), usual),
-                (painter.mutate, usual),
+                (None, None, 0),
+                (functools.partial(constants_alone, painter), cgp.cxOutputs, usual),
+                (painter.mutate, painter.mate, usual),
             )
             rows.append([])
             for best in (evolved(painter, *each) for each in searches):

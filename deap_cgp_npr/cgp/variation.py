@@ -2,7 +2,9 @@
 
 import random
 
-from ..errors import InputError, check_number
+import numpy as np
+
+from ..errors import InputError, check_choice, check_number
 from . import genes as kernels
 from .genome import Genome, Individual
 from .grid import Grid
@@ -101,4 +103,35 @@ def cxOutputs(ind1: Individual, ind2: Individual, indpb: float = 0.5) -> tuple[I
             pair = grid.first_offset + 2 * output
             genes = [grid.first_output + output, *(pair, pair + 1)[: 2 * grid.scaled]]
             ind1.genes[genes], ind2.genes[genes] = ind2.genes[genes], ind1.genes[genes]
+    return ind1, ind2
+
+
+def cxAlong(
+    ind1: Individual, ind2: Individual, terminal: str, reach: float = 1.0
+) -> tuple[Individual, Individual]:
+    """Make the first child like `ind1` where the input `terminal` is `-reach`, and like `ind2` at `reach`.
+
+    The second is the other way round. It needs scaled outputs, and suits parents that are each good
+    on one side. An output that already follows something else more strongly takes their mean offset.
+    """
+    grid = _shared_grid(ind1, ind2)
+    check_choice("terminal", terminal, grid.language.inputs)
+    check_number("reach", reach, 1e-9)
+    if not grid.scaled:
+        raise InputError("cxAlong needs offsets and gains; make the Grid with scaled=True")
+    address = grid.language.inputs.index(terminal)
+    wires, offsets, gains = (
+        [each.genes[part] for each in (ind1, ind2)]
+        for part in (
+            slice(grid.first_output, grid.first_output + grid.outputs),
+            slice(grid.first_offset, None, 2),
+            slice(grid.first_offset + 1, None, 2),
+        )
+    )
+    slopes = [np.where(wire == address, gain, 0) * reach for wire, gain in zip(wires, gains, strict=True)]
+    ends = [(offsets[own] - slopes[own], offsets[1 - own] + slopes[1 - own]) for own in (0, 1)]
+    for wire, offset, gain, (low, high) in zip(wires, offsets, gains, ends, strict=True):
+        slope = (high - low) / (2 * reach)
+        follows = (wire == address) | (abs(slope) > abs(gain))
+        offset[:], gain[follows], wire[follows] = (low + high) / 2, slope[follows], address
     return ind1, ind2

@@ -1,6 +1,7 @@
 """Comparing pictures by their brushwork, from the sums that `texture` makes."""
 
 import math
+import statistics
 from typing import Any
 
 import numpy as np
@@ -30,10 +31,12 @@ from .texture import (
 # The finest scale is that of a picture of about this many pixels, however large the picture is.
 _USUAL_PIXELS = 512 * 340
 _SCALES = 3
-# The regions are dark and cool, dark and warm, light and cool, light and warm. Two pictures are
-# compared as wholes, and in these halves.
-_PARTS = np.array([[1, 1, 1, 1], [1, 1, 0, 0], [0, 0, 1, 1], [1, 0, 1, 0], [0, 1, 0, 1]])
-_PART_WEIGHTS = np.array([1.0, 0.25, 0.25, 0.25, 0.25])
+# A region's three bits say whether it is warm, light and in the upper half. Two pictures are compared
+# as wholes, and in those six halves.
+_PARTS = np.array(
+    [[1] * REGIONS]
+    + [[region >> bit & 1 == side for region in range(REGIONS)] for bit in range(3) for side in (0, 1)]
+)
 # For the small and the larger window: about how much each feature varies from one manner to another.
 _SPREADS = np.array(
     [[0.25, 0.04, 0.075, 0.09, 0.09, 0.036, 0.45], [np.inf, 0.075, 0.11, np.inf, np.inf, np.inf, np.inf]]
@@ -125,6 +128,7 @@ class Brushwork:
         )
         lightness, warmth = 0.3 * red + 0.59 * green + 0.11 * blue, 3 * red - green - 2 * blue
         regions = 2 * (lightness > np.median(lightness)) + (warmth > np.median(warmth))
+        regions[: len(regions) // 2] += 4
         counts = []
         for level in self.reference.tasks[self._described, Task.RESULT]:
             self._planes(level)[0] = fitted(regions, level)
@@ -168,7 +172,11 @@ def livelier(traits: NDArray[np.float64], amount: float) -> NDArray[np.float64]:
     return traits + amount * _LIVELIER
 
 
+def differences(a: NDArray[np.float64], b: NDArray[np.float64]) -> list[float]:
+    """Return the traits' mean squared difference in each half: cool, warm, dark, light, lower, upper."""
+    return [math.fsum(row) / len(row) for row in np.square(a[1:] - b[1:]).tolist()]
+
+
 def distance(a: NDArray[np.float64], b: NDArray[np.float64]) -> float:
     """Return how unlike the brushwork of two pictures is, given their traits."""
-    squares = np.square(a - b) * _PART_WEIGHTS[:, None]
-    return math.sqrt(math.fsum(squares.ravel().tolist()) / (_PART_WEIGHTS.sum() * a.shape[1]))
+    return math.sqrt(statistics.fmean(differences(a, b)))

@@ -29,7 +29,7 @@ PICTURE_PLANES, WEIGHT = 4, 3
 Marks = row_numbers("ENERGY SQUARE UPRIGHT SLANTING LINES HUES")
 # The sums of a task that describes. One that compares has the errors in lightness and in colour.
 Feature = row_numbers("STRENGTH UNEVEN DIRECTED UPRIGHT SLANTING LINES HUES")
-REGIONS = 4
+REGIONS = 8
 # Terms are summed in these units, which is exact in any order.
 UNIT = 2.0**-14
 _LINE_WEIGHT, _FAINT = 0.6, 0.002

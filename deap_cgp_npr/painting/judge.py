@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from ..backends.threads import spread_map
-from ..imaging.brushwork import Brushwork, distance, kind, livelier, weakness
+from ..imaging.brushwork import Brushwork, differences, distance, kind, livelier, weakness
 from ..imaging.counts import Packed, count, pack, unpack
 from ..imaging.files import Pixels
 from ..imaging.measures import MEASURES, color_shares, from_counts
@@ -102,4 +102,5 @@ class Judge:
         values["brushwork"] = distance(traits, self._goal) + _DISORDER * habits.disorder
         values["weakness"] = weakness(traits, self._plain)
         is_faithful = all(values[name] <= objectives.tolerances.get(name, np.inf) for name in _LIMITED)
-        return Result(objectives(values, pixels), [*kind(traits), *habits] if is_faithful else None)
+        measures = [*kind(traits), *habits] if is_faithful else None
+        return Result(objectives(values, pixels), measures, differences(traits, self._goal))

@@ -3,24 +3,23 @@
 import dataclasses
 import functools
 import os
-import random
 from collections.abc import Callable, Mapping, Sequence
 from typing import Any
 
-import numpy as np
 from deap import gp
 from PIL import Image
 
 from ..backends.choice import on_best_backend
 from ..backends.threads import spread_map
 from ..cgp.genome import Individual, initGenome
-from ..cgp.variation import mutConstants, mutOutputs, mutPoint
+from ..cgp.variation import cxNodes, mutPoint
 from ..errors import InputError, check_choice, check_number
 from ..imaging.files import Picture, read_image
 from ..language.language import Language
 from ..language.painting import ALL_OUTPUTS
 from ..problems.problem import Fitness, Problem
 from ..programs.program import Program
+from . import variation
 from .analysis import Analysis
 from .brushes import Brush, load_brushes
 from .colors import Colors, Palette, read_palette, sampled
@@ -35,12 +34,6 @@ from .style import Style
 from .vocabulary import adopted, genome_grid, whole_set
 
 _CARD_BATCH_PIXELS = 2**26
-# A mutation nudges about this many of a manner's constants, by one of these steps.
-_NUDGES, _STEPS = 3.0, (0.15, 0.4, 0.8)
-# It also rewires about this many outputs, with gains of about this size.
-_REWIRINGS, _NEW_GAIN = 1.2, 0.5
-# A gentle one makes about this many plain again, so that only what earns its place stays.
-_FORGETTINGS = 1.0
 
 
 class Painter(Problem):
@@ -166,18 +159,12 @@ class Painter(Problem):
         """
         check_number("spread", spread, 0)
         genome, grid = initGenome(individual_class, self.grid), self.grid
-        for output, terminal in {} if grid.scaled else dict(self.search["start"]).items():
+        if grid.scaled:
+            return variation.start(genome, spread)
+        for output, terminal in dict(self.search["start"]).items():
             check_choice("an output to start", output, grid.output_names)
             check_choice("a terminal to start from", terminal, grid.language.inputs)
             genome[grid.first_output + grid.output_names.index(output)] = grid.language.inputs.index(terminal)
-        if grid.scaled:
-            mutOutputs(genome, 0, 1)
-        for name, first in zip(grid.output_names, range(grid.first_offset, grid.length, 2), strict=False):
-            offset = random.gauss(0, spread)
-            # Touches change a painting most, but show only once they are laid and stand out.
-            offset = 1.5 * offset + spread if name in ("touch_laid", "touch_tone") else offset
-            offset *= 1.5 if name == "touch_length" else 1
-            genome[first : first + 2] = min(1, max(-1, round(offset, 3))), 0
         return genome
 
     def mutate(
@@ -188,20 +175,19 @@ class Painter(Problem):
         Those are `mutOutputs` and `mutConstants`; `strength` multiplies how many constants change.
         """
         check_number("strength", strength, 0)
-        grid = individual.grid
-        constants = individual.genes[grid.first_offset :]
-        before = constants.copy()
-        mutPoint(individual, self.search["mutation_rate"] if indpb is None else indpb)
-        if grid.scaled:
-            constants[:] = before
-            mutOutputs(individual, _NEW_GAIN, min(1, _REWIRINGS / grid.outputs))
-            mutConstants(individual, random.choice(_STEPS), min(1, _NUDGES * strength / len(constants)))
-            for first in range(0, len(constants), 2):
-                if random.random() < _FORGETTINGS / max(1, strength) / grid.outputs:
-                    constants[first : first + 2] = 0
-            # Past these an output no longer changes, and more digits would only clutter its formula.
-            constants[:] = np.round(constants.clip(-1, 1), 3)
-        return (individual,)
+        indpb = self.search["mutation_rate"] if indpb is None else indpb
+        return (
+            variation.mutate(individual, indpb, strength)
+            if individual.grid.scaled
+            else mutPoint(individual, indpb)
+        )
+
+    def mate(self, ind1: Individual, ind2: Individual) -> tuple[Individual, Individual]:
+        """Cross manners by `cxAlong` if each suits another half of the picture, or by `cxOutputs`.
+
+        Bakurov's genomes are crossed by `cxNodes`.
+        """
+        return variation.mate(ind1, ind2) if ind1.grid.scaled else cxNodes(ind1, ind2)
 
     def key(self, individual: Any) -> Program:
         return adopted(individual, self.language)

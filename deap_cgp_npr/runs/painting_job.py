@@ -7,7 +7,7 @@ from typing import Any
 from deap import base
 
 from ..cgp.genome import Genome
-from ..cgp.variation import cxNodes, cxOutputs
+from ..cgp.variation import cxOutputs
 from ..errors import check_choice
 from ..imaging.files import Pixels, write_image
 from ..painting.brushes import Brush
@@ -68,7 +68,7 @@ class PaintingJob(Job):
 
     def register_variation(self, toolbox: base.Toolbox, search: Search) -> None:
         strength = _EXPLORING_STRENGTH if search.niches else 1
-        toolbox.register("mate", cxOutputs if self._has_manner else cxNodes)
+        toolbox.register("mate", cxOutputs if self._has_manner and search.niches else self.problem.mate)
         toolbox.register("mutate", self.problem.mutate, indpb=search.gene_rate, strength=strength)
 
     def varied(self, individual: Any, steps: int) -> Any:
