@@ -8,6 +8,7 @@ VERSION = re.findall(r'__version__ = "(.+)"', (HERE / "deap_cgp_npr/__init__.py"
 # numba-cuda 0.30 compiles nothing under NumPy 2.5.
 CUDA12 = ["numba-cuda[cu12]>=0.30,<0.31", "numpy<2.5"]
 CUDA13 = ["numba-cuda[cu13]>=0.30,<0.31", "numpy<2.5"]
+VIDEO = ["av>=14.1"]
 WEB = ["flask>=3.1"]
 NIMA = ["h5py", "onnx", "onnxruntime"]
 
@@ -30,6 +31,7 @@ setup(
     install_requires=[
         "click>=8.2",
         "cloudpickle>=3",
+        "contourpy>=1.2",
         "deap>=1.4.4",
         "filelock>=3.13",
         "matplotlib>=3.8",
@@ -49,7 +51,18 @@ setup(
         "heic": ["pillow-heif"],
         "nima": NIMA,
         "lint": ["import-linter", "mypy", "ruff"],
-        "test": ["pytest", "pandas", "pillow-heif", "scikit-image", "playwright", *NIMA, *WEB],
+        "test": [
+            "pytest",
+            "pandas",
+            "pillow-heif",
+            "scikit-image",
+            "playwright",
+            "resvg-py",
+            *NIMA,
+            *VIDEO,
+            *WEB,
+        ],
+        "video": VIDEO,
         "web": WEB,
     },
     entry_points={"console_scripts": ["cgp-npr = deap_cgp_npr.cli.main:main"]},

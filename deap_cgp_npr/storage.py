@@ -7,7 +7,9 @@ import os
 import platform
 import re
 import zlib
+from collections.abc import Iterator
 from pathlib import Path
+from typing import BinaryIO
 
 # A draft names its writer, since a folder may be shared by several hosts.
 _HOST = f"{zlib.crc32(platform.node().encode()):08x}"
@@ -35,13 +37,14 @@ def free_name(path: Path, word: str) -> Path:
 _tidy_once = functools.cache(remove_dead_drafts)
 
 
-def write_whole(path: Path, content: bytes) -> None:
-    """Replace the file with `content`, or leave it as it was."""
+@contextlib.contextmanager
+def whole_file(path: Path) -> Iterator[BinaryIO]:
+    """Replace the file with what is written, or leave it as it was."""
     _tidy_once(path.parent)
     draft = path.with_name(f".{path.name[:50]}.{os.urandom(4).hex()}.{os.getpid()}@{_HOST}.part")
     try:
-        with draft.open("xb") as file:
-            file.write(content)
+        with draft.open("xb+") as file:
+            yield file
             file.flush()
             os.fsync(file.fileno())
         draft.replace(path)
@@ -50,3 +53,8 @@ def write_whole(path: Path, content: bytes) -> None:
     finally:
         with contextlib.suppress(OSError):
             draft.unlink()
+
+
+def write_whole(path: Path, content: bytes) -> None:
+    with whole_file(path) as file:
+        file.write(content)

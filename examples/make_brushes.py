@@ -123,6 +123,56 @@ def fan(sheet: Sheet) -> Field:
     )
 
 
+def loaded(sheet: Sheet, nose: float, taper: float, fray: float, dryness: float = 0.0) -> Field:
+    """Return a stroke of wet paint, which runs out along its bristles' tracks and nowhere else."""
+    u = sheet.u
+    v = sheet.across(rounded(u - 0.01, nose) * (1 - taper * ramp(u, 0.3, 1.1)), sway=0.05)
+    hairs = sheet.bristles(v) + 0.25 * sheet.noise(14, 130, v)
+    end = 0.98 - fray * (0.45 - 0.26 * hairs + 0.45 * v**2).clip(0, 2)
+    sides = 1 - abs(v) + 0.06 * hairs * (0.4 + u) + 0.012 * sheet.noise(45, 9)
+    body = ramp(sides, 0, 0.09) * ramp(u - 0.025 - 0.007 * hairs, 0, 0.014) * ramp(end - u, 0, 0.09)
+    load = 3.2 - 2.2 * u - dryness + 0.9 * hairs + 0.3 * sheet.noise(30, 100, v)
+    return body * ramp(load, -1.2, 0.4) * (0.93 + 0.025 * hairs + 0.04 * ramp(u, 0.2, 0.04))
+
+
+def slab(sheet: Sheet) -> Field:
+    """Return a knife's smear, with one clean edge and one that is dragged."""
+    u = sheet.u
+    v = sheet.across(rounded(u, 0.04) * (1 - 0.15 * u), sway=0.025)
+    drags = 0.7 * sheet.noise(3, 7, v) + 0.4 * sheet.noise(6, 30, v) + 0.2 * sheet.noise(30, 70, v)
+    start = 0.03 + 0.06 * (v + 1).clip(0, 2) + 0.005 * sheet.noise(0, 9)
+    body = ramp(1 - v, 0, 0.02) * ramp(1 + v + 0.05 * drags, 0, 0.1) * ramp(u - start, 0, 0.006)
+    return (
+        body
+        * ramp((0.87 - u) * 14 + drags, -0.3, 0.5)
+        * ramp(u, 1, 0.98)
+        * (0.93 + 0.07 * ramp(v, 0.7, 0.95))
+    )
+
+
+def spot(sheet: Sheet) -> Field:
+    """Return the touch of a small, soft brush."""
+    radius = np.hypot(2 * sheet.u - 1, sheet.v) + 0.035 * sheet.noise(3, 3) + 0.02 * sheet.noise(3, 16)
+    return ramp(radius, 0.96, 0.72)
+
+
+def line(sheet: Sheet, start: float, end: float, softness: float, unevenness: float) -> Field:
+    """Return a drawn line that swells over `start` and lifts off over `end`. Any grain is the paper's."""
+    u = sheet.u
+    pressure = np.sqrt(ramp(u, 0, start) * ramp(u, 1, 1 - end)) * (1 + 0.06 * sheet.noise(7, 0))
+    v = sheet.across(0.12 + 0.95 * pressure, sway=0.04)
+    body = ramp(1 - abs(v), 0, softness) * ramp(0.5 - abs(u - 0.5), 0, 0.012)
+    return body * (
+        1 - unevenness * (1.2 - pressure + 0.3 * sheet.noise(3, 7, v) + 0.15 * sheet.noise(9, 0)).clip(0, 2)
+    )
+
+
+def stump(sheet: Sheet) -> Field:
+    """Return a rubbed patch with no edge at all."""
+    radius = np.hypot(2 * sheet.u - 1, sheet.v)
+    return ramp(radius, 1, 0.1) * (0.85 + 0.1 * sheet.noise(2, 11))
+
+
 # Name: how many times longer than wide, and the drawing.
 BRUSHES: dict[str, tuple[float, Any]] = {
     "flat-bristle": (2.8, lambda sheet: bristle(sheet, nose=0.05, taper=0.1, fray=0.16)),
@@ -138,6 +188,17 @@ BRUSHES: dict[str, tuple[float, Any]] = {
     "charcoal": (5.0, lambda sheet: stick(sheet, grains=200, pressure=1.9, nose=0.08)),
     "chalk": (3.0, lambda sheet: stick(sheet, grains=120, pressure=1.1, nose=0.04)),
     "dab": (1.5, dab),
+    "wet-knife": (2.6, slab),
+    "wet-flat": (2.8, lambda sheet: loaded(sheet, nose=0.05, taper=0.1, fray=0.16)),
+    "wet-worn": (2.8, lambda sheet: loaded(sheet, nose=0.09, taper=0.15, fray=0.3, dryness=0.8)),
+    "wet-filbert": (2.8, lambda sheet: loaded(sheet, nose=0.2, taper=0.25, fray=0.18)),
+    "wet-round": (3.2, lambda sheet: loaded(sheet, nose=0.16, taper=0.5, fray=0.22)),
+    "wet-pointed": (3.4, lambda sheet: loaded(sheet, nose=0.3, taper=0.85, fray=0.08)),
+    "spot": (1.0, spot),
+    "nib": (8.0, lambda sheet: line(sheet, start=0.14, end=0.4, softness=0.15, unevenness=0)),
+    "graphite": (8.0, lambda sheet: line(sheet, start=0.1, end=0.35, softness=0.6, unevenness=0.45)),
+    "stick": (4.0, lambda sheet: line(sheet, start=0.04, end=0.16, softness=0.45, unevenness=0.5)),
+    "stump": (2.2, stump),
 }
 
 

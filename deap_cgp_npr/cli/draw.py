@@ -17,6 +17,7 @@ _MAX_ANIMATION_PIXELS = 2**28
 @options.folder
 @option("--size", int, "PX", "The pictures' side.", 1024)
 @option("--frames", int, "N", "Write animations of this many frames, with time as z.")
+@options.finished_abstracts(1)
 @options.tensor_grid
 @options.backend
 def draw(
@@ -24,6 +25,8 @@ def draw(
     output: Path,
     size: int,
     frames: int | None,
+    supersample: int,
+    palette: str | None,
     dialect: str,
     limits: tuple[float, float],
     backend: str,
@@ -36,7 +39,7 @@ def draw(
     from ..language.language import Language
     from ..language.sets import primitive_set
     from ..programs.trees import lower_trees
-    from ..tensors.domain import Domain
+    from ..tensors.pictures import Pictures
     from ..tensors.rewrite import PIXELS
     from ..trees.text import read_expressions
 
@@ -49,12 +52,14 @@ def draw(
     paths = [output / f"{number:04}.{'gif' if frames else 'png'}" for number in range(len(programs))]
     if taken := next(filter(Path.exists, paths), None):
         raise InputError(f"{taken} is already there; choose another folder")
-    domain = Domain(language, shape, limits, backend)
+    pictures = Pictures(language, shape, limits, backend, supersample, options.paints(palette))
+    domain = pictures.domain
     output.mkdir(parents=True, exist_ok=True)
-    if frames:
+    if frames or palette or supersample > 1:
         for program, path in zip(programs, paths, strict=True):
-            first, *rest = map(Image.fromarray, domain.frames(program))
-            write_image(first, path, save_all=True, append_images=rest, duration=_FRAME_MS, loop=0)
+            first, *rest = pictures.frames(program)
+            playing = {"save_all": True, "append_images": rest, "duration": _FRAME_MS, "loop": 0}
+            write_image(first, path, **playing if frames else {})
     else:
         names = iter(paths)
         for batch in domain.batches(domain.all_pointwise(programs, 3, PIXELS)):

@@ -45,6 +45,7 @@ _PICTURE_METRIC = click.Choice(["nima", "jpeg"])
 @click.option("--graphs", is_flag=True, help="Evolve CGP graphs in place of trees.")
 @option("--nodes", int, "N", "Nodes in a graph.", 100)
 @option("--gene-rate", float, "P", "The chance that a mutated graph's gene changes.", 0.04)
+@options.finished_abstracts(3)
 @options.tensor_grid
 @options.search
 @options.backend
@@ -80,6 +81,7 @@ def evolve(output: Path, workers: int | None, hostfile: Path | None, **given: An
         "crossover", max(0, round(1 - search.get("mutation", 0.9 if given["graphs"] else 0.1), 9))
     )
     search.setdefault("mutation", round(1 - search["crossover"], 9))
+    given["palette"] = list(options.paints(given["palette"]))
     given["operators"] = given["operators"] and given["operators"].replace(",", " ").split()
     pset = primitive_set("tensor", only=given["operators"], dialect=given["dialect"])
     given["first"] = [str(tree) for tree in read_expressions(given["first"], pset)] if given["first"] else []

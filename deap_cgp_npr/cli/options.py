@@ -30,6 +30,12 @@ def option(name: str, kind: Any, metavar: str, text: str, default: Any = None, *
     )
 
 
+def paints(palette: str | None) -> tuple[str, ...]:
+    from ..painting.colors import read_palette
+
+    return () if palette is None else read_palette(palette)
+
+
 def named_numbers(
     context: click.Context, option: click.Parameter, pairs: tuple[str, ...]
 ) -> dict[str, float]:
@@ -61,6 +67,20 @@ palette = option(
     "COLORS",
     "Use only these paints: colours with commas between, or a picture of swatches.",
 )
+
+
+def finished_abstracts(samples: int) -> Decorator:
+    return together(
+        option("--supersample", int, "N", "Smooth jagged edges, with N×N points for each pixel.", samples),
+        option(
+            "--palette",
+            str,
+            "COLORS",
+            "Colour from dark to light with these: colours with commas between, or swatches.",
+        ),
+    )
+
+
 BACKEND = click.Choice(["auto", "cpu", "cuda"])
 backend = option("--backend", BACKEND, "B", "auto, cpu or cuda.", "auto")
 folder = click.option(

@@ -17,7 +17,13 @@ from .running import complete, move_to_workers
 @click.option("--keep-colors", is_flag=True, help="With --like, keep the photo's colours.")
 @options.palette
 @option("--color-target", PATH, "IMAGE", "Take this picture's colours.")
-@option("--preset", str, "NAME", "oil, watercolor, ink, pencil, pointillist, thesis, or a file.", "oil")
+@option(
+    "--preset",
+    str,
+    "NAME",
+    "oil, watercolor, ink, pencil, charcoal, pastel, pointillist, thesis, or a file.",
+    "oil",
+)
 @options.mask
 @option("--brushes", PATH, "DIR", "Your own brushes: dark on white, or with transparency.")
 @option("--output-size", int, "PX", "The long side of painting.png.", options.DEFAULT_OUTPUT_SIZE)
@@ -45,6 +51,7 @@ def paint(photo: Path | None, output: Path, workers: int | None, hostfile: Path 
     With no PHOTO it paints a bundled one. Options that show no default take the preset's.
     """
     move_to_workers(workers, hostfile)
+    from ..imaging.clips import first_frame, is_clip
     from ..imaging.files import read_image, sample_photo
     from ..painting.brushes import load_brushes
     from ..painting.colors import read_palette
@@ -58,7 +65,9 @@ def paint(photo: Path | None, output: Path, workers: int | None, hostfile: Path 
     check_unused(output)
     search = take(given, *options.SEARCH, "offspring")
     files = take(given, "like", "color_target", "mask", "brushes", "palette")
-    pictures = {"photo": read_image(photo or sample_photo())}
+    pictures = {"photo": first_frame(photo or sample_photo())}
+    if photo and is_clip(photo):
+        click.echo(f"{photo} is a clip: evolving on its first frame. `cgp-npr apply` then paints all of it.")
     pictures |= {name: read_image(files[name]) for name in ("like", "color_target") if name in files}
     given["preset"] = preset_changes(given["preset"])
     if "palette" in files:

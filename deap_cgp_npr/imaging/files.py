@@ -7,6 +7,7 @@ import io
 import os
 import struct
 import warnings
+from collections.abc import Collection
 from pathlib import Path
 from typing import Any, TypeAlias
 
@@ -40,6 +41,13 @@ _LONGEST_SIDES = {"WEBP": 16_383, "AVIF": 16_384, "HEIF": 16_384, "ICO": 256, "I
 # By EXIF's orientation.
 _TURNS = {2: "FLIP_LEFT_RIGHT", 3: "ROTATE_180", 4: "FLIP_TOP_BOTTOM", 5: "TRANSPOSE", 6: "ROTATE_270"}
 _TURNS |= {7: "TRANSVERSE", 8: "ROTATE_90"}
+
+
+@functools.cache
+def srgb_profile() -> bytes:
+    profile = ImageCms.ImageCmsProfile(ImageCms.createProfile("sRGB")).tobytes()
+    # It is dated as it is made, which would make two files of one picture differ.
+    return profile[:24] + struct.pack(">6H", 2000, 1, 1, 0, 0, 0) + profile[36:]
 
 
 def sample_photo() -> Path:
@@ -113,7 +121,7 @@ def cut_out(image: Image.Image) -> Image.Image | None:
 
 def _to_srgb(image: Image.Image, name: object) -> Pixels:
     alpha = image.convert("RGBA").getchannel("A") if image.has_transparency_data else None
-    if profile := image.info.get("icc_profile"):
+    if (profile := image.info.get("icc_profile")) and profile != srgb_profile():
         try:
             source = ImageCms.ImageCmsProfile(io.BytesIO(profile))
             mode = {"GRAY": "L", "CMYK": "CMYK"}.get(source.profile.xcolor_space.strip(), "RGB")
@@ -153,12 +161,14 @@ def load_picture(picture: Picture) -> Image.Image:
     )
 
 
-def pictures_in(folder: Path) -> list[Path]:
+def pictures_in(folder: Path, also: Collection[str] = ()) -> list[Path]:
     """Return the folder's pictures by name, passing over hidden files and those of other kinds."""
     return [
         path
         for path in sorted(folder.iterdir())
-        if path.suffix.lower() in _PICTURE_SUFFIXES and not path.name.startswith(".") and path.is_file()
+        if path.suffix.lower() in {*_PICTURE_SUFFIXES, *also}
+        and not path.name.startswith(".")
+        and path.is_file()
     ]
 
 
@@ -195,7 +205,8 @@ def check_format(path: Path, long_side: int = 1) -> str:
 def encoded(image: Image.Image, kind: str, **options: Any) -> bytes:
     file = io.BytesIO()
     # Paintings barely shrink at higher levels of compression, which take several times as long.
-    image.save(file, kind, **({"quality": 95} if kind in _LOSSY else {"compress_level": 2}) | options)
+    usual = {"quality": 95} if kind in _LOSSY else {"compress_level": 1}
+    image.save(file, kind, **usual | {"icc_profile": srgb_profile()} | options)
     return marked(file.getvalue(), f".{kind}")
 
 
@@ -206,4 +217,4 @@ def write_image(image: Image.Image, path: Path, **options: Any) -> None:
 
 def jpeg_size(pixels: Pixels) -> int:
     """Return the picture's size in bytes as a JPEG of quality 75."""
-    return len(encoded(Image.fromarray(pixels), "JPEG", quality=75))
+    return len(encoded(Image.fromarray(pixels), "JPEG", quality=75, icc_profile=None))

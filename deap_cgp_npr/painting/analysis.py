@@ -12,12 +12,18 @@ from ..imaging.counts import LUMINANCE_WEIGHTS
 from ..imaging.files import Pixels, fitted
 from ..imaging.oklab import to_oklab
 from ..language.painting import WINDOWS
-from .fields import Field, Points, blur, edge_tensor
+from .fields import Field, Points, blur, edge_tensor, resized
 from .focus import focus_map
 from .settings import MAX_WORKING_SIZE
 
 # Lengths here are in pixels of a working picture with this long side.
 USUAL_SIZE = 384
+FINE_SIZE = 2 * USUAL_SIZE
+
+
+def stretched(pixels: Pixels, black: float, white: float) -> Pixels:
+    table = np.rint(np.interp(np.arange(256), (black, white), (0, 255))).astype(np.uint8)
+    return pixels if (black, white) == (0, 255) else table[pixels]
 
 
 class Analysis:
@@ -32,6 +38,43 @@ class Analysis:
         self.unit = size / USUAL_SIZE
         # Layouts of this photo, by the settings and the seed that they depend on.
         self.layouts: dict[Any, Any] = {}
+        self._leveled: dict[tuple[float, float], Analysis] = {}
+
+    def levels(self, amount: float) -> tuple[float, float]:
+        """Return the levels that should become black and white. A well exposed photo keeps its own."""
+        low, high = np.percentile(self.pixels.min(axis=2), 0.5), np.percentile(self.pixels.max(axis=2), 99.5)
+        # A picture of about one tone is meant that way.
+        if np.ptp(np.percentile(self.pixels.mean(axis=2), [0.5, 99.5])) < 20:
+            return 0.0, 255.0
+        fade, gloom = np.interp(low, (20, 70), (0, 0.95)), np.interp(high, (140, 220), (0.97, 0))
+        return float(amount * fade * low), float(255 - amount * gloom * (255 - high))
+
+    def leveled(self, black: float, white: float) -> "Analysis":
+        if (black, white) != (0, 255) and (black, white) not in self._leveled:
+            self._leveled[black, white] = Analysis(
+                stretched(np.asarray(self.photo), black, white), self.size, self.mask
+            )
+        return self._leveled.get((black, white), self)
+
+    @functools.cached_property
+    def is_grey(self) -> bool:
+        # Compression leaves a little colour.
+        return bool(np.percentile(np.ptp(self.pixels, axis=2), 99.8) <= 4)
+
+    @functools.cached_property
+    def fine(self) -> Field:
+        """The colours at the size at which lines, washes and eyes are planned."""
+        size = fitted(*self.photo.size, min(2 * self.size, max(self.size, FINE_SIZE)))
+        pixels = np.asarray(self.photo.resize(size, Image.Resampling.LANCZOS, reducing_gap=3))
+        return np.moveaxis(pixels, 2, 0).astype(np.float32, order="C") / 255
+
+    @functools.cached_property
+    def fine_lab(self) -> Field:
+        return to_oklab(self.fine).astype(np.float32)
+
+    def finely(self, planes: Field) -> Field:
+        """Return working planes at the size of `fine`."""
+        return resized(planes, self.fine.shape[1:])
 
     @functools.cached_property
     def focus(self) -> Field:
@@ -73,6 +116,8 @@ class Analysis:
         lightness, a, b = blur(self.lab, 2 * self.unit)
         hue, strength = np.degrees(np.arctan2(b, a)), np.hypot(a, b) / (lightness + 0.1)
         likeness = np.exp(-(((hue - 56) / 44) ** 6) - ((strength - 0.085) / 0.068) ** 6)
+        if self.is_grey:
+            likeness = (2.5 * self.focus - 1).clip(0, 1)
         # Skin is smooth between its features, where fur, wood and stone are not.
         grain = np.abs(blur(self.lab[0], 0.6 * self.unit) - blur(self.lab[0], 2 * self.unit)) / (
             lightness + 0.1

@@ -7,6 +7,7 @@ import os
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 from PIL import Image, ImageOps
@@ -27,6 +28,8 @@ class Brush:
     name: str
     opacity: Image.Image
     bundled: bool = False
+    # A wash that is shaped for one photo has no other picture than these, which `Atlas` describes.
+    texels: Any = None
 
     def to_json(self) -> str | dict[str, str]:
         if self.bundled:

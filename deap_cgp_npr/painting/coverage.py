@@ -12,14 +12,15 @@ from ..backends.interpreter import interpreter
 from ..compiling.cache import Kernel, kernel, named
 from ..compiling.target import CPU
 from . import strokes
-from .atlas import make_atlas
+from .atlas import make_atlas, texture_of
 from .brushes import Brush
-from .layout import BODY, Layout
+from .layout import Layout
 from .look import Course, decide
 from .mixing import choose_paints
 from .plan import Plan, Prepared, copy_rows, place, with_spare
 from .settings import Settings
 from .shape import PLACED_ROWS, Mark, mark_outline, mark_rows, row_span
+from .sites import BODY
 from .stages import Stages
 
 TILE, LANES = CPU.tile, CPU.width
@@ -139,7 +140,7 @@ class CoveragePlanner:
             {"next": _NEXT, "skip": _SKIP, "scan": _SCAN}[settings.placement],
             min(settings.strokes, cells),
             cells - math.ceil(settings.coverage * cells),
-            *make_atlas(brushes, settings.stroke_length * max(layout.cells), settings.relief > 0),
+            *make_atlas(brushes, settings.stroke_length * max(layout.cells), texture_of(settings)),
         )
 
     def __call__(self, stages: Stages) -> Plan:

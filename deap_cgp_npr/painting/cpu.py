@@ -20,10 +20,11 @@ from .medium import Medium
 from .plan import Habits
 from .shape import mark_outline, mark_rows, reaches, row_span
 from .stages import Stages
-from .strokes import CANVAS, OPACITY
-from .terminals import FIRST_CANVAS_TERMINAL, OPACITY_TERMINAL, Planes
+from .strokes import CANVAS, GRAIN, OPACITY
+from .terminals import FIRST_CANVAS_TERMINAL, GRAIN_PLANE, OPACITY_TERMINAL, Planes
 
 TILE, LANES = CPU.tile, CPU.width
+_CHANNELS = GRAIN + 1
 # The canvas is painted in strips whose planes fit in the second-level cache.
 _STRIP_BYTES = 800_000
 
@@ -79,17 +80,21 @@ def _fill_from_ground(planes: Any, first: int, length: int, canvas: Any) -> None
     for channel in range(3):
         for at in range(0, length, LANES):
             _fill_bare(
-                planes[FIRST_CANVAS_TERMINAL + channel], first + at, canvas, channel * (len(canvas) // 3) + at
+                planes[FIRST_CANVAS_TERMINAL + channel],
+                first + at,
+                canvas,
+                channel * (len(canvas) // _CHANNELS) + at,
             )
 
 
 @functools.cache
 def _kernel(instructions: Instructions, medium: Medium) -> Kernel:
-    execute, lay = interpreter(instructions, CPU), strokes.paint_layer(CPU, medium)
-    locate, load_found, lay_evenly = strokes.split_steps(CPU, medium)
+    execute, afar = interpreter(instructions, CPU), medium.from_afar
+    lay, lay_afar = strokes.paint_layer(CPU, medium), strokes.paint_layer(CPU, afar)
+    locate, load_found, lay_evenly = strokes.split_steps(CPU, afar)
     load_smooth = strokes.brush_loader(CPU, medium, smooth=True)
-    round_to_picture = CPU.lanewise(strokes.round_to_picture)
-    replaces = medium.paint == "replace"
+    round_to_picture = strokes.picture_step(CPU, medium)
+    replaces, differs, on_surface = medium.paint == "replace", medium != afar, medium.on_surface
 
     @CPU.function
     def flush(
@@ -97,6 +102,7 @@ def _kernel(instructions: Instructions, medium: Medium) -> Kernel:
         count: int,
         stroke: int,
         backwards: bool,
+        smooth: bool,
         code: Any,
         read: Any,
         placed: Any,
@@ -109,7 +115,7 @@ def _kernel(instructions: Instructions, medium: Medium) -> Kernel:
         registers: Any,
     ) -> None:
         """Colour the runs of 16 pixels that begin at `spans`, whose brush is in the registers."""
-        gap = len(canvas) // 3
+        gap = len(canvas) // _CHANNELS
         for terminal in read:
             channel = terminal - FIRST_CANVAS_TERMINAL
             if 0 <= channel < 3:
@@ -127,7 +133,10 @@ def _kernel(instructions: Instructions, medium: Medium) -> Kernel:
         for span in range(count):
             if backwards:
                 _keep_to_bare(canvas, spans[span], registers, span * LANES)
-            lay(registers, span * LANES, canvas, spans[span], gap, placed, stroke, amounts)
+            if differs and not smooth:
+                lay_afar(registers, span * LANES, canvas, spans[span], gap, placed, stroke, amounts)
+            else:
+                lay(registers, span * LANES, canvas, spans[span], gap, placed, stroke, amounts)
 
     @CPU.function
     def paint_strip(
@@ -176,13 +185,21 @@ def _kernel(instructions: Instructions, medium: Medium) -> Kernel:
                 if is_even:
                     execute(0, len(code), code, registers, 0, inputs, 0, uniforms, stroke, 1)
                     lay_evenly(
-                        placed, stroke, found, registers, spans, waiting, canvas, len(canvas) // 3, amounts
+                        placed,
+                        stroke,
+                        found,
+                        registers,
+                        spans,
+                        waiting,
+                        canvas,
+                        len(canvas) // _CHANNELS,
+                        amounts,
                     )
                     continue
                 if not smooth:
                     for span in range(waiting):
                         load_found(placed, stroke, found, registers, span * LANES)
-                flush(spans, waiting, stroke, backwards, *colouring)
+                flush(spans, waiting, stroke, backwards, smooth, *colouring)
 
     def paint(
         code: Any,
@@ -203,7 +220,7 @@ def _kernel(instructions: Instructions, medium: Medium) -> Kernel:
         pitch, flat = planes.shape[2], planes.reshape(len(planes), -1)
         rows = max(4, _STRIP_BYTES // (4 * pitch * (3 + len(read))))
         gap = (rows * pitch // LANES | 1) * LANES
-        canvas, registers = aligned(3 * gap, flat[0]), aligned(register_counts[0] * TILE, flat[0])
+        canvas, registers = aligned(_CHANNELS * gap, flat[0]), aligned(register_counts[0] * TILE, flat[0])
         inputs = aligned(len(planes) * TILE, flat[0]).reshape(len(planes), TILE)
         spans, found = np.empty(TILE // LANES, np.int32), aligned(TILE, picture[0])
         # Where paint replaces and ignores the canvas, only a pixel's last stroke shows. So strokes
@@ -213,7 +230,9 @@ def _kernel(instructions: Instructions, medium: Medium) -> Kernel:
             backwards &= not 0 <= terminal - FIRST_CANVAS_TERMINAL < 3
         for start in range(top, bottom, rows):
             end, first = min(bottom, start + rows), (start - top) * pitch
-            canvas[:] = -1
+            canvas[: GRAIN * gap] = -1
+            for at in range(0, (end - start) * pitch if on_surface else 0, LANES):
+                _copy(flat[GRAIN_PLANE], first + at, canvas, GRAIN * gap + at)
             colouring = (code, read, placed, uniforms, amounts, flat, first, inputs, canvas, registers)
             if not backwards:
                 _fill_from_ground(flat, first, (end - start) * pitch, canvas)
@@ -224,7 +243,7 @@ def _kernel(instructions: Instructions, medium: Medium) -> Kernel:
                 _fill_from_ground(flat, first, (end - start) * pitch, canvas)
             for y in range(start, end):
                 for x in range(0, width, LANES):
-                    round_to_picture(canvas, (y - start) * pitch + x, gap, picture, y, x)
+                    round_to_picture(canvas, (y - start) * pitch + x, gap, amounts, picture, y, x)
 
     return kernel(named(paint, f"{instructions} {medium}"))
 

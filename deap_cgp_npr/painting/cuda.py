@@ -23,8 +23,8 @@ from . import strokes
 from .cpu import Kit, Strokes
 from .medium import Medium
 from .shape import PLACED_ROWS, touches
-from .strokes import CANVAS
-from .terminals import CANVAS_TERMINALS, Planes
+from .strokes import CANVAS, GRAIN
+from .terminals import CANVAS_TERMINALS, GRAIN_PLANE, Planes
 
 THREADS, SIDE = CUDA.threads, 16
 TILE = SIDE * SIDE
@@ -41,10 +41,11 @@ _touches = CUDA.function(touches)
 
 @functools.cache
 def paint_kernel(instructions: Instructions, medium: Medium, smooth: bool, spilled: bool) -> Any:
+    medium = medium if smooth else medium.from_afar
     execute, lay = interpreter(instructions, _TARGET), strokes.paint_layer(_TARGET, medium)
     load, round_to_picture = (
         strokes.brush_loader(_TARGET, medium, smooth),
-        CUDA.lanewise(strokes.round_to_picture),
+        strokes.picture_step(_TARGET, medium),
     )
     real = CUDA.types.float32
 
@@ -72,7 +73,7 @@ def paint_kernel(instructions: Instructions, medium: Medium, smooth: bool, spill
             if not fewest <= starts[picture, _REGISTERS] <= most:
                 continue
             left, top = tile % across * SIDE, tile // across * SIDE
-            for channel in range(3):
+            for channel in range(GRAIN + 1):
                 for slot in range(lane, TILE, THREADS):
                     registers[(CANVAS + channel) * TILE + slot] = planes[channel, tile * TILE + slot]
 
@@ -125,6 +126,7 @@ def paint_kernel(instructions: Instructions, medium: Medium, smooth: bool, spill
                     registers,
                     CANVAS * TILE + slot,
                     TILE,
+                    amounts,
                     pictures[picture],
                     top + slot // SIDE,
                     left + slot % SIDE,
@@ -142,7 +144,7 @@ class CardCanvas:
 
     def show(self, planes: Planes, top: int, read: Iterable[int]) -> None:
         """Take the terminals for the picture's rows from `top` on. Only those that are `read` are sent."""
-        sent = list(dict.fromkeys([*CANVAS_TERMINALS, *read]))
+        sent = list(dict.fromkeys([*CANVAS_TERMINALS, GRAIN_PLANE, *read]))
         self.top, self.shape, self.rows = top, planes.shape[1:], np.zeros(len(planes), np.int32)
         self.rows[sent] = range(len(sent))
         tiles = planes[sent].reshape(len(sent), self.shape[0] // SIDE, SIDE, -1, SIDE).swapaxes(2, 3)

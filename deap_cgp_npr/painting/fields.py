@@ -4,9 +4,10 @@ from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
+from PIL import Image
 from scipy import ndimage
 
-Field = NDArray[np.float64]
+Field = NDArray[Any]  # of floats
 Points = NDArray[np.complex128]  # x + iy, in working pixels
 
 
@@ -17,6 +18,35 @@ def blur(planes: NDArray[Any], sigma: float) -> NDArray[Any]:
     for _ in range(3):
         planes = ndimage.uniform_filter(planes, 2 * int(sigma) + 1, axes=(-2, -1), mode="nearest")
     return planes
+
+
+def resized(planes: NDArray[Any], shape: Any) -> NDArray[Any]:
+    """Return a plane or planes with that many rows and columns, in float32."""
+    if planes.ndim > 2:
+        return np.array([resized(each, shape) for each in planes])
+    return np.asarray(
+        Image.fromarray(planes.astype(np.float32)).resize(shape[::-1], Image.Resampling.BILINEAR)
+    )
+
+
+def noise(shape: Any, cell: float, random: np.random.RandomState) -> NDArray[Any]:
+    """Return smooth noise with a spread of about 1, and features of `cell` pixels."""
+    knots = random.normal(size=[int(side / cell) + 3 for side in shape]).astype(np.float32)
+    box = 1, 1, 1 + shape[1] / cell, 1 + shape[0] / cell
+    return np.asarray(Image.fromarray(knots).resize(shape[::-1], Image.Resampling.BICUBIC, box))
+
+
+def smooth_within_edges(
+    planes: NDArray[Any], guide: NDArray[Any], radius: float, edge: float
+) -> NDArray[Any]:
+    """Blur, but not across steps in the guide that are larger than `edge`: He's guided filter."""
+
+    def mean(values: NDArray[Any]) -> NDArray[Any]:
+        return ndimage.uniform_filter(values, 1 + 2 * round(radius), axes=(-2, -1), mode="nearest")
+
+    usual, means = mean(guide), mean(planes)
+    slopes = (mean(guide * planes) - usual * means) / (mean(guide * guide) - usual * usual + edge**2)
+    return mean(slopes) * guide + mean(means - slopes * usual)
 
 
 def at(field: NDArray[Any], points: Points) -> NDArray[Any]:

@@ -1,62 +1,59 @@
 """Where strokes may go, layer by layer, and all about each place that no program changes."""
 
-from typing import NamedTuple
-
 import numpy as np
 from numpy.typing import NDArray
-from scipy import ndimage
 from scipy.spatial import KDTree
 
 from ..compiling.memory import row_numbers
-from ..errors import check_whole
 from ..imaging.files import fitted
-from ..language.painting import LAYERS
 from .analysis import Analysis
-from .fields import Field, Points, at, blur, centered, edge_tensor
-from .settings import MAX_STROKES, Settings
+from .brushes import Brush
+from .colors import Colors
+from .drawing import drawing
+from .fields import Field, Points, at, blur, centered, edge_tensor, noise
+from .finish import finish
+from .settings import BY_COVERAGE, MAX_STROKES, Settings
 from .sites import (
+    BODY,
     CALM,
     CARE,
     CHANCE,
     COVERAGE_CELLS,
+    DETAIL,
     DIRECTION,
+    FAINT,
     FREE,
     LENGTH,
+    LINE,
+    PICKED,
     PLAIN,
     PULL,
     RANK,
-    SITE_ROWS,
+    SHAPE,
     SWIRL,
+    TOUCH,
+    Group,
     Sites,
-    X,
     Y,
     cell_sites,
     pass_sites,
+    ranks,
+    site_points,
+    sites_at,
 )
+from .washes import washes
 
-BODY, DETAIL, TOUCH, LINE = range(len(LAYERS))
 # What a long stroke reads at each pixel on its way.
 Guide = row_numbers("FLOW*2 SWIRL*2 PULL FORMS*3 CONTOUR")
 # A pass with strokes this long, as a share of the longest, is part of the body. Shorter than the
 # second, it is laid over the touches.
 _BODY_LENGTH, _UNDER_TOUCHES = 0.25, 0.1
-_FINISH_LENGTH = 0.011
 _LAYOUTS_KEPT = 4
 _PLASTIC = 1.324717957244746
 
 
-class Group(NamedTuple):
-    """Sites of one layer, in the order of painting."""
-
-    layer: int
-    sites: Sites
-
-
 def _noise(analysis: Analysis, cell: float, random: np.random.RandomState) -> Field:
-    """Return smooth noise with features of `cell` usual pixels. It runs on past the picture's border."""
-    places = np.indices((analysis.height, analysis.width)) / (cell * analysis.unit) + 2
-    knots = random.normal(size=[int(axis.max()) + 4 for axis in places])
-    return ndimage.map_coordinates(knots, places, order=3, prefilter=False)
+    return noise((analysis.height, analysis.width), cell * analysis.unit, random).astype(float)
 
 
 def _swirl(analysis: Analysis, random: np.random.RandomState) -> Points:
@@ -67,15 +64,11 @@ def _swirl(analysis: Analysis, random: np.random.RandomState) -> Points:
 
 
 def _points(analysis: Analysis, sites: Sites) -> Points:
-    return sites[X] * np.float64(analysis.width) + 1j * sites[Y] * np.float64(analysis.height)
+    return site_points(sites, analysis.width, analysis.height)
 
 
 def _traced_sites(analysis: Analysis, points: Points, random: np.random.RandomState) -> Sites:
-    sites = np.zeros((SITE_ROWS, len(points)), np.float32)
-    sites[X], sites[Y] = (
-        (points.real / analysis.width).clip(0, 0.9999),
-        (points.imag / analysis.height).clip(0, 0.9999),
-    )
+    sites = sites_at(points, analysis.width, analysis.height)
     sites[LENGTH] = random.uniform(0.7, 1.3, len(points))
     sites[DIRECTION] = np.angle(at(analysis.flow, points)) / 2 + np.pi * random.randint(0, 2, len(points))
     return sites
@@ -105,26 +98,8 @@ def _line_sites(analysis: Analysis, count: int, random: np.random.RandomState) -
     across = 1j * np.sqrt(at(analysis.flow, points)) * analysis.unit
     is_darker = at(analysis.forms[0], points + 2 * across) < at(analysis.forms[0], points - 2 * across)
     sites = _traced_sites(analysis, points + np.where(is_darker, 0.7, -0.7) * across, random)
-    sites[RANK] = _ranks(-at(crests, points) * random.uniform(0.95, 1, len(points)))
+    sites[RANK] = ranks(-at(crests, points) * random.uniform(0.95, 1, len(points)))
     return sites
-
-
-def _finish_sites(analysis: Analysis, count: int, settings: Settings, random: np.random.RandomState) -> Sites:
-    """On the finest shapes of a face, which a small face loses to any pass. The clearest come last."""
-    lightness, side = blur(analysis.lab[0], 0.4 * analysis.unit), 1 + 2 * round(2.5 * analysis.unit)
-    # Unlike a filter for edges, these pass over the head's outline.
-    fine = np.maximum(ndimage.black_tophat(lightness, side), 0.6 * ndimage.white_tophat(lightness, side))
-    chances = (fine / 0.08 - 0.4).clip(0, 1) * analysis.features**2 * settings.focus / analysis.unit**2
-    chances *= min(0.7, count / (chances.sum() + 1e-9))
-    y, x = np.nonzero(random.uniform(size=chances.shape) < chances)
-    sites = _traced_sites(analysis, x + 0.5 + 1j * (y + 0.5), random)
-    sites[LENGTH] *= _FINISH_LENGTH
-    sites[PLAIN] = 0.85
-    return sites[:, np.argsort(fine[y, x], kind="stable")]
-
-
-def _ranks(values: NDArray[np.float64]) -> NDArray[np.float64]:
-    return np.argsort(np.argsort(values, kind="stable")) / max(len(values), 1)
 
 
 class Layout:
@@ -133,12 +108,14 @@ class Layout:
     Under a placement that tracks coverage, the one group is the grid's cells, which are tried in `order`.
     """
 
-    def __init__(self, analysis: Analysis, settings: Settings, seed: int) -> None:
+    def __init__(self, analysis: Analysis, settings: Settings, seed: int, colors: Field) -> None:
         # NumPy promises that RandomState's numbers never change, and stored styles depend on them.
         random = np.random.RandomState(seed)
-        self.constant = random.uniform()
-        if settings.placement == "passes":
-            self.groups = self._in_passes(analysis, settings, random)
+        # The first is the terminal `constant`.
+        random.uniform()
+        self.shapes: list[Brush] = []
+        if settings.placement not in BY_COVERAGE:
+            self.groups = self._planned(analysis, settings, colors, random)
         else:
             self.cells = fitted(analysis.width, analysis.height, min(settings.size, COVERAGE_CELLS))
             self.groups = [Group(BODY, cell_sites(analysis, settings, *self.cells, random))]
@@ -162,24 +139,31 @@ class Layout:
         for layer, sites in self.groups:
             points = _points(analysis, sites)
             sites[[CALM, CARE, FREE, PULL]] = [at(each, points) for each in (analysis.calm, care, free, pull)]
+            sites[[FREE, PULL]] *= 1 - sites[PLAIN]
             if layer < TOUCH:
                 # Unlike a touch, this stroke does not stop at an edge, so it needs room to turn or grow.
                 room = (at(analysis.room, points) / (0.25 * sites[LENGTH] * settings.size)).clip(0, 1)
                 sites[FREE] *= 0.4 + 0.6 * room
                 sites[PULL] *= room**3
+                back = 0.3 * sites[LENGTH] * settings.size * np.exp(1j * sites[DIRECTION])
+                picked = at(colors, points - back) - at(colors, points)
+                sites[PICKED : PICKED + 3] = picked / (1 + np.linalg.norm(picked, axis=0) / 0.2)
             sites[SWIRL], sites[SWIRL + 1] = at(swirl.real, points), at(swirl.imag, points)
             sites[CHANCE : CHANCE + 3] = random.uniform(-1, 1, (3, len(points)))
 
     @staticmethod
-    def of(analysis: Analysis, settings: Settings, seed: int) -> "Layout":
-        check_whole("seed", seed, 0, 2**32 - 1)
-        key = settings.for_sites, seed
-        layout = analysis.layouts.pop(key, None) or Layout(analysis, settings, seed)
+    def of(analysis: Analysis, settings: Settings, seed: int, scheme: Colors, colors: Field) -> "Layout":
+        """`colors` are the photo's in that scheme."""
+        key = settings.for_sites, seed, scheme
+        layout = analysis.layouts.pop(key, None) or Layout(analysis, settings, seed, colors)
         analysis.layouts = dict([*analysis.layouts.items(), (key, layout)][-_LAYOUTS_KEPT:])
         return layout
 
     @staticmethod
-    def _in_passes(analysis: Analysis, settings: Settings, random: np.random.RandomState) -> list[Group]:
+    def _in_passes(
+        analysis: Analysis, settings: Settings, random: np.random.RandomState
+    ) -> tuple[list[Group], int]:
+        """Return the passes, and how many of them lie under the touches."""
         groups, touches_at = [], 0
         # What matters most is the last to be left out.
         matters = blur(analysis.slope, 1.5 * analysis.unit) * (0.25 + analysis.care * settings.focus) ** 2
@@ -189,12 +173,24 @@ class Layout:
         ):
             # The first pass is always laid, or a search would hide in the wash, which is close to the photo.
             if number:
-                sites[RANK] = _ranks(
+                sites[RANK] = ranks(
                     -at(matters, _points(analysis, sites)) * chances.uniform(0.4, 1, sites.shape[1])
                 )
             groups.append(Group(BODY if length >= _BODY_LENGTH or not number else DETAIL, sites))
             touches_at = number + 1 if length >= _UNDER_TOUCHES or not number else touches_at
-        touches, lines, finish = (
+        return groups, touches_at
+
+    def _planned(
+        self, analysis: Analysis, settings: Settings, colors: Field, random: np.random.RandomState
+    ) -> list[Group]:
+        if settings.placement == "passes":
+            groups, touches_at = self._in_passes(analysis, settings, random)
+        else:
+            groups, self.shapes = (drawing if settings.placement == "hatching" else washes)(
+                analysis, settings, colors, random
+            )
+            touches_at = len(groups)
+        touches, lines, finest = (
             min(MAX_STROKES, round(settings.strokes * each))
             for each in (settings.touches, settings.lines, settings.finish)
         )
@@ -202,8 +198,17 @@ class Layout:
             groups.insert(touches_at, Group(TOUCH, _touch_sites(analysis, touches, random)))
         if lines:
             groups.append(Group(LINE, _line_sites(analysis, lines, random)))
-        if finish:
-            groups.append(Group(DETAIL, _finish_sites(analysis, finish, settings, random)))
+        if finest and settings.placement == "passes":
+            sites, shape = finish(analysis, settings, finest)
+            self.shapes.append(shape)
+            sites[SHAPE] = len(self.shapes)
+            groups.append(Group(DETAIL, sites))
+        for layer, sites in groups:
+            if settings.paint == "wash" and (layer >= TOUCH or settings.placement != "washes"):
+                # Each wash darkens all that is under it.
+                sites[FAINT] = 0.3 if layer == LINE else 0.68
+            elif settings.placement == "hatching" and layer >= TOUCH:
+                sites[FAINT] = max(0.01, 1 - 0.75 / settings.load)
         return groups
 
     def terminals(

@@ -14,12 +14,13 @@ from ..language.builtin import Value
 from ..language.painting import CHANNELS, unit
 from . import sites as site
 from .atlas import LEVEL_ASPECT, LEVELS
-from .layout import BODY, LINE, TOUCH
-from .medium import LOAD, MANNER, RELIEF, WIDTH_SHARE
+from .medium import Amount, luminance
 from .shape import Mark
+from .sites import BODY, LINE, TOUCH
 from .stages import STROKE_OUTPUTS
 
 SMALLEST_SCALE = 0.35
+_PLAIN_SCALE = (1 + SMALLEST_SCALE) / 2
 # The rows that follow a mark's: whether it is laid, and how a long stroke finds its way.
 Course = row_numbers("LAID SWIRL SLANT_X SLANT_Y TURN_COS TURN_SIN FOLLOW CURL BREADTH TOLERANCE", Mark.ROWS)
 
@@ -41,10 +42,6 @@ def _color_change(
     is_line: Value,
 ) -> list[Value]:
     """Changes are in proportion to the room that a colour has, so that none burns out."""
-
-    def luminance(color: list[Value]) -> Value:
-        return 0.299 * color[0] + 0.587 * color[1] + 0.114 * color[2]
-
     free, care, rank = map(here, (site.FREE, site.CARE, site.RANK))
     grey, accent_grey = luminance(rgb), luminance(accent)
     light = np.where(
@@ -78,19 +75,22 @@ def decide(
     def here(row: int) -> Value:
         return sites[row, Lanes(first)]
 
-    heed = amounts[MANNER] * (1 - here(site.PLAIN))
+    heed = amounts[Amount.MANNER] * (1 - here(site.PLAIN))
     is_touch, is_line, is_traced = layer == TOUCH, layer == LINE, layer >= TOUCH
     calm, care, chance = here(site.CALM), here(site.CARE), here(site.CHANCE + 1)
     free = here(site.FREE)
-    brushes = levels.size(1).astype(np.float32) / LEVELS
+    brushes = amounts[Amount.BRUSHES]
     brush = np.floor(clamp(unit(output("brush") + 0.55 * say("own_brush")) * brushes, 0, brushes - 1))
+    # Past the last site, a lane may hold anything.
+    shape = clamp(here(site.SHAPE), 0, levels.size(1).astype(np.float32) / LEVELS - brushes)
+    brush = np.where(shape > 0, brushes - 1 + shape, brush)
 
     # A pass's strokes may always shrink, but grow only as far as they are free.
     longer, wider = say("own_length"), say("own_width")
     longer_now = np.where(longer > 0, longer * free, longer * np.where(layer == BODY, 0.5, 1 + 0 * longer))
     wider_now = np.where(wider > 0, wider * free, wider * np.where(layer == BODY, 0.8, 1.2 + 0 * wider))
     length = here(site.LENGTH) * np.exp(0.8 * longer_now)
-    width = amounts[WIDTH_SHARE] * np.exp(wider_now - 0.8 * longer_now)
+    width = amounts[Amount.WIDTH] * np.exp(wider_now - 0.8 * longer_now)
     scale = SMALLEST_SCALE + (1 - SMALLEST_SCALE) * unit(output("scale"))
     # Touches and lines have sizes of their own, as shares of the long side.
     own_length = (
@@ -102,10 +102,15 @@ def decide(
         1 + 0.25 * chance
     )
     breadth = np.minimum(breadth, (0.009 + 0.025 * calm) * (1 - 0.7 * care * care)) * np.sqrt(
-        amounts[WIDTH_SHARE]
+        amounts[Amount.WIDTH]
     )
     own_length = np.maximum(own_length, 1.15 * breadth)
     aspect = levels[LEVEL_ASPECT, brush.astype(np.int32) * LEVELS]
+
+    has_breadth, is_held = here(site.BREADTH) > 0, here(site.HELD) > 0
+    # The plain scale gives such a stroke the length that it was planned with.
+    scale = np.where(has_breadth, scale / _PLAIN_SCALE, scale)
+    width = np.where(has_breadth, width * here(site.BREADTH) / (here(site.LENGTH) * scale) * aspect, width)
 
     laid = say("own_laid")
     share = np.where(layer == BODY, 0.12 + 0.88 * _less(laid), 0.06 + 0.94 * np.square(_less(laid)))
@@ -142,7 +147,10 @@ def decide(
     bend = here(site.BEND) * np.cos(rotation) * follow + 0.35 * curl
 
     rgb = [unit(output(name)) for name in CHANNELS]
-    shift = _color_change(rgb, [here(site.ACCENT + channel) for channel in range(3)], say, here, is_line)
+    accent = [here(site.ACCENT + channel) for channel in range(3)]
+    shift = _color_change(rgb, accent, say, here, is_line)
+    boldness = amounts[Amount.STREAKS] * (1 - 0.6 * care) * (1 - here(site.PLAIN))
+    streak = [boldness * (0.8 * accent[channel] + here(site.PICKED + channel)) for channel in range(3)]
     rows = {
         Mark.X: here(site.X),
         Mark.Y: here(site.Y),
@@ -156,12 +164,17 @@ def decide(
         Mark.WIDTH: np.where(is_traced, breadth / own_length * aspect, width),
         Mark.BRUSH: brush,
         Mark.LAYER: layer.astype(np.float32),
-        Mark.RELIEF: amounts[RELIEF] * (_less(say("relief")) + 1.1 * _more(say("relief")) * (1 - 0.7 * care)),
-        Mark.LOAD: amounts[LOAD]
+        Mark.RELIEF: amounts[Amount.RELIEF]
+        * (_less(say("relief")) + 1.1 * _more(say("relief")) * (1 - 0.7 * care)),
+        Mark.LOAD: amounts[Amount.LOAD]
+        * (1 - here(site.FAINT))
         * np.exp(np.where(say("own_opacity") > 0, 0.3, 0 * calm + 0.9) * say("own_opacity")),
         **{Mark.TONE + channel: here(site.TONE + channel) * _less(say("own_tone")) for channel in range(3)},
         **{Mark.SHIFT + channel: shift[channel] for channel in range(3)},
         **{Mark.COLOR + channel: rgb[channel] for channel in range(3)},
+        **{Mark.STREAK + channel: streak[channel] for channel in range(3)},
+        Mark.SPREAD: wider * (0.3 + 1.7 * free) * here(site.HELD),
+        Mark.FINE: has_breadth.astype(np.float32) - here(site.HELD),
         Mark.ASTRAY: abs(astray) + 0.5 * abs(curl),
         Course.LAID: (here(site.RANK) < share).astype(np.float32),
         Course.SWIRL: np.where(is_line, 0, swirl),
@@ -174,5 +187,8 @@ def decide(
         Course.BREADTH: breadth,
         Course.TOLERANCE: 0.08 - 0.05 * care * care,
     }
+    outline = {Mark.COS: 1, Mark.SIN: 0, Mark.BEND: 0, Mark.SCALE: 1, Mark.WIDTH: 1, Mark.ASTRAY: 0}
+    for row, value in (outline | {Mark.LENGTH: here(site.LENGTH)}).items():
+        rows[row] = np.where(is_held, value, rows[row])
     for row, value in rows.items():
         course[row, Lanes(slot)] = value

@@ -6,8 +6,11 @@ from ..documents import Document
 from ..errors import InputError
 from ..programs.formulas import formula_names
 
-# Version 1 had no touches, lines or finish, and its six outputs make no manner.
-SETTINGS_SINCE_VERSION_1 = {"touches": 0, "lines": 0, "finish": 0, "manner": 1}
+# Values that change nothing. Version 1's six outputs make no manner.
+SETTINGS_SINCE_VERSION_1 = {"manner": 1, "contours": 1, "surface": "none"} | dict.fromkeys(
+    ("touches", "lines", "finish", "smudge", "margin", "streaks", "grain", "pigments", "levels", "keep_grey"),
+    0,
+)
 _OUTPUTS = ("scale", "rotation", "brush", "red", "green", "blue")
 
 

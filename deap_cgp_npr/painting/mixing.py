@@ -14,7 +14,8 @@ from ..language.painting import mix, unit
 from . import sites as site
 from .colors import levels
 from .fields import Field
-from .medium import BRIGHTNESS, CONTRAST, SATURATION, graded, lit
+from .medium import Amount, as_graded, lit, luminance
+from .settings import hex_color
 from .shape import Mark
 
 _CELLS = 32
@@ -23,12 +24,19 @@ _REACH = 0.055
 # Thin paint would mix with what lies under it.
 _LEAST_LOAD = 1.2
 _OPPONENTS = ((0.25, 0.67, 0.08), (0.92, -1.44, 0.52), (0.34, 1.04, -1.38))
+# Added to a colour before its hue is taken, since near black that is mostly noise.
+_VEIL = 0.1
 _SHARES = np.linspace(0, 1, 13)
 
 
 def _opponents(rgb: Any) -> list[Value]:
     """Return lightness, redness and yellowness, in about CIELAB's proportions."""
     return [red * rgb[0] + green * rgb[1] + blue * rgb[2] for red, green, blue in _OPPONENTS]
+
+
+def _at_its_lightest(rgb: Any) -> list[Value]:
+    most = np.maximum(np.maximum(rgb[0], rgb[1]), rgb[2])
+    return [(level + _VEIL) / (most + _VEIL) for level in rgb]
 
 
 def nearest_mixtures(rgb: Field, paints: Field, hue_weight: float = 1.0) -> tuple[Field, Field, Field]:
@@ -58,8 +66,11 @@ def pairs_table(paints: tuple[str, ...]) -> NDArray[np.float32]:
 def _choose(sites: Any, first: Any, slot: Any, amounts: Any, pairs: Any, course: Any) -> None:
     at = Lanes(slot)
     rgb = [unit(course[Mark.COLOR + channel, at] + course[Mark.SHIFT + channel, at]) for channel in range(3)]
-    rgb = graded(rgb, amounts[SATURATION], amounts[CONTRAST], amounts[BRIGHTNESS])
+    rgb = as_graded(rgb, amounts)
     rgb = [lit(level, 0.5 * course[Mark.TONE + channel, at], channel) for channel, level in enumerate(rgb)]
+    # A pigment gives a dot its hue, and is lightened or darkened to its tone.
+    dithers, tone = amounts[Amount.DITHER] > 0, luminance(rgb)
+    rgb = [np.where(dithers, hue, level) for hue, level in zip(_at_its_lightest(rgb), rgb, strict=True)]
     red, green, blue = ((level * (_CELLS - 1) + 0.5).astype(np.int32) for level in rgb)
     cell = (red * _CELLS + green) * _CELLS + blue
     one, other = ([pairs[row + channel, cell] for channel in range(3)] for row in (0, 3))
@@ -69,13 +80,25 @@ def _choose(sites: Any, first: Any, slot: Any, amounts: Any, pairs: Any, course:
     # On the subject a stroke takes the nearer paint more surely, and mixes it further.
     care = sites[site.CARE, Lanes(first)]
     spread = (0.08 + 0.3 * sites[site.CALM, Lanes(first)]) * (1 - 0.7 * care)
+    spread = np.where(dithers, 0.55 - 0.1 * care, spread)
     takes_other = share > 0.5 + spread * sites[site.CHANCE + 2, Lanes(first)]
-    reach = _REACH * (1 + 0.7 * care) / np.sqrt(square)
+    reach = (
+        np.where(dithers, 0.4, 1 + 0 * care)
+        * _REACH
+        * (1 + 0.7 * care + 5 * sites[site.PLAIN, Lanes(first)])
+        / np.sqrt(square)
+    )
     share = np.where(takes_other, np.maximum(share, 1 - reach), np.minimum(share, reach))
-    for channel in range(3):
-        course[Mark.SHIFT + channel, at] = mix(one[channel], other[channel], share)
-        course[Mark.TONE + channel, at] = 0 * share
-    course[Mark.LOAD, at] = np.maximum(course[Mark.LOAD, at], _LEAST_LOAD)
+    paint = [mix(a, b, share) for a, b in zip(one, other, strict=True)]
+    for channel, level in enumerate(paint):
+        toned = unit(level * (tone + _VEIL) / luminance(paint) - _VEIL)
+        course[Mark.SHIFT + channel, at] = np.where(dithers, toned, level)
+        course[Mark.TONE + channel, at] = course[Mark.STREAK + channel, at] = 0 * share
+    course[Mark.LOAD, at] = np.where(
+        sites[site.FAINT, Lanes(first)] != 0,
+        course[Mark.LOAD, at],
+        np.maximum(course[Mark.LOAD, at], _LEAST_LOAD),
+    )
 
 
 @CPU.function
@@ -83,3 +106,21 @@ def choose_paints(sites: Any, first: int, slot: int, amounts: Any, pairs: Any, c
     """If there is a `pairs_table`, make each mark's shift its paint. The medium adds nothing to it."""
     if pairs.size:
         _choose(sites, first, slot, amounts, pairs, course)
+
+
+def pigments(rgb: Field, weights: Field, count: int) -> tuple[str, ...]:
+    """Return paints, each at its lightest, that lie around a picture's hues and so can mix them all."""
+    step = max(1, rgb[0].size // 6000)
+    hues, weights = np.transpose(_at_its_lightest(rgb.reshape(3, -1)[:, ::step])), weights.ravel()[::step]
+    paints = np.ones((1, 3))
+    for _ in range(count - 1):
+        gaps = KDTree(paints).query(hues)[0]
+        paints = np.vstack(
+            [paints, hues[np.argsort(gaps * weights**0.3, kind="stable")[int(0.995 * len(gaps))]]]
+        )
+    for _ in range(2):
+        nearest = KDTree(paints).query(hues)[1]
+        sums = np.array([np.bincount(nearest, weights * each, count) for each in (*hues.T, 1)]).T
+        paints = (sums[:, :3] + 1e-9 * paints) / (sums[:, 3:] + 1e-9)
+    purer = (1 + 1.25 * (paints / paints.max(axis=1, keepdims=True) - 1)).clip(0.08, 1)
+    return tuple(hex_color(each) for each in np.rint(255 * purer).astype(int).tolist())

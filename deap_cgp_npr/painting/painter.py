@@ -28,7 +28,7 @@ from .focus import read_mask
 from .judge import Judge
 from .objectives import Objectives, PictureFunction
 from .preset import PresetSource, preset_changes, read_preset
-from .replay import frames
+from .replay import durations, frames
 from .settings import Settings
 from .style import Style
 from .vocabulary import adopted, genome_grid, whole_set
@@ -198,7 +198,7 @@ class Painter(Problem):
 
     def replay(self, individual: Any, size: int) -> list[Image.Image]:
         """Return pictures of the painting after more and more of its strokes."""
-        return frames(self._easel, adopted(individual, self.language), size)
+        return list(frames(self._easel, adopted(individual, self.language), size, len(durations())))
 
     def style(self, individual: Any) -> Style:
         """Return the individual with this painter's settings and colours, to save or use on other photos."""
@@ -230,4 +230,4 @@ class Painter(Problem):
 
     def _initializer(self) -> Callable[..., None]:
         arguments: Any = self.description() | self._pictures | self._code | {"brushes": self._easel.brushes}
-        return functools.partial(Painter.__init__, photo=self._easel.analysis.photo, **arguments)
+        return functools.partial(Painter.__init__, photo=self._easel.photo, **arguments)

@@ -14,11 +14,10 @@ from ..compiling.cache import Kernel, kernel, named
 from ..compiling.target import CPU
 from . import shape
 from .atlas import Atlas
-from .layout import LINE, TOUCH
 from .look import Course, decide
 from .mixing import choose_paints
 from .shape import PLACED_ROWS, Mark
-from .sites import Sites
+from .sites import LINE, TOUCH, Sites
 from .stages import FIRST_UNIFORM, Stages
 from .trails import MOST_STEPS, lay_trail
 

@@ -15,6 +15,8 @@ MAX_WORKING_SIZE = 2048
 MAX_STROKES = 1_000_000
 # The sum of the strokes' squared lengths, to which the time for a painting is proportional.
 _MAX_PAINT = 5000
+# Bakurov's placements, which track the pixels that are painted.
+BY_COVERAGE = ("next", "skip", "scan")
 
 
 class Pass(NamedTuple):
@@ -100,7 +102,7 @@ class Settings:
     )
     stroke_length: float = _setting(0.45, "The longest stroke, as a share of the long side.", (0.001, 2))
     placement: str = _setting(
-        "passes", "How strokes get their places.", choices=("passes", "next", "skip", "scan")
+        "passes", "How strokes get their places.", choices=("passes", "hatching", "washes", *BY_COVERAGE)
     )
     passes: tuple[Pass, ...] = _setting(
         ((1, 1, 0),), "SHARE,LENGTH,POWER for each pass, with semicolons between.", read=_read_passes
@@ -109,13 +111,28 @@ class Settings:
     touches: float = _setting(0, "Places for touches all over the picture, for each stroke.", (0.0, 20))
     lines: float = _setting(0, "Places for lines along the edges, for each stroke.", (0.0, 20))
     finish: float = _setting(0, "The most small strokes on a face's features, for each stroke.", (0.0, 20))
+    contours: float = _setting(1, "How many of the photo's edges the placement hatching draws.", (0.0, 4))
+    smudge: float = _setting(0, "Soft tone under the lines of the placement hatching.", (0.0, 1))
+    margin: float = _setting(0, "Bare paper around washes, as a share of the long side.", (0.0, 0.2))
     read_photo: str = _setting(
         "center", "Where a stroke reads the photo.", choices=("pixel", "center"), moves_sites=False
     )
     rotation: str = _setting("edges", "What a stroke's angle starts from.", choices=("absolute", "edges"))
-    paint: str = _setting("blend", "How paint meets the canvas.", choices=("replace", "blend", "glaze"))
+    paint: str = _setting(
+        "blend", "How paint meets the canvas.", choices=("replace", "blend", "glaze", "wash")
+    )
     canvas: str = _setting("wash", "A colour, photo, or wash (the photo, blurred).", read=_read_canvas)
     relief: float = _setting(0, "How strongly light catches the paint.", (0.0, 1), moves_sites=False)
+    streaks: float = _setting(
+        0, "Streaks of other colours within a stroke, and of the paint beneath.", (0.0, 2), moves_sites=False
+    )
+    surface: str = _setting(
+        "none", "What the paint lies on.", choices=("none", "weave", "paper"), moves_sites=False
+    )
+    grain: float = _setting(0, "How much paint catches on the surface's grain.", (0.0, 2), moves_sites=False)
+    pigments: int = _setting(
+        0, "Paint with this many pigments, chosen for the photo; 0 mixes any.", (0, 32), moves_sites=False
+    )
     tone: float = _setting(0, "Random differences in lightness between strokes.", (0.0, 1))
     tint: float = _setting(0, "Random differences in hue between strokes.", (0.0, 1))
     width: float = _setting(1, "Multiplies the strokes' width.", (0.05, 8))
@@ -123,6 +140,10 @@ class Settings:
     saturation: float = _setting(1, "Multiplies the colours' strength.", (0.0, 8))
     contrast: float = _setting(1, "Multiplies the differences of light and dark.", (0.05, 8))
     brightness: float = _setting(0, "Lightens or darkens every colour.", (-1.0, 1))
+    levels: float = _setting(0, "How far a dark or faded photo is brought to a full range.", (0.0, 1))
+    keep_grey: int = _setting(
+        0, "With 1, a grey photo gives a grey picture, paper and all.", (0, 1), moves_sites=False
+    )
     focus: float = _setting(1, "How much more care the subject gets than the rest.", (0.0, 1))
     manner: float = _setting(
         1, "How far strokes follow the evolved manner; 0 paints plainly.", (0.0, 2), moves_sites=False
@@ -131,11 +152,17 @@ class Settings:
     def __post_init__(self) -> None:
         for name, setting in SETTINGS.items():
             object.__setattr__(self, name, setting.checked(name, getattr(self, name)))
+        if self.pigments == 1:
+            raise InputError("pigments is 1; give at least 2, or 0 for any colour")
+        if self.coverage != 1 and self.placement not in BY_COVERAGE:
+            raise InputError(
+                f"coverage cannot stop the placement {self.placement}; choose next, skip or scan"
+            )
+        if self.placement == "washes" and self.paint != "wash":
+            raise InputError("the placement washes needs the paint wash")
         if self.placement != "passes":
             return
         check_whole("the number of passes", len(self.passes), 1, 32)
-        if self.coverage != 1:
-            raise InputError("coverage cannot stop the placement passes; choose next, skip or scan")
         squares = sum(each.share * each.length**2 for each in self.passes) / sum(
             each.share for each in self.passes
         )
@@ -156,9 +183,18 @@ class Settings:
             name: SETTINGS[name].checked(name, value) for name, value in changes.items() if value is not None
         }
         placement = given.get("placement", self.placement)
-        if given.get("placement") == "scan" or ("coverage" in given and placement != "passes"):
+        if given.get("placement") == "scan" or ("coverage" in given and placement in BY_COVERAGE):
             # The usual number of strokes would stop these long before they mean to.
             given.setdefault("strokes", MAX_STROKES)
+        if given.get("placement") == "washes":
+            given.setdefault("paint", "wash")
+        elif (self.placement == "washes" and (given.get("paint", "wash") != "wash" or "passes" in given)) or (
+            self.placement == "hatching" and "passes" in given
+        ):
+            given.setdefault("placement", "passes")
+        # These ask for colour.
+        if given.get("tint") or given.get("canvas", "wash") not in ("wash", "photo"):
+            given.setdefault("keep_grey", 0)
         return dataclasses.replace(self, **given)
 
     @property

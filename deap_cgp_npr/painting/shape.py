@@ -4,6 +4,7 @@ A **mark** is a rectangle, bent into a parabola, over which a brush's picture is
 stroke is one mark; a long one is a chain of them, each showing its part of the brush.
 """
 
+import itertools
 import math
 from typing import Any
 
@@ -13,30 +14,33 @@ from ..compiling.memory import Lanes, lane_numbers, row_numbers
 from ..compiling.symbols import clamp
 from ..compiling.target import CPU
 from ..language.builtin import Value
-from .atlas import LEVEL_ASPECT, LEVEL_LENGTH, LEVEL_START, LEVEL_WIDTH, LEVELS, SMALLEST_POWER
+from .atlas import LEVEL_ASPECT, LEVEL_LENGTH, LEVEL_SHORES, LEVEL_START, LEVEL_WIDTH, LEVELS, SMALLEST_POWER
 
 # The rows of a table of marks, which suits a canvas of any size. X and Y are shares of the width and
 # the height. The length, as a share of the long side, is LENGTH times SCALE. BEND is how far the ends
 # turn aside, as a share of half that. The mark shows the share SPAN of its brush, from FROM on, and is
 # WIDTH times as wide as the whole brush would be. TONE and SHIFT change red, green and blue, after
 # and before the medium's grading. COLOR is the program's at the mark's site. ASTRAY is how far
-# chance has turned it from its neighbours.
+# chance has turned it from its neighbours. STREAK is how the colour of its streaks differs. A wash's
+# shore lies SPREAD further out. A FINE mark may be thinner than a pixel, and is then drawn wider and fainter.
 Mark = row_numbers(
-    "X Y COS SIN LENGTH BEND FROM SPAN SCALE WIDTH BRUSH LAYER RELIEF LOAD TONE*3 SHIFT*3 COLOR*3 ASTRAY"
+    "X Y COS SIN LENGTH BEND FROM SPAN SCALE WIDTH BRUSH LAYER RELIEF LOAD TONE*3 SHIFT*3 STREAK*3 SPREAD "
+    "COLOR*3 ASTRAY FINE"
 )
 
 # The rows of a table of placed marks, in pixels. From its centre, u runs along a mark and v across
 # it, each from -1 to 1. REACH is half its bounding box. START holds an int32's bits.
 X, Y, REACH_X, REACH_Y, U_X, U_Y, V_X, V_Y, BEND, START, LENGTH, WIDTH, FROM, HALF_SPAN = range(14)
 LIGHT_U, LIGHT_V, LOAD, TONE = range(14, 18)
-SHIFT = TONE + 3
-PLACED_ROWS = SHIFT + 3
+SHIFT, STREAK, SPREAD, RIM, SHARPNESS, PLACED_ROWS = (TONE + each for each in (3, 6, 9, 10, 11, 12))
 
 # The light comes from the upper left.
 _LIGHT_X, _LIGHT_Y = 0.6, 0.8
 # Wider than the mark by more than float32 can round, so that only sampling decides what is painted.
 _MARGIN = 1.002
 _FLAT = 1e-9
+# In pixels. A thinner line would be jagged.
+_THINNEST = 1.7
 # A sketched stroke is a rounded bar, about what a bristle brush of middling scale leaves.
 SKETCHED_HALF_LENGTH, _SKETCHED_ASPECT = 0.26, 2.7
 _float32 = np.float32
@@ -51,15 +55,21 @@ def place(marks: Any, levels: Any, placed: Any, mark: Any, width: Any, height: A
     cos, sin, span = marks[Mark.COS, at], marks[Mark.SIN, at], marks[Mark.SPAN, at]
     length = marks[Mark.LENGTH, at] * np.maximum(width, height) * marks[Mark.SCALE, at]
 
-    # The smallest level with a texel for each pixel. A table's spare columns may hold anything.
-    power = (((length / span).view(np.int32) - 1) >> 23) - 126
+    # A table's spare columns may hold anything.
     brush = clamp(marks[Mark.BRUSH, at], 0, levels.size(1).astype(np.float32) / LEVELS - 1)
-    level = brush.astype(np.int32) * LEVELS + clamp(power - SMALLEST_POWER, 0, LEVELS - 1)
-    half_length = length / 2
-    aspect = levels[LEVEL_ASPECT, level] / marks[Mark.WIDTH, at] * span
+    first_level, half_length, is_fine = brush.astype(np.int32) * LEVELS, length / 2, marks[Mark.FINE, at] > 0
+    aspect = levels[LEVEL_ASPECT, first_level] / marks[Mark.WIDTH, at] * span
+    widening = np.where(is_fine, np.sqrt(1 + np.square(_THINNEST * aspect / length)), 1)
+    aspect = aspect / widening
+    # The smallest level with a texel for each pixel along the mark or, for a fine one, across it.
+    wanted = np.where(is_fine, length / aspect * levels[LEVEL_ASPECT, first_level], length / span)
+    power = ((wanted.view(np.int32) - 1) >> 23) - 126
+    level = first_level + clamp(power - SMALLEST_POWER, 0, LEVELS - 1)
     half_width, bend = half_length / aspect, marks[Mark.BEND, at] * aspect
     aside = half_width * (1 + abs(bend))
     light, texels = marks[Mark.RELIEF, at] / 127, levels[LEVEL_LENGTH, level]
+    # A line that is drawn wider than it is must not be darker than it is.
+    load = marks[Mark.LOAD, at]
     fields = {
         X: marks[Mark.X, at] * width,
         Y: marks[Mark.Y, at] * height,
@@ -77,8 +87,12 @@ def place(marks: Any, levels: Any, placed: Any, mark: Any, width: Any, height: A
         HALF_SPAN: texels / 2 * span,
         LIGHT_U: (cos * _LIGHT_X + sin * _LIGHT_Y) * light,
         LIGHT_V: (cos * _LIGHT_Y - sin * _LIGHT_X) * light,
-        LOAD: marks[Mark.LOAD, at],
-        **{TONE + row: marks[Mark.TONE + row, at] for row in range(6)},
+        LOAD: np.where(
+            is_fine, np.minimum(load, 1 + abs(load - 1) / np.square(np.square(widening))) / widening, load
+        ),
+        RIM: marks[Mark.RELIEF, at],
+        SHARPNESS: 2 * half_width / levels[LEVEL_SHORES, level],
+        **{TONE + row: marks[Mark.TONE + row, at] for row in range(10)},
     }
     for field, value in fields.items():
         placed[field, at] = value
@@ -193,3 +207,16 @@ def outline_of(marks: list[list[float]], aspect: float, width: int, height: int)
         "angle": math.degrees(math.atan2(middle[Mark.SIN], middle[Mark.COS])) % 360,
         "bend": middle[Mark.BEND],
     } | ({"path": path} if len(marks) > 1 else {})
+
+
+def stroke_spans(marks: Any) -> list[tuple[int, int]]:
+    """Return the first mark of each stroke, and the one after its last."""
+    return list(itertools.pairwise([*np.flatnonzero(marks[Mark.FROM] == 0).tolist(), marks.shape[1]]))
+
+
+def points_on(marks: Any, aspects: Any, u: Any, v: Any, width: float, height: float) -> Any:
+    """Return the places (u, v) of marks, as x + iy on a canvas of that size. `aspects` are their brushes'."""
+    half = marks[Mark.LENGTH] * marks[Mark.SCALE] * max(width, height) / 2
+    across = marks[Mark.BEND] * u * u + v * marks[Mark.WIDTH] / (aspects * marks[Mark.SPAN])
+    center = marks[Mark.X] * width + 1j * marks[Mark.Y] * height
+    return center + (marks[Mark.COS] + 1j * marks[Mark.SIN]) * half * (u + 1j * across)

@@ -1,10 +1,11 @@
 """The sites of a medium's plain painting, and how strokes lie there."""
 
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
+from ..language.painting import LAYERS
 from .analysis import Analysis
 from .fields import Field, Points, at, blur, edge_tensor
 from .medium import graded, grading
@@ -20,13 +21,41 @@ X, Y, LENGTH, DIRECTION, BEND, TONE = range(6)
 # a stroke may change, and PULL how readily it leaves the edges for a swirl or a slant. SWIRL is two rows,
 # the cosine and sine of twice an angle; CHANCE is three random numbers; ACCENT is a change of colour.
 # PLAIN is the share of the manner that a stroke ignores.
-RANK, CALM, CARE, FREE, PULL, SWIRL, CHANCE, ACCENT, PLAIN, SITE_ROWS = 8, 9, 10, 11, 12, 13, 15, 18, 21, 22
+RANK, CALM, CARE, FREE, PULL, SWIRL, CHANCE, ACCENT, PLAIN = 8, 9, 10, 11, 12, 13, 15, 18, 21
+# A stroke may have a BREADTH of its own, as a share of the long side, and a SHAPE of its own, which
+# counts the layout's shapes from 1. With HELD it keeps its outline. FAINT is the share of its load that it
+# lacks. OWN is how its colour differs from the photo's there, and PICKED how that at its start does.
+BREADTH, SHAPE, HELD, FAINT, OWN, PICKED, SITE_ROWS = 22, 23, 24, 25, 26, 29, 32
 Sites = NDArray[np.float32]
+BODY, DETAIL, TOUCH, LINE = range(len(LAYERS))
+
+
+class Group(NamedTuple):
+    """Sites of one layer, in the order of painting."""
+
+    layer: int
+    sites: Sites
+
 
 # Coverage is tracked on a grid with at most this many cells on its long side.
 COVERAGE_CELLS = 320
 
 _CANDIDATES = 8
+
+
+def sites_at(points: Points, width: int, height: int) -> Sites:
+    """Return sites at those pixels of a picture of that size."""
+    sites = np.zeros((SITE_ROWS, len(points)), np.float32)
+    sites[X], sites[Y] = (points.real / width).clip(0, 0.9999), (points.imag / height).clip(0, 0.9999)
+    return sites
+
+
+def site_points(sites: Sites, width: int, height: int) -> Points:
+    return sites[X] * np.float64(width) + 1j * sites[Y] * np.float64(height)
+
+
+def ranks(values: NDArray[np.float64]) -> NDArray[np.float64]:
+    return np.argsort(np.argsort(values, kind="stable")) / max(len(values), 1)
 
 
 def _flow(colors: Field, scale: float) -> Points:
@@ -86,7 +115,7 @@ def pass_sites(analysis: Analysis, settings: Settings, random: np.random.RandomS
     # A mask is trusted more than an estimate.
     certainty = 1.5 if analysis.mask is None else 5.0
     sketch, attention = np.zeros_like(colors) + canvas, 1 + certainty * settings.focus * analysis.focus
-    glaze = settings.load if settings.paint == "glaze" else 0
+    glaze = settings.load if settings.paint in ("glaze", "wash") else 0
     passes: list[Any] = []
     for count, (_, length, power) in zip(counts, settings.passes, strict=True):
         length *= settings.stroke_length

@@ -67,6 +67,31 @@ class Style:
         """Return the painting with a long side of `size`; by default, the working size."""
         return self.easel(photo, backend, mask).render(self.program, size)
 
+    def svg(self, photo: Picture, size: int = 2048, pen: bool = False, mask: Picture | None = None) -> str:
+        """Return the strokes as paths. With `pen` they are lines of one width, in an order for a plotter."""
+        from . import vectors
+
+        return (vectors.for_pen if pen else vectors.for_editors)(
+            self.easel(photo, mask=mask), self.program, size
+        )
+
+    def film(
+        self,
+        clip: str | os.PathLike[str],
+        output: str | os.PathLike[str],
+        size: int | None = None,
+        backend: str = "auto",
+        mask: Picture | None = None,
+    ) -> None:
+        """Paint an animation or a video into the file `output`, by default at the clip's size."""
+        from ..imaging.clips import Clip
+        from ..imaging.films import check_film, write_film
+        from .film import painted_frames
+
+        check_film(Path(output), size or 1)
+        source = Clip(Path(clip))
+        write_film(Path(output), painted_frames(self, source, size, backend, mask), source.durations, source)
+
     def to_json(self) -> bytes:
         return FORMAT.encode(
             {

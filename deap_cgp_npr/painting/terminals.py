@@ -16,6 +16,8 @@ from .fields import Field
 from .medium import graded, grading
 from .recoloring import in_paints, recolored
 from .settings import Settings
+from .surface import grain
+from .tones import in_drawn_tones
 
 Planes = NDArray[np.float32]
 
@@ -24,6 +26,8 @@ FIRST_PHOTO_TERMINAL = TERMINALS.index("photo_red")
 FIRST_CANVAS_TERMINAL = TERMINALS.index("canvas_red")
 PHOTO_TERMINALS = range(FIRST_PHOTO_TERMINAL, FIRST_PHOTO_TERMINAL + 3)
 CANVAS_TERMINALS = range(FIRST_CANVAS_TERMINAL, FIRST_CANVAS_TERMINAL + 3)
+# After the terminals comes the surface's grain, which is 0 at the working size.
+GRAIN_PLANE = len(WITH_FOCUS)
 _WASH_BLUR = 0.025
 
 
@@ -39,9 +43,11 @@ def ground(colors: Field, settings: Settings) -> Field:
 class Terminals:
     """A photo's terminals in a style's colours: `planes` at the working size, and `band` at any other."""
 
-    def __init__(self, analysis: Analysis, settings: Settings, colors: Colors, constant: float) -> None:
+    def __init__(self, analysis: Analysis, settings: Settings, colors: Colors, seed: int) -> None:
         self.analysis, self.width, self.height = analysis, analysis.width, analysis.height
-        self.colors = recolored(analysis, colors)
+        self.colors, self.surface = recolored(analysis, colors), settings.surface
+        if settings.placement == "hatching":
+            self.colors = in_drawn_tones(self.colors, analysis)
         self._shows_photo = settings.canvas == "photo" and not colors.paints
         # What a faithful painting in this medium would look like.
         aim = np.array(graded(self.colors, *grading(settings)))
@@ -52,11 +58,11 @@ class Terminals:
             "y": _coordinates(self.height)[:, None],
             "opacity": 1.0,
             **analysis.statistics,
-            "constant": constant,
+            "constant": np.random.RandomState(seed).uniform(),
             "focus": self.focus,
         }
-        self.planes = np.zeros((len(WITH_FOCUS), *padded(self.width, self.height)), np.float32)
-        self.values = self.planes[:, : self.height, : self.width]
+        self.planes = np.zeros((GRAIN_PLANE + 1, *padded(self.width, self.height)), np.float32)
+        self.values = self.planes[:GRAIN_PLANE, : self.height, : self.width]
         for name, value in values.items():
             self.values[WITH_FOCUS.index(name)] = value
         self.values[PHOTO_TERMINALS] = self.colors
@@ -74,7 +80,7 @@ class Terminals:
         def smoothly(plane: NDArray[Any]) -> NDArray[Any]:
             return resized(Image.fromarray(plane.astype(np.float32)), Image.Resampling.BILINEAR)
 
-        planes = np.zeros((len(WITH_FOCUS), *padded(width, bottom - top)), np.float32)
+        planes = np.zeros((GRAIN_PLANE + 1, *padded(width, bottom - top)), np.float32)
         values, photo = planes[:, : bottom - top, :width], None
         for terminal in {*wanted, *CANVAS_TERMINALS}:
             if WITH_FOCUS[terminal] == "x":
@@ -90,6 +96,8 @@ class Terminals:
                     values[terminal] = (values[terminal] + change).clip(0, 1)
             else:
                 values[terminal] = smoothly(self.values[terminal])
+        if self.surface != "none":
+            values[GRAIN_PLANE] = grain(self.surface, width, height, top, bottom)
         return planes
 
 

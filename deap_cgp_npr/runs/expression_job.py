@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from deap import base, gp
+from PIL import Image
 
 from ..cgp.genome import Genome, initGenome
 from ..cgp.grid import Grid
@@ -13,7 +14,9 @@ from ..cgp.reading import to_tree, tree_size
 from ..errors import InputError, check_choice, check_whole
 from ..imaging.files import Pixels, fitted, write_image
 from ..language.sets import primitive_set
-from ..painting.easel import check_output_size
+from ..painting.colors import read_palette
+from ..painting.rendering import check_output_size
+from ..tensors.pictures import MOST_SAMPLES
 from ..tensors.problem import METRICS, TensorProblem
 from ..trees.growth import Growth
 from ..trees.text import read_expression
@@ -44,6 +47,8 @@ class ExpressionJob(Job):
         check_output_size(self.output_size)
         check_whole("size", size, 1, 8192)
         check_choice("metric", options["metric"], METRICS)
+        check_whole("supersample", options["supersample"], 1, MOST_SAMPLES)
+        self.paints = read_palette(list(options["palette"])) if options["palette"] else ()
         self.objectives = (options["metric"],)
         self.pset = primitive_set("tensor", only=options["operators"], dialect=options["dialect"])
         # By name, so that a later release's operators do not join a stored run.
@@ -69,6 +74,12 @@ class ExpressionJob(Job):
         )
         # Now, so that an impossible depth or method is refused before anything is written.
         self.individual()
+
+    def render(self, individual: Any, size: int | None = None) -> Image.Image:
+        """Only the picture that was scored, which has no `size`, keeps its own pixels."""
+        if size is None:
+            return self.problem.render(individual)
+        return self.problem.render(individual, size, self.options["supersample"], self.paints)
 
     def _tree(self, nodes: list[Any]) -> gp.PrimitiveTree:
         return with_fitness(gp.PrimitiveTree(nodes), self.problem.weights)

@@ -45,7 +45,7 @@ def from_version_1(run: Document) -> Document:
         usual = _TENSOR.split() + ["warp"] * (options["dialect"] == "thesis")
         names = usual if options["operators"] is None else options["operators"]
         functions = list(dict.fromkeys(f"_{name}" if f"_{name}" in usual else name for name in names))
-        options = options | {"operators": functions}
+        options = options | {"operators": functions, "supersample": 1, "palette": None}
         if options["graphs"]:
             grid = _grid(["x", "y"], functions, options["nodes"], outputs=1, constants=8, colors=2)
     return run | {"options": options, "grid": grid, "problem": None}

@@ -11,9 +11,9 @@ from ..cgp.variation import cxOutputs
 from ..errors import check_choice
 from ..imaging.files import Pixels, write_image
 from ..painting.brushes import Brush
-from ..painting.easel import check_output_size
 from ..painting.painter import Painter
 from ..painting.preset import preset_names
+from ..painting.rendering import check_output_size
 from .individuals import with_fitness
 from .job import Job
 from .search import Search

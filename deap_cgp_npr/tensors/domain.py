@@ -34,7 +34,12 @@ class Domain:
     """
 
     def __init__(
-        self, language: Language, shape: Sequence[int], limits: Sequence[float], backend: str
+        self,
+        language: Language,
+        shape: Sequence[int],
+        limits: Sequence[float],
+        backend: str,
+        most: int = MAX_POINTS,
     ) -> None:
         if "scalar" not in language.opcodes:
             raise InputError("a grid needs the tensor language; begin with primitive_set('tensor')")
@@ -44,7 +49,7 @@ class Domain:
             )
         for points in shape:
             check_whole("an axis's number of points", points, 1)
-        check_whole("the grid's number of points", math.prod(shape), 1, MAX_POINTS)
+        check_whole("the grid's number of points", math.prod(shape), 1, most)
         for operation, meaning in zip(language.operations, meanings_of(language), strict=True):
             if meaning.habit is Habit.WHOLE and "warp" in language.opcodes:
                 raise InputError(
@@ -67,10 +72,15 @@ class Domain:
         self._opcodes = np.array([language.opcodes.get(name, -1) for name in (*HELPERS, "warp")], np.int32)
 
     def evaluator(
-        self, loss: Loss | None = None, wanted: Sequence[Any] = (), at: int | None = None
+        self,
+        loss: Loss | None = None,
+        wanted: Sequence[Any] = (),
+        at: int | None = None,
+        rows: slice = slice(None),
     ) -> Evaluator:
-        """Return an evaluator over the grid or, with `at`, over that one index of its last axis."""
+        """Return an evaluator over some `rows` of the grid and, with `at`, one index of its last axis."""
         indices = list(np.indices(self.shape, np.float32, sparse=True))
+        indices[0] = indices[0][rows]
         if at is not None:
             indices[-1] = indices[-1][..., at : at + 1]
         axes = [
@@ -125,12 +135,6 @@ class Domain:
         step = max(1, _BATCH_POINTS // math.prod(self.shape))
         for first in range(0, len(packing), step):
             yield self._plain.pictures(packing[first : first + step], on_card)
-
-    def frames(self, program: Program) -> Iterator[Pixels]:
-        """Yield a picture for each index of the last axis, without holding the whole grid."""
-        packing = self.all_pointwise([program], 3, PIXELS)
-        for at in range(self.shape[-1]):
-            yield self.evaluator(at=at).pictures(packing)[0, ..., 0, :]
 
 
 def evaluate_grid(

@@ -22,7 +22,8 @@ from ..problems.errors import metric_values, squared_error
 from ..problems.problem import Fitness, Problem
 from ..programs.program import Program
 from ..trees.text import read_expression
-from .domain import Domain, draw
+from .domain import Domain
+from .pictures import Pictures
 from .rewrite import LEVELS, PIXELS, VALUES
 
 METRICS = ("rmse", "ssim", "jpeg", "nima")
@@ -119,13 +120,19 @@ class TensorProblem(Problem):
             [next(found) if program else math.nan for program in rewritten], self.weights[0]
         )
 
-    def render(self, individual: Any, size: int | None = None) -> Image.Image:
-        """Return the individual's picture, with a long side of `size` or at the problem's own shape."""
+    def render(
+        self, individual: Any, size: int | None = None, samples: int = 1, paints: Sequence[str] = ()
+    ) -> Image.Image:
+        """Return the individual's picture, with a long side of `size` or at the problem's own shape.
+
+        Each pixel is the mean of `samples` × `samples` points. `paints` replace its colours, by lightness.
+        """
         shape, limits = self._domain.shape, self._domain.limits
         if len(shape) != 2:
             raise InputError("only a grid with two axes is a picture; use draw or evaluate_grid")
         shape = shape if size is None else fitted(*shape, size)
-        return Image.fromarray(draw([individual], self.pset, shape, limits, self._domain.backend)[0])
+        pictures = Pictures(self.language, shape, limits, self._domain.backend, samples, paints)
+        return next(pictures.frames(lower(individual, self.language, 1)))
 
     def _initializer(self) -> Callable[..., None]:
         domain = self._domain

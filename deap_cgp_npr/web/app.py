@@ -12,7 +12,7 @@ from ..errors import InputError, check_whole
 from ..imaging.files import Pixels, encoded, open_image, read_image, sample_photo
 from ..painting.focus import read_mask
 from ..painting.preset import preset_names, read_preset
-from ..painting.replay import animation_options
+from ..painting.replay import durations
 from ..painting.settings import SETTINGS
 from ..runs.breeding import descendants, variations
 from ..runs.evolution import Evolution
@@ -159,7 +159,16 @@ def create_app(studio: Studio) -> Flask:
         job, individual = chosen(painting=True)
         frames = job.problem.replay(individual, _REPLAY_SIZE)
         return _send(
-            encoded(frames[0], "WEBP", quality=80, method=0, **animation_options(frames)), "replay.webp"
+            encoded(
+                frames[0],
+                "WEBP",
+                quality=80,
+                method=0,
+                save_all=True,
+                append_images=frames[1:],
+                duration=list(map(round, durations())),
+            ),
+            "replay.webp",
         )
 
     @app.post("/api/try")

@@ -1,0 +1,140 @@
+"""What `apply` makes of one photo or clip. All that can be wrong is found before any painting."""
+
+import functools
+import json
+import os
+import sys
+from collections import Counter
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from tqdm import tqdm
+
+from ..errors import InputError
+from ..imaging.clips import Clip, is_clip, is_video
+from ..imaging.files import check_format, read_image, write_image
+from ..imaging.films import check_film, write_film
+from ..ownership import marked
+from ..painting import replay
+from ..painting.easel import Easel
+from ..painting.rendering import MAX_OUTPUT_SIZE, check_output_size
+from ..painting.style import Style
+from ..storage import write_whole
+from .options import DEFAULT_OUTPUT_SIZE
+from .outputs import check_replaceable
+from .printing import Print
+
+_TIME_LAPSE_SIZE, _VIDEO_FRAME_MS = 720, 40
+
+
+def _suffix_for(photo: Path, pen: bool) -> str:
+    if is_clip(photo):
+        return ".mp4" if is_video(photo) else ".gif" if photo.suffix.lower() == ".gif" else ".png"
+    return ".svg" if pen else ".png"
+
+
+def destinations(photos: list[Path], output: str, pen: bool) -> list[Path]:
+    path = Path(output)
+    if path.is_dir() or not path.suffix or output.endswith(("/", os.sep)):
+        paths = [path / (photo.stem + _suffix_for(photo, pen)) for photo in photos]
+    elif len(photos) == 1:
+        paths = [path]
+    else:
+        raise InputError(f"{len(photos)} photos cannot all go to {output}; name a folder")
+    # Some file systems ignore letter case.
+    name, uses = Counter(each.name.casefold() for each in paths).most_common(1)[0]
+    if uses > 1:
+        raise InputError(f"{uses} photos would be written as {name}; rename them, or paint them one by one")
+    return paths
+
+
+def _with_progress(frames: Iterable[Any], count: int) -> Iterable[Any]:
+    return tqdm(
+        frames, total=count, unit="frame", file=sys.stdout, mininterval=0.2 if sys.stdout.isatty() else 10
+    )
+
+
+@dataclass
+class Order:
+    """The fields after `output` are the command's options."""
+
+    style: Style
+    inputs: list[Path]
+    output: Path
+    output_size: int | None
+    print_size: str | None
+    dpi: int | None
+    pen: bool
+    mask: Path | None
+    animate: bool
+    animate_size: int | None
+    animate_seconds: float | None
+    animate_format: str | None
+    stroke_list: bool
+    backend: str
+
+    def __post_init__(self) -> None:
+        if self.print_size is not None and self.output_size is not None:
+            raise InputError("give --print-size or --output-size, not both")
+        self.print = None if self.print_size is None else Print.read(self.print_size, self.dpi)
+        for size in (self.output_size, self.animate_size):
+            check_output_size(1 if size is None else size)
+        self.animate |= any(
+            each is not None for each in (self.animate_size, self.animate_seconds, self.animate_format)
+        )
+        self.time_lapse = f".strokes.{self.animate_format or 'gif'}"
+        self.durations = replay.durations(
+            replay.USUAL_SECONDS if self.animate_seconds is None else self.animate_seconds,
+            _VIDEO_FRAME_MS if self.animate_format == "mp4" else replay.FRAME_MS,
+        )
+        if self.animate:
+            check_film(Path(f"NAME{self.time_lapse}"), self.animate_size or 1)
+
+    def checked(self, photo: Path, path: Path) -> Callable[[], None]:
+        """Return the work of painting it."""
+        others = [self.time_lapse] * self.animate + [".strokes.json"] * self.stroke_list
+        for each in (path, *map(path.with_suffix, others)):
+            check_replaceable(each, self.inputs, each == self.output)
+        is_svg = path.suffix.lower() == ".svg"
+        if self.pen and not is_svg:
+            raise InputError(f"--pen draws a photo as an SVG, which {path} is not")
+        if is_clip(photo):
+            if others or self.print or self.dpi:
+                raise InputError(f"{photo} is a clip, which has no print size, time-lapse or stroke list")
+            check_film(path, self.output_size or 1)
+            clip = Clip(photo)
+            check_film(path, self.output_size or max(clip.size))
+            return functools.partial(self._paint_film, clip, path)
+        size = self.print.pixels(MAX_OUTPUT_SIZE) if self.print and not is_svg else self.output_size
+        # In a list that painting empties, so that the photo's memory is free for the picture.
+        pixels = [read_image(photo)]
+        size = size or min(max(*pixels[0].shape, DEFAULT_OUTPUT_SIZE), MAX_OUTPUT_SIZE)
+        if not is_svg:
+            check_format(path, size)
+        return lambda: self._paint_still(self.style.easel(pixels.pop(), self.backend, self.mask), path, size)
+
+    def _paint_film(self, clip: Clip, path: Path) -> None:
+        from ..painting.film import painted_frames
+
+        frames = painted_frames(self.style, clip, self.output_size, self.backend, self.mask)
+        write_film(path, _with_progress(frames, len(clip.durations)), clip.durations, clip)
+
+    def _paint_still(self, easel: Easel, path: Path, size: int) -> None:
+        program, dpi = self.style.program, self.print.dpi if self.print else self.dpi
+        if path.suffix.lower() == ".svg":
+            from ..painting.vectors import for_editors, for_pen
+
+            length = self.print.millimeters if self.print else dpi and size / dpi * 25.4
+            text = (for_pen if self.pen else for_editors)(easel, program, f"{length}mm" if length else size)
+            write_whole(path, marked(text.encode(), ".svg"))
+        else:
+            write_image(easel.render(program, size), path, **{"dpi": (dpi, dpi)} if dpi else {})
+        if self.animate:
+            size = self.animate_size or min(size, _TIME_LAPSE_SIZE)
+            frames = replay.frames(easel, program, size, len(self.durations))
+            write_film(path.with_suffix(self.time_lapse), frames, self.durations)
+        if self.stroke_list:
+            strokes = json.dumps(replay.stroke_list(easel, program)).replace("}, {", "},\n{")
+            write_whole(path.with_suffix(".strokes.json"), marked(strokes.encode(), ".json"))

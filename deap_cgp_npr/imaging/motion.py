@@ -1,0 +1,163 @@
+"""How a scene moves from one frame to the next, and moving pictures with it.
+
+A **shift** has, for each pixel of one frame, the x + iy to add to reach its place in another.
+"""
+
+from typing import Any, TypeAlias
+
+import numpy as np
+from numpy.typing import NDArray
+from scipy import ndimage
+
+from ..compiling.cache import kernel
+
+Shift: TypeAlias = NDArray[np.complex64]
+Planes: TypeAlias = NDArray[Any]  # of float32
+
+_SMALLEST_SIDE, _WINDOW = 16, 7
+# Where there is less texture than this, a pixel keeps the shift of its surroundings.
+_FAINT = 2e-5
+# In pixels a frame. Anything slower is noise.
+_STILL = 0.03
+
+
+@kernel
+def moved(planes: Any, shift: Shift) -> Any:
+    """Return what lies at each pixel's other place; past the border, what lies on it."""
+    height, width = shift.shape
+    result = np.empty((len(planes), height, width), planes.dtype)
+    for row in range(height):
+        for column in range(width):
+            x = min(max(column + shift[row, column].real, 0.0), width - 1.0)
+            y = min(max(row + shift[row, column].imag, 0.0), height - 1.0)
+            left, top = int(x), int(y)
+            right, bottom = min(left + 1, width - 1), min(top + 1, height - 1)
+            for plane in range(len(planes)):
+                values = planes[plane]
+                upper = values[top, left] + (values[top, right] - values[top, left]) * (x - left)
+                lower = values[bottom, left] + (values[bottom, right] - values[bottom, left]) * (x - left)
+                result[plane, row, column] = upper + (lower - upper) * (y - top)
+    return result
+
+
+def places(shape: tuple[int, ...]) -> Shift:
+    return (np.arange(shape[1]) + 1j * np.arange(shape[0])[:, None]).astype(np.complex64)
+
+
+def leaves(shift: Shift) -> NDArray[np.bool_]:
+    """Return where the other place is outside the frame."""
+    there, (height, width) = places(shift.shape) + shift, shift.shape
+    return (np.abs(there.real - (width - 1) / 2) > width / 2) | (
+        np.abs(there.imag - (height - 1) / 2) > height / 2
+    )
+
+
+def chained(first: Shift, then: Shift) -> Shift:
+    return first + moved(then[None], first)[0]
+
+
+def inverse(shift: Shift) -> Shift:
+    return -moved(shift[None], -moved(shift[None], -shift)[0])[0]
+
+
+def _pooled(values: Planes) -> Planes:
+    return ndimage.uniform_filter(values, _WINDOW, axes=(-2, -1), mode="nearest")
+
+
+def pyramid(colors: Planes) -> list[Planes]:
+    """Return the frame's lightness at smaller and smaller sizes, the smallest first."""
+    levels = [0.3 * colors[0] + 0.5 * colors[1] + 0.2 * colors[2]]
+    while min(levels[0].shape) >= 2 * _SMALLEST_SIDE:
+        levels.insert(
+            0, np.ascontiguousarray(ndimage.gaussian_filter(levels[0], 0.9, truncate=2.5)[::2, ::2])
+        )
+    return levels
+
+
+def _doubled(shift: Shift, shape: tuple[int, ...]) -> Shift:
+    blocks = np.repeat(np.repeat(2 * shift, 2, axis=0), 2, axis=1)[: shape[0], : shape[1]]
+    return np.ascontiguousarray(blocks)
+
+
+def _refined(new: Planes, old: Planes, shift: Shift, steps: int) -> tuple[Shift, Planes]:
+    """Take Lucas and Kanade's steps; also return how surely the texture fixes each pixel's shift."""
+    down, right = np.gradient(new)
+    xx, xy, yy = _pooled(np.array([right * right, right * down, down * down]))
+    xx, yy = xx + _FAINT, yy + _FAINT
+    for _ in range(steps):
+        shift = _pooled(shift.real) + np.complex64(1j) * _pooled(shift.imag)
+        error = np.where(leaves(shift), 0, new - moved(old[None], shift)[0])
+        x, y = _pooled(np.array([right * error, down * error])) / (xx * yy - xy * xy)
+        shift += (yy * x - xy * y).clip(-2, 2) + np.complex64(1j) * (xx * y - xy * x).clip(-2, 2)
+    return shift, (xx * yy - xy * xy) / (xx + yy)
+
+
+def _camera(shift: Shift, sureness: Planes) -> Shift:
+    """Return the pan, turn and zoom that most of the frame shares."""
+    where = places(shift.shape)
+    where = (where - where.mean()) / max(shift.shape)
+    points, found, weights = (
+        each[::4, ::4].ravel() for each in (where, shift, np.minimum(sureness, 4 * _FAINT))
+    )
+    pan, zoom = np.median(found.real) + 1j * np.median(found.imag), 0j
+    for scale in (1, 0.5, 0.25, 0.1, 0.1):
+        trust = weights / (1 + np.abs(found - pan - zoom * points) ** 2 / scale**2) ** 2
+        middle, pan = np.average(points, weights=trust), np.average(found, weights=trust)
+        zoom = (trust * (found - pan) * (points - middle).conj()).sum() / (
+            (trust * np.abs(points - middle) ** 2).sum() + 1e-20
+        )
+        pan -= zoom * middle
+    pan = complex(*(each * (abs(each) > _STILL) for each in (pan.real, pan.imag)))
+    return (pan + zoom * (abs(zoom) > 4 * _STILL) * where).astype(np.complex64)
+
+
+def shift_between(new: list[Planes], old: list[Planes]) -> Shift:
+    """Return where each pixel of the new frame was in the old, given their pyramids."""
+    shift = np.zeros(new[0].shape, np.complex64)
+    if min(new[-1].shape) < 2 or np.array_equal(new[-1], old[-1]):
+        return np.zeros(new[-1].shape, np.complex64)
+    for level, (now, before) in enumerate(zip(new, old, strict=True)):
+        shift, sureness = _refined(
+            now,
+            before,
+            _doubled(shift, now.shape) if level else shift,
+            1 if now is new[-1] else 2 + (now.size < 10_000),
+        )
+    camera = _camera(shift, sureness)
+    # A pixel goes with the camera unless its own shift is clearly better.
+    own, shared = (_pooled(np.abs(new[-1] - moved(old[-1][None], each)[0])) for each in (shift, camera))
+    return np.where((1.6 * own + 0.006 < shared) & ~leaves(camera), shift, camera)
+
+
+@kernel
+def lay_moved(picture: Any, shift: Shift, shares: Planes, result: Any, first: int, last: int) -> None:
+    """Mix packed pixels from their other places into rows of the result. Shift and shares may be smaller.
+
+    Whole pixels are taken, since blending neighbours would blur the paint.
+    """
+    (height, width), (rows, columns) = result.shape, shift.shape
+    line, line_shares = np.empty(columns + 1, np.complex64), np.empty(columns + 1, np.float32)
+    for row in range(first, last):
+        y = min(max((row + 0.5) * rows / height - 0.5, 0.0), rows - 1.0)
+        top, bottom, down = int(y), min(int(y) + 1, rows - 1), np.float32(y - int(y))
+        for place in range(columns + 1):
+            at = min(place, columns - 1)
+            step = shift[top, at] + (shift[bottom, at] - shift[top, at]) * down
+            line[place] = complex(step.real * width / columns, step.imag * height / rows)
+            line_shares[place] = shares[top, at] + (shares[bottom, at] - shares[top, at]) * down
+        for column in range(width):
+            x = max((column + 0.5) * (columns / width) - 0.5, 0.0)
+            left, right = int(x), np.float32(x - int(x))
+            share = int(256 * (line_shares[left] + (line_shares[left + 1] - line_shares[left]) * right) + 0.5)
+            if share:
+                step = line[left] + (line[left + 1] - line[left]) * right
+                new = np.int64(
+                    picture[
+                        min(max(int(row + step.imag + 0.5), 0), height - 1),
+                        min(max(int(column + step.real + 0.5), 0), width - 1),
+                    ]
+                )
+                old = np.int64(result[row, column])
+                outer = (new & 0xFF00FF) * share + (old & 0xFF00FF) * (256 - share) + 0x800080
+                green = (new & 0xFF00) * share + (old & 0xFF00) * (256 - share) + 0x8000
+                result[row, column] = (outer >> 8 & 0xFF00FF) | (green >> 8 & 0xFF00)

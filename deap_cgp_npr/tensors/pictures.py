@@ -1,0 +1,75 @@
+"""Finished pictures of expressions: smoothed, and in a palette's colours."""
+
+import math
+from collections.abc import Iterator, Sequence
+
+import numpy as np
+from PIL import Image, ImageColor
+
+from ..errors import check_whole
+from ..imaging.files import Pixels
+from ..imaging.oklab import from_oklab, to_oklab
+from ..language.language import Language
+from ..programs.program import Program
+from .domain import MAX_POINTS, Domain
+from .rewrite import PIXELS
+
+MOST_SAMPLES = 8
+_BAND_POINTS = 2**22
+
+
+def _ramp(paints: Sequence[str]) -> Pixels:
+    """Return 256 colours that run through the paints from the darkest to the lightest."""
+    lab = to_oklab(np.transpose([ImageColor.getrgb(each)[:3] for each in paints]) / 255)
+    lab, places = lab[:, np.argsort(lab[0], kind="stable")], np.linspace(0, 255, len(paints))
+    return np.rint(
+        255 * from_oklab(np.array([np.interp(range(256), places, each) for each in lab])).T
+    ).astype(np.uint8)
+
+
+class Pictures:
+    """Draws at `shape`: rows, columns and perhaps frames. A pixel is the mean of `samples`² points.
+
+    With `paints`, a picture's darkest points get the darkest paint, and its lightest the lightest.
+    """
+
+    def __init__(
+        self,
+        language: Language,
+        shape: Sequence[int],
+        limits: Sequence[float],
+        backend: str,
+        samples: int = 1,
+        paints: Sequence[str] = (),
+    ) -> None:
+        check_whole("the samples along a pixel's side", samples, 1, MOST_SAMPLES)
+        self.shape, self.samples, self.ramp = shape, samples, _ramp(paints) if paints else None
+        grid = (shape[0] * samples, shape[1] * samples, *shape[2:])
+        self.domain = Domain(language, grid, limits, backend, MAX_POINTS * samples**2)
+
+    def _points(self, packing: list[Program], at: int | None, rows: slice) -> Image.Image:
+        points = self.domain.evaluator(at=at, rows=rows).pictures(packing)[0]
+        return Image.fromarray(points if at is None else points[:, :, 0])
+
+    def _palette(self, packing: list[Program], frames: Sequence[int | None]) -> Pixels | None:
+        """Return the colour for each grey. One table serves all frames, or they would flicker."""
+        if self.ramp is None:
+            return None
+        rows = slice(0, None, math.ceil(self.domain.shape[0] / 64))
+        greys = [self._points(packing, at, rows).convert("L") for at in frames[:: math.ceil(len(frames) / 8)]]
+        low, high = np.percentile(np.array(greys), [0.5, 99.5])
+        return self.ramp[np.rint(np.interp(range(256), (low - 0.5, high + 0.5), (0, 255))).astype(int)]
+
+    def frames(self, program: Program) -> Iterator[Image.Image]:
+        """Yield the one picture, or one for each frame."""
+        packing, (height, width) = self.domain.all_pointwise([program], 3, PIXELS), self.shape[:2]
+        frames: Sequence[int | None] = range(self.shape[2]) if self.shape[2:] else [None]
+        palette, step = self._palette(packing, frames), max(1, _BAND_POINTS // (width * self.samples**2))
+        for at in frames:
+            picture = Image.new("RGB", (width, height))
+            for top in range(0, height, step):
+                band = self._points(packing, at, slice(top * self.samples, (top + step) * self.samples))
+                if palette is not None:
+                    band = Image.fromarray(palette[np.asarray(band.convert("L"))])
+                picture.paste(band.reduce(self.samples), (0, top))
+            yield picture
