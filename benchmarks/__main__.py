@@ -14,6 +14,7 @@ SECTIONS = (
     "painting",
     "card",
     "commands",
+    "media",
     "breadth",
     "cluster",
     "quality",

@@ -110,7 +110,7 @@ def main() -> None:
         "  16 million rows": lambda: regression(rows=16_000_000),
         **{
             f"40 paintings, {name}": functools.partial(painting, preset=name)
-            for name in ("oil", "watercolor", "ink", "pencil", "pointillist")
+            for name in ("oil", "watercolor", "ink", "pencil", "charcoal", "pastel", "pointillist")
         },
         "50 pictures at 224², rmse": lambda: pictures("rmse", target=cgp.sample_photo()),
         "  ssim": lambda: pictures("ssim", target=cgp.sample_photo()),

@@ -12,9 +12,10 @@ from pathlib import Path
 from typing import Any
 
 from PIL import Image
-from timing import command, median_seconds, peak_megabytes, seconds
+from timing import command, median_seconds, seconds
 
 import deap_cgp_npr as cgp
+from deap_cgp_npr.painting.preset import preset_names
 
 
 def page(folder: Path, photo: Path) -> None:
@@ -62,10 +63,7 @@ def main() -> None:
     with tempfile.TemporaryDirectory() as name:
         folder, numbers = Path(name), itertools.count()
         cold = os.environ | {"CGP_NPR_CACHE": str(folder / "cache")}
-        for side in (4000, 6000):
-            Image.open(cgp.sample_photo()).resize((side, side * 3 // 4 if side == 4000 else 4000)).save(
-                folder / f"{side}.jpg"
-            )
+        Image.open(cgp.sample_photo()).resize((4000, 3000)).save(folder / "4000.jpg")
         (folder / "expression.txt").write_text("warp(sin(mult(x, scalar(1, 2, 3))), mult(x, y), len(x, y))")
         cgp.Style.load("night").paint(cgp.sample_photo(), 1000).rotate(180).save(folder / "painting.png")
         commands = {
@@ -89,13 +87,6 @@ def main() -> None:
                 )
 
             print(f"{title}: first time {seconds(run):.1f} s, then {seconds(run):.2f} s")
-        arguments = ["cgp-npr", "apply", "oil", str(folder / "6000.jpg"), "-o", str(folder / "print.png")]
-        script, peaks = (
-            f"import sys; sys.argv = {arguments}; from deap_cgp_npr.cli.main import main; main()",
-            [],
-        )
-        took = median_seconds(lambda: peaks.append(peak_megabytes(script)), 1)
-        print(f"apply at 6,000×4,000: {took:.1f} s, peak {peaks[-1]:.0f} MB")
-        for preset in ("oil", "watercolor", "ink", "pencil", "pointillist", "thesis"):
+        for preset in preset_names():
             command("paint", "--preset", preset, "--generations", 1, "-o", folder / preset)
         page(folder / "served", folder / "4000.jpg")

@@ -15,12 +15,14 @@ from typing import Any
 
 import numpy as np
 from deap import base, creator
-from timing import command, seconds
+from timing import ROOT, command, seconds
 
 import deap_cgp_npr as cgp
 
 SUBJECTS = ("lighthouse.jpg", "street.jpg", "red-hat.jpg", "child.jpg")
 SIZE = 1200
+# The oil painting of the first release, which had no manner, is the yardstick.
+FIRST_OIL = ROOT / "tests/painting/version1/oil.json"
 
 
 def constants_alone(painter: cgp.Painter, individual: cgp.Genome) -> tuple[cgp.Genome]:
@@ -46,11 +48,13 @@ def evolved(painter: cgp.Painter, mutate: Any, mate: Any, generations: int) -> A
 
 
 def likes(files: Path, judge: Any) -> None:
-    print("Distance from the painting as a share of plain oil's, by the search's measure and the outside one")
+    print(
+        "Distance from the painting as a share of the first release's oil, by the search's measure and the outside one"
+    )
     print(f"{'':44}{'first generation':>18}{'constants alone':>18}{'whole genome':>18}")
     rows = []
     for photo in (files / "photos" / name for name in SUBJECTS):
-        oil = judge.signature(cgp.Style.load("oil").paint(photo, SIZE))
+        oil = judge.signature(cgp.Style.load(FIRST_OIL).paint(photo, SIZE))
         for painting in sorted((files / "paintings").glob("*.jpg")):
             painter, goal = cgp.Painter(photo, like=painting), judge.signature(str(painting))
             plain, usual = painter(painter.initGenome(cgp.Genome))[0], painter.search["generations"]

@@ -14,7 +14,7 @@ creator.create("Fitness", base.Fitness, weights=painter.weights)
 creator.create("Individual", cgp.Genome, fitness=creator.Fitness)
 
 toolbox = base.Toolbox()
-toolbox.register("mate", cgp.cxOutputs)
+toolbox.register("mate", painter.mate)
 toolbox.register("mutate", painter.mutate, strength=5)
 toolbox.register("evaluate", painter)
 toolbox.register("map", painter.map)

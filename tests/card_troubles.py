@@ -7,12 +7,12 @@ import pytest
 from support import points, trees
 
 import deap_cgp_npr as cgp
-from deap_cgp_npr.backends import choice
+from deap_cgp_npr.backends import choice, evaluator
 
 pset, X = cgp.primitive_set("arithmetic", 2, only=["add", "mul"]), points(20_000, dtype=np.float32)
 batch = trees(pset, 60, 1, 1)
 expected = cgp.evaluate(batch, pset, X, "cpu")
-choice._WORTH_STARTING = choice._WORTH_A_CARD = 0
+choice._WORTH_STARTING = choice._WORTH_A_CARD = evaluator._SECONDS_PER_BYTE = 0
 assert (cgp.evaluate(batch, pset, X, "cuda") == expected).all()
 with pytest.raises(cgp.BackendError, match="too little free memory"):
     cgp.evaluate(batch[:1], pset, points(500_000), "cuda")

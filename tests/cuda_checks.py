@@ -35,8 +35,10 @@ def errors(scale):
 
 def more_registers_than_shared_memory_holds(scale):
     pset = arithmetic()
-    text = "".join(f"add(mul(x, {n}.5), " for n in range(70)) + "y" + ")" * 70
-    assert_same_bits(pset, [tree(text, pset)], points(300 * scale))
+    texts = [
+        "".join(f"add(mul(x, {n}.5), " for n in range(count)) + "y" + ")" * count for count in (70, 1, 7)
+    ]
+    assert_same_bits(pset, [tree(text, pset) for text in texts], points(600 * scale**3))
 
 
 def users_set():
@@ -62,6 +64,8 @@ def painting(scale):
         ("oil", 20, {"like": photo()[::-1, :, ::-1]}),
         ("oil", 15, {"palette": "navy,tan,ivory"}),
         ("ink", 15, {}),
+        ("watercolor", 10, {}),
+        ("pointillist", 15, {}),
     ):
         options |= {"size": 22 * min(scale, 10), "strokes": strokes * scale, "objectives": {"top": np.max}}
         on_cpu, on_card = (cgp.Painter(photo(), preset, backend=each, **options) for each in ("cpu", "cuda"))

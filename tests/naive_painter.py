@@ -9,9 +9,9 @@ import numpy as np
 from naive import clamp, run_genome
 
 from deap_cgp_npr.painting import sites as site
-from deap_cgp_npr.painting.atlas import _pyramid
-from deap_cgp_npr.painting.layout import TOUCH
+from deap_cgp_npr.painting.atlas import _pyramid, texture_of
 from deap_cgp_npr.painting.shape import Mark
+from deap_cgp_npr.painting.sites import TOUCH
 
 OPACITY, CANVAS = 2, slice(6, 9)
 
@@ -33,7 +33,7 @@ class NaivePainter:
         scale, rotation, choice = (clamp(v[0]) for v in run_genome(genome, at_center[:, None], slice(3)))
         brush = self.easel.brushes[min(int(choice * len(self.easel.brushes)), len(self.easel.brushes) - 1)]
         length = place[site.LENGTH] * self.settings.size * (0.35 + 0.65 * scale)
-        levels = _pyramid(brush, self.settings.relief > 0)
+        levels = _pyramid(brush, texture_of(self.settings))
         level = next((each for each in levels if each.shape[1] - 2 >= length), levels[-1])
         texels = np.ascontiguousarray(level[1:-1, 1:-1]).view(np.uint8).reshape(len(level) - 2, -1, 4)
 
@@ -116,7 +116,7 @@ def paint_marks(painter, genome):
     for mark in plan.table.T[: plan.count].astype(float):
         brush, span = easel.brushes[int(mark[Mark.BRUSH])], mark[Mark.SPAN]
         length = mark[Mark.LENGTH] * mark[Mark.SCALE] * easel.settings.size
-        levels = _pyramid(brush, True)
+        levels = _pyramid(brush, texture_of(easel.settings))
         level = next((each for each in levels if each.shape[1] - 2 >= length / span), levels[-1])
         texels = np.ascontiguousarray(level[1:-1, 1:-1]).view(np.uint8).reshape(len(level) - 2, -1, 4)
         direction = complex(mark[Mark.COS], mark[Mark.SIN])

@@ -108,6 +108,8 @@ class Order:
             check_film(path, self.output_size or max(clip.size))
             return functools.partial(self._paint_film, clip, path)
         size = self.print.pixels(MAX_OUTPUT_SIZE) if self.print and not is_svg else self.output_size
+        if not is_svg:
+            check_format(path, size or 1)
         # In a list that painting empties, so that the photo's memory is free for the picture.
         pixels = [read_image(photo)]
         size = size or min(max(*pixels[0].shape, DEFAULT_OUTPUT_SIZE), MAX_OUTPUT_SIZE)

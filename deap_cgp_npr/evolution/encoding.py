@@ -15,6 +15,9 @@ from .variation import other_attributes
 
 _SHAPE = ("outputs", "columns", "rows", "levels_back", "constants", "colors", "scaled")
 
+# One for each row of a table would swell a checkpoint, whose individuals are scored again anyway.
+_MOST_ERRORS_STORED = 64
+
 
 def random_state(stored: Any) -> tuple[Any, ...]:
     """Return what `random.setstate` takes, from a state that has been through JSON."""
@@ -113,6 +116,9 @@ def encode(individual: Any, pset: gp.PrimitiveSetTyped | None = None) -> Documen
         stored["attributes"] = attributes
     if hasattr(individual, "measures"):
         stored["measures"] = individual.measures
+    errors = getattr(individual, "errors", None)
+    if isinstance(errors, np.ndarray) and errors.size <= _MOST_ERRORS_STORED:
+        stored["errors"] = errors.tolist()
     return stored
 
 
@@ -135,6 +141,8 @@ def decode(stored: Document, like: Any, pset: gp.PrimitiveSetTyped | None, grid:
             name.startswith("_") or hasattr(type(individual), name) or name in ("genes", "grid", "fitness")
         ):
             setattr(individual, name, value)
+    if "errors" in stored:
+        individual.errors = np.array(stored["errors"], float)
     if "measures" in stored:
         individual.measures = None if stored["measures"] is None else tuple(map(float, stored["measures"]))
     individual.fitness.wvalues = tuple(map(float, stored["fitness"]))

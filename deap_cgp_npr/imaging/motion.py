@@ -66,7 +66,8 @@ def _pooled(values: Planes) -> Planes:
 
 def pyramid(colors: Planes) -> list[Planes]:
     """Return the frame's lightness at smaller and smaller sizes, the smallest first."""
-    levels = [0.3 * colors[0] + 0.5 * colors[1] + 0.2 * colors[2]]
+    # Blending neighbouring pixels misplaces the finest details, and the errors would add up.
+    levels = [ndimage.gaussian_filter(0.3 * colors[0] + 0.5 * colors[1] + 0.2 * colors[2], 1, truncate=2.5)]
     while min(levels[0].shape) >= 2 * _SMALLEST_SIDE:
         levels.insert(
             0, np.ascontiguousarray(ndimage.gaussian_filter(levels[0], 0.9, truncate=2.5)[::2, ::2])

@@ -108,7 +108,7 @@ class _Film:
         self.style = style.changed(levels=0, margin=0, keep_grey=int(settings.keep_grey and overview.is_grey))
         self.covers = settings.placement == "passes" and settings.paint in ("blend", "replace")
         self.working = fitted(*clip.size, settings.size)
-        self.reach = max(1, round(settings.size / 80))
+        self.reach = max(1, round(settings.size / (35 if settings.paint == "wash" else 80)))
         self.ragged = noise(self.working[::-1], 2 * self.reach, np.random.RandomState(style.seed))
 
     def _frames(self) -> Iterator[_Frame]:
@@ -130,7 +130,7 @@ class _Film:
         return np.maximum((5 * near * (1 + 0.4 * self.ragged.clip(-2, 2)) - 1).clip(0, 1), where)
 
     def _carried(self, paint: _Paint, frames: list[_Frame]) -> Iterator[tuple[Shift, Any, Planes]]:
-        """Yield each frame's shift to the paint, where that is stale, and how much of it is to be replaced."""
+        """Yield each frame's shift to the paint, where that is stale, and how much must be replaced."""
         shift, replaced = np.zeros_like(frames[0].to_previous), np.zeros_like(paint.strain)
         has_entered: Any = False
         for frame in frames:
@@ -180,10 +180,11 @@ class _Film:
             pictures = spread_map(put_together, range(len(frames))[first : first + 2 * thread_count()], 0.01)
             yield from pictures
         shift, _, replaced = carried[-1]
-        # What has stayed still is still compared with the scene that it was painted from.
-        is_renewed = (replaced > 0.5) | (shift != 0)
+        # Old paint is still compared with the scene that it was painted from, so no drift goes unseen.
         strain = (motion.moved(paint.strain[None], shift)[0] + _strain(shift)) * (1 - replaced)
-        yield _Paint(pictures[-1], np.where(is_renewed, key.frame.colors, paint.scene), strain)
+        yield _Paint(
+            pictures[-1], np.where(replaced > 0.5, key.frame.colors, motion.moved(paint.scene, shift)), strain
+        )
 
     def pictures(self) -> Iterator[Packed]:
         frames = self._frames()

@@ -47,10 +47,16 @@ def finish(analysis: Analysis, settings: Settings, most: int) -> tuple[Sites, Br
     """Return sites, and the round brush for them."""
     # Where no face is found, the subject's middle may still hold one.
     wanted = (
-        analysis.finely(np.maximum(analysis.features, 0.3 * analysis.focus**4 * analysis.calm**0.5))
+        analysis.finely(
+            np.maximum(
+                analysis.features,
+                (0.3 if analysis.mask is None else 0.6) * analysis.focus**4 * analysis.calm**0.5,
+            )
+        )
         * settings.focus
     )
     height, width = wanted.shape
+    most *= 1 if analysis.mask is None else 3
     side, groups = max(height, width), []
     rows, columns = (np.flatnonzero((wanted > 0.08).any(axis=axis)) for axis in (1, 0))
     if not len(rows):

@@ -150,7 +150,10 @@ def decide(
     accent = [here(site.ACCENT + channel) for channel in range(3)]
     shift = _color_change(rgb, accent, say, here, is_line)
     boldness = amounts[Amount.STREAKS] * (1 - 0.6 * care) * (1 - here(site.PLAIN))
-    streak = [boldness * (0.8 * accent[channel] + here(site.PICKED + channel)) for channel in range(3)]
+    streak = [
+        boldness * (1.7 * accent[channel] - luminance(accent) + here(site.PICKED + channel))
+        for channel in range(3)
+    ]
     rows = {
         Mark.X: here(site.X),
         Mark.Y: here(site.Y),

@@ -102,7 +102,7 @@ def _like_samples(analysis: Analysis, goal: Field) -> Field:
         own = 0.55 * own + 0.45 * pull
     else:
         own = 0.7 * own
-    new[1:] += (own - new[1:]) * 0.8 * skin
+    new[1:] += (own - new[1:]) * 0.85 * skin
     return new
 
 

@@ -94,15 +94,25 @@ def _uppermost(found: list[Shape], width: int, height: int) -> NDArray[np.int32]
     return pixels.view(np.int32)[:, :, 0] & 0xFFFFFF * (pixels[:, :, 3] > 0)
 
 
-def _mean_colors(owners: NDArray[np.int32], pixels: Pixels, count: int) -> tuple[Any, Any]:
+def _true_share(shape: Shape) -> float:
+    """Return a shape's area as a share of the pixels that it touches, all of which `_uppermost` gives it."""
+    ring = shape.rings[0] * (_MATCHED_SIZE / _UNITS)
+    steps = np.diff(ring, append=ring[0])
+    area = abs((ring.conj() * steps).imag.sum()) / 2 + 1e-3
+    return float(area / (area + 0.64 * np.abs(steps).sum()))
+
+
+def _mean_colors(owners: NDArray[np.int32], pixels: Pixels, trims: NDArray[np.float64]) -> tuple[Any, Any]:
     """Return each shape's colour and the pixels that it shows. Shape 0 is the bare ground."""
-    bare = owners == 0
+    bare, count = owners == 0, len(trims)
     paper = np.median(pixels[bare][::7] if bare.any() else pixels[::9, ::9].reshape(-1, 3), axis=0)
     areas = np.bincount(owners.ravel(), minlength=count) + (np.arange(count) == 0)
     # The soft edge of a line counts toward the line, so that the paper stays clean.
     owners = np.where(bare, ndimage.maximum_filter(owners, 5), owners).ravel()
     sums = np.array([np.bincount(owners, each, count) for each in (pixels.reshape(-1, 3) - paper).T]).T
-    return np.rint(paper + sums / np.maximum(areas, 1)[:, None]).clip(0, 255).astype(np.uint8), areas
+    return np.rint(paper + sums / (np.maximum(areas, 1) * trims)[:, None]).clip(0, 255).astype(
+        np.uint8
+    ), areas
 
 
 def for_editors(easel: Easel, program: Program, size: int | str) -> str:
@@ -113,7 +123,8 @@ def for_editors(easel: Easel, program: Program, size: int | str) -> str:
         *_ground(easel, width, height),
         *shapes(plan.table[:, : plan.count], easel.shapes, width, height, painting),
     ]
-    colors, areas = _mean_colors(_uppermost(found, *painting.size), np.asarray(painting), len(found))
+    trims = np.array([_true_share(each) if easel.settings.placement == "hatching" else 1.0 for each in found])
+    colors, areas = _mean_colors(_uppermost(found, *painting.size), np.asarray(painting), trims)
     body = [
         f'<path fill="#{color.tobytes().hex()}" d="{"".join(map(_ring, shape.rings))}"/>'
         for shape, color, area in zip(found, colors, areas, strict=True)

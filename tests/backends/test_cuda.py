@@ -10,7 +10,7 @@ import sys
 import cuda_checks
 import pytest
 import stock
-from support import ROOT, arithmetic, points, python
+from support import ROOT, arithmetic, command, points, python, refusal
 
 import deap_cgp_npr as cgp
 from deap_cgp_npr.backends import choice
@@ -68,10 +68,28 @@ def test_auto_keeps_to_the_cpu_for_a_primitive_that_a_card_rounds_otherwise(monk
         ]
 
 
+def test_auto_never_takes_the_card_for_work_that_is_mostly_the_hosts(monkeypatch):
+    monkeypatch.setattr(choice, "_cuda_obstacle", lambda: None)
+    monkeypatch.setattr(choice, "_large_jobs_so_far", 100)
+    costs = {(50, 1, 0): True, (50, 50, 0): False, (50, 0, 60): False, (1e-4, 0, 0): False}
+    for cost, on_card in costs.items():
+        assert choice.on_best_backend("auto", (), choice.Cost(*cost), [], lambda _, card: card) == [on_card]
+
+
+@pytest.mark.gpu
+def test_check_finds_the_same_bits():
+    assert command("check").stdout.count("the same bits") == 2
+
+
+def test_check_says_why_there_is_no_card():
+    assert "cuda12" in refusal("check", CUDA_VISIBLE_DEVICES="")
+
+
 def test_cuda_never_falls_back_but_auto_does():
     script = (
         "import deap_cgp_npr as cgp, support as s\n"
-        "from deap_cgp_npr.backends import choice; choice._WORTH_STARTING = choice._WORTH_A_CARD = 0\n"
+        "from deap_cgp_npr.backends import choice; choice._WORTH_STARTING = 0\n"
+        "choice._WORTH_A_CARD = -9\n"
         "cgp.evaluate(s.trees(s.arithmetic(), 50), s.arithmetic(), s.points(500_000), 'auto')\n"
         "print('auto')\n"
         "cgp.evaluate([], s.arithmetic(), s.points(1), 'cuda')"

@@ -166,3 +166,17 @@ def test_mutating_outputs_changes_only_them_and_their_gains():
     assert changed <= {*outputs, *gains}
     assert len(changed) > 50
     assert 8 < (child.genes[gains] == 0).sum() < 32
+
+
+def test_cx_along_gives_each_parents_values_on_its_own_side():
+    pset = arithmetic()
+    parents = genomes(cgp.Grid(pset, outputs=3, columns=5, scaled=True), 2)
+    for parent in parents:
+        parent[parent.grid.first_output : parent.grid.first_output + 3] = [1, 1, 0]
+        parent[-1] = 0
+    ends = np.array([[0.3, -0.5], [0.3, 0.5]])
+    first, second = cgp.evaluate(parents, pset, ends)
+    children = cgp.evaluate(cgp.cxAlong(*copy.deepcopy(parents), "y", reach=0.5), pset, ends)
+    np.testing.assert_allclose(children, [[first[0], second[1]], [second[0], first[1]]])
+    with pytest.raises(cgp.InputError, match="scaled"):
+        cgp.cxAlong(*genomes(cgp.Grid(pset, columns=5), 2), "x")

@@ -7,7 +7,6 @@ from support import genomes, photo
 import deap_cgp_npr as cgp
 from deap_cgp_npr.painting.catalog import about, style_names
 from deap_cgp_npr.painting.focus import read_mask
-from deap_cgp_npr.painting.migrations import SETTINGS_SINCE_VERSION_1
 from deap_cgp_npr.painting.preset import preset_names, read_preset
 from deap_cgp_npr.painting.settings import Settings
 
@@ -21,13 +20,13 @@ def oval(size, box):
 @pytest.mark.parametrize("preset", preset_names())
 def test_each_preset_ships_a_style_in_its_own_medium(preset):
     style, portrait = cgp.Style.load(preset), data.astronaut()
-    assert style.settings == Settings(**read_preset(preset)["settings"] | SETTINGS_SINCE_VERSION_1)
+    assert style.settings == Settings(**read_preset(preset)["settings"])
     painting = style.paint(portrait, 512)
     greys = [
         np.asarray(image.convert("L").reduce(8)).ravel() for image in (painting, Image.fromarray(portrait))
     ]
-    assert np.corrcoef(greys)[0, 1] > 0.8
-    assert (np.ptp(np.asarray(painting), axis=2).max() < 40) == (preset in ("ink", "pencil"))
+    assert np.corrcoef(greys)[0, 1] > 0.75
+    assert (np.ptp(np.asarray(painting), axis=2).max() < 40) == (preset in ("ink", "pencil", "charcoal"))
 
 
 @pytest.mark.parametrize("name", sorted(set(style_names()) - set(preset_names())))

@@ -116,7 +116,7 @@ def test_the_first_genome_and_a_manner_of_0_paint_plainly():
 
 
 def test_random_manners_paint_as_their_marks_say():
-    painter = cgp.Painter(photo(), size=90, strokes=120, touches=2, lines=1, backend="cpu")
+    painter = cgp.Painter(photo(), size=90, strokes=120, touches=2, lines=1, finish=0, backend="cpu")
     for genome in genomes(painter.grid, 10):
         assert (
             np.abs(np.asarray(painter.render(genome), int) - paint_marks(painter, genome)) > 1
@@ -151,8 +151,8 @@ def test_the_finish_sharpens_a_face_and_nothing_else():
 def test_a_layout_is_shared_until_a_setting_moves_its_sites():
     style = cgp.Style.load("oil").changed(size=40, strokes=50)
     first = style.easel(photo())
-    assert style.changed(relief=0.9, palette="red,tan").easel(first.analysis).layout is first.layout
-    for change in ({"strokes": 60}, {"seed": 5}):
+    assert style.changed(relief=0.9, grain=1).easel(first.analysis).layout is first.layout
+    for change in ({"strokes": 60}, {"seed": 5}, {"palette": "red,tan"}):
         assert style.changed(**change).easel(first.analysis).layout is not first.layout
 
 
@@ -167,7 +167,7 @@ def learnt_slant(slope):
     painter = cgp.Painter(cgp.sample_photo(), size=300, strokes=1500, like=hatched(slope), keep_colors=True)
     toolbox, kind = base.Toolbox(), individual_class(painter.weights)
     toolbox.evaluate, toolbox.map, toolbox.mutate = painter, painter.map, painter.mutate
-    toolbox.mate, toolbox.select = cgp.cxOutputs, cgp.selSumOfRanks
+    toolbox.mate, toolbox.select = painter.mate, cgp.selSumOfRanks
     starts = [painter.initGenome(kind, 0.5) for _ in range(40)]
     (best, *_), _ = cgp.eaOnePlusLambda(starts, toolbox, 12, 70, verbose=False, mu=8, cxpb=1)
     assert best.fitness.values[0] < 0.85 * painter(painter.initGenome(kind))[0]

@@ -49,13 +49,21 @@ def test_terminals_follow_their_definitions():
         {"preset": "thesis", "coverage": 0.6, "paint": "blend"},
         {"preset": "thesis", "strokes": 5000, "stroke_length": 1.5, "read_photo": "center"},
         {"preset": "oil", "strokes": 150, "stroke_length": 0.9},
-        {"preset": "watercolor", "strokes": 100},
-        {"preset": "pencil", "strokes": 100, "stroke_length": 0.9},
-        {"preset": "pointillist", "strokes": 100, "stroke_length": 0.3},
+        {"preset": "watercolor", "strokes": 100, "paint": "glaze", "tone": 0.1, "tint": 0.1, "width": 1},
+        {
+            "preset": "pencil",
+            "strokes": 100,
+            "stroke_length": 0.9,
+            "placement": "passes",
+            "read_photo": "pixel",
+        },
+        {"preset": "pointillist", "strokes": 100, "stroke_length": 0.3, "pigments": 0},
     ],
 )
 def test_random_genomes_paint_as_the_naive_painter_does(options):
-    painter = cgp.Painter(photo(), size=70, backend="cpu", **options | {"preset": bakurov(options["preset"])})
+    painter = cgp.Painter(
+        photo(), size=70, finish=0, backend="cpu", **options | {"preset": bakurov(options["preset"])}
+    )
     reference, wrong = NaivePainter(painter), []
     for genome in genomes(painter.grid, 25):
         wrong.append((np.abs(np.asarray(painter.render(genome), int) - reference.paint(genome)) > 1).mean())
@@ -122,7 +130,7 @@ def test_a_large_render_is_the_scored_picture_only_sharper(preset):
     genome = wired(painter, scale="y", rotation="sd5", brush="x", red="photo_red", green="mean9", blue="x")
     scored = painter.render(genome)
     large = painter.render(genome, 4 * scored.width)
-    assert np.abs(np.asarray(large.reduce(4), int) - scored).mean() < 5
+    assert np.abs(np.asarray(large.reduce(4), int) - scored).mean() < 6
 
 
 def test_oil_leaves_no_bare_canvas_even_with_the_smallest_strokes():

@@ -70,7 +70,7 @@ def test_each_setting_has_a_control_that_reaches_the_painting(page, tmp_path):
         press(page, "#settings-section summary")
         expect(page.locator("#settings label")).to_have_count(len(SETTINGS))
         page.select_option("#preset", "ink")
-        expect(page.locator("[name=strokes]")).to_have_attribute("placeholder", "2300")
+        expect(page.locator("[name=strokes]")).to_have_attribute("placeholder", "4500")
         page.fill("[name=size]", "5")
         page.click("#sample")
         expect(page.get_by_role("alert")).to_contain_text("size is 5; give a whole number from 8")

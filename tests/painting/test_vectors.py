@@ -1,0 +1,58 @@
+import io
+import re
+from xml.etree import ElementTree
+
+import numpy as np
+import pytest
+import resvg_py
+from PIL import Image
+from skimage import color
+
+import deap_cgp_npr as cgp
+from deap_cgp_npr.painting.vectors import in_travel_order
+
+
+def drawn(svg):
+    return Image.open(io.BytesIO(bytes(resvg_py.svg_to_bytes(svg_string=svg, background="white")))).convert(
+        "RGB"
+    )
+
+
+def small(picture):
+    return color.rgb2lab(np.asarray(picture.resize((250, 167), Image.Resampling.LANCZOS)))
+
+
+@pytest.mark.parametrize("name", ["oil", "swirls", "watercolor", "ink"])
+def test_an_outside_renderer_draws_the_painting(name):
+    style = cgp.Style.load(name)
+    svg = style.svg(cgp.sample_photo(), 1500)
+    assert {each.tag.split("}")[1] for each in ElementTree.fromstring(svg)} == {"rect", "path"}
+    assert len(svg) < 10e6
+    assert np.linalg.norm(small(drawn(svg)) - small(style.paint(cgp.sample_photo(), 1500)), axis=2).mean() < 5
+
+
+@pytest.mark.parametrize("name", ["oil", "ink", "watercolor"])
+def test_one_pen_draws_the_photo_on_the_page_by_a_short_route(name):
+    svg = cgp.Style.load(name).svg(cgp.sample_photo(), 1000, pen=True)
+    (group,) = ElementTree.fromstring(svg)
+    assert (group.get("fill"), {tuple(each.attrib) for each in group}) == ("none", {("d",)})
+    lines = [np.array(re.findall(r"-?\d+", each.get("d")), float).view(complex).cumsum() for each in group]
+    points = np.concatenate(lines).view(float).reshape(-1, 2)
+    assert points.min() >= 0
+    assert (points <= (8000, 5333)).all()
+    starts, ends = (np.array([line[end] for line in lines]) for end in (0, -1))
+    shuffled = np.random.default_rng(0).permutation(starts)
+    assert np.abs(starts[1:] - ends[:-1]).sum() < np.abs(shuffled - ends).sum() / 15
+    tones = [
+        np.asarray(each.convert("L").resize((30, 20))).ravel()
+        for each in (drawn(svg), Image.open(cgp.sample_photo()))
+    ]
+    assert np.corrcoef(tones)[0, 1] > 0.45
+
+
+def test_the_route_holds_every_line_once():
+    lines = list(np.random.default_rng(0).uniform(0, 100, (300, 6)).view(complex))
+    for some in (lines, lines[:1], []):
+        assert sorted(sorted(map(abs, each)) for each in in_travel_order(some)) == sorted(
+            sorted(map(abs, each)) for each in some
+        )
