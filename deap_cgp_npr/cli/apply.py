@@ -60,20 +60,15 @@ _TIME_LAPSE_FORMAT = click.Choice(["gif", "mp4", "webp", "png"], case_sensitive=
 @click.option("--stroke-list", is_flag=True, help="Also write NAME.strokes.json.")
 @options.backend
 def apply(style: Path, sources: tuple[Path, ...], output: str, changes: dict[str, Any], **given: Any) -> None:
-    """Paint photos, clips, or folders of them, at any size.
+    """Paint photos, folders of them, or clips, at any size.
 
     STYLE is a style file, or a name from `cgp-npr styles`. An animation or a video gives a film.
     """
-    from ..imaging.clips import VIDEO_SUFFIXES
     from ..imaging.files import pictures_in
     from ..painting.style import Style
     from .orders import Order, destinations
 
-    photos = [
-        each
-        for source in sources
-        for each in (pictures_in(source, VIDEO_SUFFIXES) if source.is_dir() else [source])
-    ]
+    photos = [each for source in sources for each in (pictures_in(source) if source.is_dir() else [source])]
     if not photos:
         raise InputError(f"{sources[0]} holds no pictures")
     for name in changes:

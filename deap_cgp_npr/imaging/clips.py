@@ -14,7 +14,7 @@ from PIL import Image, ImageSequence
 from ..errors import InputError
 from .files import Pixels, fitted, read_image
 
-VIDEO_SUFFIXES = (".mp4", ".mov", ".m4v", ".mkv", ".webm", ".avi")
+_VIDEO_SUFFIXES = (".mp4", ".mov", ".m4v", ".mkv", ".webm", ".avi")
 # Other formats hold pages, layers or depth maps.
 _ANIMATIONS = ["GIF", "PNG", "WEBP", "AVIF"]
 # As browsers play a frame that states no time.
@@ -29,7 +29,7 @@ def video_library(name: object) -> Any:
 
 
 def is_video(path: Path) -> bool:
-    return path.suffix.lower() in VIDEO_SUFFIXES
+    return path.suffix.lower() in _VIDEO_SUFFIXES
 
 
 @contextlib.contextmanager

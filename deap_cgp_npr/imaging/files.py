@@ -7,7 +7,6 @@ import io
 import os
 import struct
 import warnings
-from collections.abc import Collection
 from pathlib import Path
 from typing import Any, TypeAlias
 
@@ -161,14 +160,12 @@ def load_picture(picture: Picture) -> Image.Image:
     )
 
 
-def pictures_in(folder: Path, also: Collection[str] = ()) -> list[Path]:
+def pictures_in(folder: Path) -> list[Path]:
     """Return the folder's pictures by name, passing over hidden files and those of other kinds."""
     return [
         path
         for path in sorted(folder.iterdir())
-        if path.suffix.lower() in {*_PICTURE_SUFFIXES, *also}
-        and not path.name.startswith(".")
-        and path.is_file()
+        if path.suffix.lower() in _PICTURE_SUFFIXES and not path.name.startswith(".") and path.is_file()
     ]
 
 

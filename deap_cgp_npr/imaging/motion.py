@@ -112,6 +112,20 @@ def _camera(shift: Shift, sureness: Planes) -> Shift:
     return (pan + zoom * (abs(zoom) > 4 * _STILL) * where).astype(np.complex64)
 
 
+def _steadied(new: Planes, old: Planes, camera: Shift) -> Shift:
+    """Correct the pan over the whole frame at once. Small windows fall short, and that adds up."""
+    slopes = np.array(np.gradient(new)[::-1])
+    for _ in range(2 if camera.any() else 0):
+        error = new - moved(old[None], camera)[0]
+        trusted = slopes * (~leaves(camera) / (1 + np.square(error / np.float32(0.03))))
+        x, y = np.linalg.solve(
+            np.einsum("aij,bij->ab", trusted, slopes) + 1e-6 * np.eye(2),
+            np.einsum("aij,ij->a", trusted, error),
+        )
+        camera = camera + np.complex64(complex(x * camera.real.any(), y * camera.imag.any()))
+    return camera
+
+
 def shift_between(new: list[Planes], old: list[Planes]) -> Shift:
     """Return where each pixel of the new frame was in the old, given their pyramids."""
     shift = np.zeros(new[0].shape, np.complex64)
@@ -124,7 +138,7 @@ def shift_between(new: list[Planes], old: list[Planes]) -> Shift:
             _doubled(shift, now.shape) if level else shift,
             1 if now is new[-1] else 2 + (now.size < 10_000),
         )
-    camera = _camera(shift, sureness)
+    camera = _steadied(new[-1], old[-1], _camera(shift, sureness))
     # A pixel goes with the camera unless its own shift is clearly better.
     own, shared = (_pooled(np.abs(new[-1] - moved(old[-1][None], each)[0])) for each in (shift, camera))
     return np.where((1.6 * own + 0.006 < shared) & ~leaves(camera), shift, camera)

@@ -49,7 +49,7 @@ def test_an_svg_has_its_size_on_paper_and_may_be_made_again(tmp_path):
 
 def test_clips_in_a_folder_become_films_of_their_own_kind(tmp_path):
     for _ in range(2):
-        assert "4/4" in run("apply", "oil", ".", "-o", "out", "--output-size", 101, *QUICK)
+        assert "4/4" in run("apply", "oil", ".", "clip.mp4", "-o", "out", "--output-size", 101, *QUICK)
     assert sorted(each.name for each in (tmp_path / "out").iterdir()) == ["clip.gif", "clip.mp4", "photo.png"]
     assert [len(Clip(tmp_path / "out" / name).durations) for name in ("clip.gif", "clip.mp4")] == [4, 4]
 
