@@ -31,7 +31,7 @@ from .rendering import Rendering, check_output_size
 if TYPE_CHECKING:
     from .style import Style
 
-_KEY_EVERY = 20
+_KEY_EVERY = 25
 # Paint is stale where the scene differs this much from what it shows, or where it is stretched this much.
 _CHANGE, _STRAIN = 0.055, 0.3
 # In a medium that cannot be painted over, a new key is made if this share of a frame would need it.
@@ -41,8 +41,8 @@ _LEAST_REPAINTED = 0.001
 class _Frame(NamedTuple):
     pixels: Pixels
     colors: Planes  # at the working size
-    to_previous: Shift
     number: int
+    to_previous: Any = None  # a shift
 
 
 class _Paint(NamedTuple):
@@ -74,6 +74,12 @@ class _Key:
     @functools.cached_property
     def mender(self) -> Mender:
         return Mender(self.easel, self.film.style.program, self.film.size)
+
+
+def _with_motion(before: _Frame, frames: list[_Frame]) -> list[_Frame]:
+    pairs = list(itertools.pairwise(motion.pyramid(each.colors) for each in (before, *frames)))
+    shifts = spread_map(lambda pair: motion.shift_between(pair[1], pair[0]), pairs, 0.01)
+    return [frame._replace(to_previous=shift) for frame, shift in zip(frames, shifts, strict=True)]
 
 
 def _strain(shift: Shift) -> Planes:
@@ -112,7 +118,6 @@ class _Film:
         self.ragged = noise(self.working[::-1], 2 * self.reach, np.random.RandomState(style.seed))
 
     def _frames(self) -> Iterator[_Frame]:
-        before = None
         for number, pixels in enumerate(self.clip.frames()):
             image = Image.fromarray(stretched(pixels, *self.levels))
             small = image.resize(self.working, Image.Resampling.BILINEAR, reducing_gap=1.5)
@@ -120,9 +125,7 @@ class _Film:
             # Few frames become keys but those that are meant to, so the rest are held small.
             if number % _KEY_EVERY and max(image.size) >= 2 * FINE_SIZE:
                 image = image.reduce(max(image.size) // FINE_SIZE)
-            pyramid = motion.pyramid(colors)
-            yield _Frame(np.asarray(image), colors, motion.shift_between(pyramid, before or pyramid), number)
-            before = pyramid
+            yield _Frame(np.asarray(image), colors, number)
 
     def _around(self, where: NDArray[np.bool_], reach: int) -> Planes:
         """Return 1 on and near it, since strokes overrun the things that they show, with a ragged edge."""
@@ -201,15 +204,18 @@ class _Film:
 
         # The next stretch is read, and its key painted, while this one is put together.
         with ThreadPoolExecutor(1) as ahead:
-            coming, paint = ahead.submit(next_stretch, first.frame), first.paint
+            before = first.frame
+            coming, paint = ahead.submit(next_stretch, before), first.paint
             yield paint.picture
             while found := coming.result():
-                coming = ahead.submit(next_stretch, found[0][-1])
-                for each in self._between(paint, *found):
+                stretch, key = found
+                coming = ahead.submit(next_stretch, key.frame)
+                for each in self._between(paint, _with_motion(before, stretch), key):
                     if isinstance(each, _Paint):
                         paint = each
                     else:
                         yield each
+                before = key.frame
 
 
 def painted_frames(

@@ -27,7 +27,7 @@ def film(tmp_path, name, frames, suffix=".png"):
 
 
 @pytest.mark.parametrize(
-    ("name", "suffix", "count"), [("oil", ".gif", 25), ("oil", ".webp", 6), ("watercolor", ".png", 4)]
+    ("name", "suffix", "count"), [("oil", ".gif", 28), ("oil", ".webp", 6), ("watercolor", ".png", 4)]
 )
 def test_paint_stays_put_far_from_what_moves_and_shows_it_where_it_is(tmp_path, name, suffix, count):
     painted = film(tmp_path, name, list(map(ball, range(count))), suffix)
@@ -42,12 +42,12 @@ def test_paint_stays_put_far_from_what_moves_and_shows_it_where_it_is(tmp_path, 
 
 
 def test_paint_travels_with_a_pan(tmp_path):
-    painted = film(tmp_path, "oil", [SCENE.crop((2 * n, 80, 2 * n + 360, 320)) for n in range(26)])
-    assert np.abs(painted[-1][:, :230] - painted[0][:, 50:280]).mean() < 1
+    painted = film(tmp_path, "oil", [SCENE.crop((2 * n, 80, 2 * n + 360, 320)) for n in range(29)])
+    assert np.abs(painted[-1][:, :230] - painted[0][:, 56:286]).mean() < 1
     for earlier, later in itertools.pairwise(painted):
         assert np.abs(later[:, 20:280] - earlier[:, 22:282]).mean() < 0.2 * np.abs(later - earlier).mean()
     # What has come into view is painted too.
-    assert np.abs(painted[-1][:, -40:] - np.asarray(SCENE)[80:320, 370:410]).mean() < 16
+    assert np.abs(painted[-1][:, -40:] - np.asarray(SCENE)[80:320, 376:416]).mean() < 16
 
 
 def test_a_cut_leaves_nothing_of_the_shot_before(tmp_path):
