@@ -31,7 +31,7 @@ def test_an_archive_of_paintings_is_the_same_on_workers(tmp_path):
         import random
         from deap import base, creator
 
-        creator.create("Fitness", base.Fitness, weights=(-1, -1, -1))
+        creator.create("Fitness", base.Fitness, weights=(-1, -1))
         creator.create("Individual", cgp.Genome, fitness=creator.Fitness)
 
         if __name__ == "__main__":
