@@ -82,7 +82,7 @@ def test_each_setting_has_a_control_that_reaches_the_painting(page, tmp_path):
         with page.expect_download() as download:
             page.click("#file")
         found = cgp.Style.load(download.value.path()).settings
-        assert (found.size, found.canvas, found.paint, found.strokes) == (64, "#ffc0cb", "blend", 2300)
+        assert (found.size, found.canvas, found.paint, found.strokes) == (64, "#ffc0cb", "blend", 4500)
         page.goto("about:blank")
 
 
