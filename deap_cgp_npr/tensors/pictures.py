@@ -10,6 +10,8 @@ from ..errors import check_whole
 from ..imaging.files import Pixels
 from ..imaging.oklab import from_oklab, to_oklab
 from ..language.language import Language
+from ..primitives.meaning import meanings_of
+from ..primitives.probes import Habit
 from ..programs.program import Program
 from .domain import MAX_POINTS, Domain
 from .rewrite import PIXELS
@@ -46,6 +48,8 @@ class Pictures:
         self.shape, self.samples, self.ramp = shape, samples, _ramp(paints) if paints else None
         grid = (shape[0] * samples, shape[1] * samples, *shape[2:])
         self.domain = Domain(language, grid, limits, backend, MAX_POINTS * samples**2)
+        # A primitive that reads the whole grid gives other values on a part of its rows.
+        self.all_rows = any(meaning.habit is Habit.WHOLE for meaning in meanings_of(language))
 
     def _points(self, packing: list[Program], at: int | None, rows: slice) -> Image.Image:
         points = self.domain.evaluator(at=at, rows=rows).pictures(packing)[0]
@@ -55,7 +59,7 @@ class Pictures:
         """Return the colour for each grey. One table serves all frames, or they would flicker."""
         if self.ramp is None:
             return None
-        rows = slice(0, None, math.ceil(self.domain.shape[0] / 64))
+        rows = slice(0, None, 1 if self.all_rows else math.ceil(self.domain.shape[0] / 64))
         greys = [self._points(packing, at, rows).convert("L") for at in frames[:: math.ceil(len(frames) / 8)]]
         low, high = np.percentile(np.array(greys), [0.5, 99.5])
         return self.ramp[np.rint(np.interp(range(256), (low - 0.5, high + 0.5), (0, 255))).astype(int)]
@@ -64,7 +68,8 @@ class Pictures:
         """Yield the one picture, or one for each frame."""
         packing, (height, width) = self.domain.all_pointwise([program], 3, PIXELS), self.shape[:2]
         frames: Sequence[int | None] = range(self.shape[2]) if self.shape[2:] else [None]
-        palette, step = self._palette(packing, frames), max(1, _BAND_POINTS // (width * self.samples**2))
+        palette = self._palette(packing, frames)
+        step = height if self.all_rows else max(1, _BAND_POINTS // (width * self.samples**2))
         for at in frames:
             picture = Image.new("RGB", (width, height))
             for top in range(0, height, step):

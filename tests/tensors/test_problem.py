@@ -106,3 +106,18 @@ def test_a_target_keeps_its_values_whatever_happens_to_the_array():
         problem = cgp.TensorProblem(pset, given)
         given[:] = 0
         assert problem(constant) == pickle.loads(pickle.dumps(problem))(constant) == (error,)
+
+
+def centred(values):
+    return values - np.mean(values)
+
+
+def test_a_primitive_that_reads_the_whole_grid_is_not_drawn_in_bands(monkeypatch):
+    pset = cgp.primitive_set("tensor", only=["add"])
+    pset.addPrimitive(centred, 1)
+    tree = gp.PrimitiveTree.from_string("centred(add(x, y))", pset)
+    problem = cgp.TensorProblem(pset, np.zeros(SHAPE))
+    whole = np.asarray(problem.render(tree))
+    monkeypatch.setattr("deap_cgp_npr.tensors.pictures._BAND_POINTS", 600)
+    assert np.ptp(whole) > 100
+    assert np.array_equal(problem.render(tree), whole)
