@@ -12,7 +12,7 @@ _HOMES = {
     "backends.threads": "set_threads",
     "cgp.grid": "Grid",
     "cgp.genome": "Genome initGenome",
-    "cgp.variation": "cxNodes cxOutputs cxAlong mutActive mutConstants mutOutputs mutPoint",
+    "cgp.variation": "cxNodes cxOutputs cxAlong mutActive mutConstants mutOutputs mutPoint mutReorder",
     "cgp.reading": "formulas graph to_function to_tree",
     "evolution.ranks": "selSumOfRanks selTournamentSumOfRanks sum_of_ranks",
     "evolution.checkpoint": "Checkpoint",

@@ -58,6 +58,11 @@ class Regression(Problem):
         self._evaluator = _evaluator(self.language, points, backend, METRICS[metric].loss, list(wanted))
         self._spreads = list(map(variance, wanted)) if metric == "r2" else []
 
+    @property
+    def plain_evaluator(self) -> Evaluator | None:
+        """The evaluator, if a fitness is only the metric of its outputs. The compiled loop needs that."""
+        return self._evaluator
+
     def score(self, programs: Sequence[Program]) -> list[Fitness]:
         metric = METRICS[self.metric]
         values = metric_values(self._evaluator, programs, self.outputs, metric, self._spreads)
