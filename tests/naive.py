@@ -32,6 +32,10 @@ ARITHMETIC = {
     "exp": np.exp,
     "log": lambda a: np.log(np.abs(a), out=np.zeros_like(a), where=a != 0),
     "sqrt": lambda a: np.abs(a) ** 0.5,
+    "square": lambda a: a**2,
+    "pow": lambda a, b: np.abs(a) ** b,
+    "tanh": np.tanh,
+    "aq": lambda a, b: a / (1 + b**2) ** 0.5,
 }
 BOOLEAN = {
     "and_": np.logical_and,
@@ -39,6 +43,7 @@ BOOLEAN = {
     "nand": lambda a, b: ~np.logical_and(a, b),
     "nor": lambda a, b: ~np.logical_or(a, b),
     "xor": np.logical_xor,
+    "xnor": lambda a, b: ~np.logical_xor(a, b),
     "not_": np.logical_not,
 }
 PAINTING = {name: ARITHMETIC[name] for name in "add sub mul div neg abs min max sin cos".split()} | {  # noqa: SIM905

@@ -191,6 +191,7 @@ FUNCTIONS |= {
     np.fmax: lambda a, b: where((a > b) | np.isnan(b), a, b),
     np.remainder: _remainder,
     np.floor_divide: _floor_divide,
+    np.float_power: _power,
     np.exp2: _exp2,
     np.expm1: _expm1,
     np.log2: _log2,

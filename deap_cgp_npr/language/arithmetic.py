@@ -61,6 +61,22 @@ def root(a: Value) -> Value:
     return np.sqrt(abs(a))
 
 
+def square(a: Value) -> Value:
+    return a * a
+
+
+def power(a: Value, b: Value) -> Value:
+    return np.float_power(abs(a), b).astype(a.dtype)
+
+
+def hyperbolic_tangent(a: Value) -> Value:
+    return np.tanh(a)
+
+
+def analytic_quotient(a: Value, b: Value) -> Value:
+    return a / np.sqrt(1 + b * b)
+
+
 PRIMITIVES: Table = {
     "add": add,
     "sub": subtract,
@@ -77,3 +93,4 @@ PRIMITIVES: Table = {
     "log": logarithm,
     "sqrt": root,
 }
+ON_REQUEST: Table = {"square": square, "pow": power, "tanh": hyperbolic_tangent, "aq": analytic_quotient}

@@ -23,6 +23,10 @@ def just_one(a: Value, b: Value) -> Value:
     return ((a != 0) ^ (b != 0)).astype(a.dtype)
 
 
+def alike(a: Value, b: Value) -> Value:
+    return 1 - just_one(a, b)
+
+
 def opposite(a: Value) -> Value:
     return (a == 0).astype(a.dtype)
 
@@ -35,3 +39,4 @@ PRIMITIVES: Table = {
     "xor": just_one,
     "not_": opposite,
 }
+ON_REQUEST: Table = {"xnor": alike}

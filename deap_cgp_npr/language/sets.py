@@ -17,6 +17,8 @@ LANGUAGES = {
     "painting": painting.PRIMITIVES,
     "tensor": tensor.PRIMITIVES,
 }
+# A set has these only if `only` names them, so that a seed or a checkpoint goes on giving the same run.
+ON_REQUEST = {"arithmetic": arithmetic.ON_REQUEST, "boolean": boolean.ON_REQUEST}
 _USUAL_INPUTS = {"painting": painting.TERMINALS, "tensor": ("x", "y")}
 
 
@@ -29,16 +31,18 @@ def primitive_set(
     """Return a `gp.PrimitiveSet` of `"arithmetic"`, `"boolean"`, `"painting"` or `"tensor"` primitives.
 
     `inputs` gives the arguments' names, or their number for `x0`, `x1`, …; painting has its own,
-    and tensor defaults to `x` and `y`. `only` keeps just the named primitives. `dialect` is for
-    the tensor language: `"thesis"`, `"dev"` or `"pytorch"`.
+    and tensor defaults to `x` and `y`. `only` gives just the named primitives, and is the way to get
+    `square`, `pow`, `tanh`, `aq` and `xnor`. `dialect` is for the
+    tensor language: `"thesis"`, `"dev"` or `"pytorch"`.
     """
     check_choice("language", language, LANGUAGES)
     check_choice("dialect", dialect, tensor.DIALECTS if language == "tensor" else ["thesis"])
     names = _input_names(_USUAL_INPUTS.get(language) if inputs is None else inputs)
     changes, has_warp, output_range = tensor.DIALECTS[dialect]
+    requested = {} if only is None else ON_REQUEST.get(language, {})
     table: dict[str, tuple[Any, int]] = {
         name: (Builtin(function), Builtin(function).arity)
-        for name, function in (LANGUAGES[language] | changes).items()
+        for name, function in (LANGUAGES[language] | changes | requested).items()
     }
     if language == "tensor" and has_warp:
         table["warp"] = tensor.WARP, 1 + len(names)

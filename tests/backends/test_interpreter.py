@@ -10,6 +10,7 @@ from deap import gp
 from support import EDGE_VALUES, arithmetic, genomes, points, tree, trees
 
 import deap_cgp_npr as cgp
+from deap_cgp_npr.language.sets import LANGUAGES, ON_REQUEST
 
 
 @pytest.mark.parametrize(
@@ -22,8 +23,8 @@ import deap_cgp_npr as cgp
     ],
 )
 def test_every_primitive_matches_numpy_at_the_edges(language, dtype):
-    pset = cgp.primitive_set(language, list("abcd"))
-    assert {each.name for each in pset.primitives[object]} == set(naive.TABLES[language])
+    pset = cgp.primitive_set(language, list("abcd"), only=naive.TABLES[language])
+    assert {*LANGUAGES[language], *ON_REQUEST.get(language, ())} == set(naive.TABLES[language])
     X = np.concatenate([list(itertools.product(EDGE_VALUES, repeat=4)), points(5000, 4)]).astype(dtype)
     for primitive in pset.primitives[object]:
         call = tree(f"{primitive.name}({', '.join('abcd'[: primitive.arity])})", pset)
@@ -31,7 +32,8 @@ def test_every_primitive_matches_numpy_at_the_edges(language, dtype):
             expected = naive.TABLES[language][primitive.name](*X.T[: primitive.arity]).astype(dtype)
         for ours in (cgp.evaluate([call], pset, X, "cpu")[0, :, 0], gp.compile(call, pset)(*X.T)):
             assert ours.dtype == dtype
-            tolerance = 8 * np.finfo(dtype).eps
+            # A power's error grows with the logarithm of its result.
+            tolerance = (200 if primitive.name == "pow" else 8) * np.finfo(dtype).eps
             np.testing.assert_allclose(ours, expected, tolerance, tolerance, err_msg=primitive.name)
 
 
