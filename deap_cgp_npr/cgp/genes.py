@@ -5,10 +5,11 @@ from typing import TypeAlias
 import numpy as np
 from numpy.typing import NDArray
 
-from ..compiling.cache import kernel
+from ..compiling.cache import kernel, lean_kernel
 from ..programs.program import Ints, canonical, write_constant
 
 Genes: TypeAlias = NDArray[np.float64]
+Mask: TypeAlias = NDArray[np.bool_]
 
 
 @kernel
@@ -58,8 +59,10 @@ def lower(
     return canonical(graph, outputs, arities)
 
 
-@kernel
-def active_genes(
+@lean_kernel
+def mark_active(
+    active: Mask,
+    reached: Mask,
     genes: Genes,
     terminals: int,
     terminal_rows: Ints,
@@ -67,11 +70,11 @@ def active_genes(
     node_genes: int,
     outputs: int,
     arities: Ints,
-) -> NDArray[np.bool_]:
-    """Return which genes reach an output. An invalid gene leads nowhere."""
+) -> None:
+    """Set which genes, and which addresses, reach an output. An invalid gene leads nowhere."""
     first_constant = nodes * node_genes + outputs
-    active = np.zeros(len(genes), np.bool_)
-    reached = np.zeros(terminals + nodes, np.bool_)
+    active[:] = False
+    reached[:] = False
     first_offset = first_constant + terminals - len(terminal_rows)
     active[first_offset:] = True
     for output, gene in enumerate(range(nodes * node_genes, first_constant)):
@@ -81,8 +84,10 @@ def active_genes(
             reached[int(genes[gene])] = True
     for node in range(nodes - 1, -1, -1):
         first = node * node_genes
-        active[first] = reached[terminals + node]
-        if active[first] and 0 <= genes[first] < len(arities):
+        if not reached[terminals + node]:
+            continue
+        active[first] = True
+        if 0 <= genes[first] < len(arities):
             for gene in range(first + 1, first + 1 + arities[int(genes[first])]):
                 active[gene] = True
                 if 0 <= genes[gene] < len(reached):
@@ -92,7 +97,29 @@ def active_genes(
             reached[terminal_rows[terminal, 1] : terminal_rows[terminal, 3] + 1] = True
     for gene in range(first_constant, first_offset):
         active[gene] = reached[terminals - first_offset + gene]
+
+
+@kernel
+def active_genes(
+    genes: Genes,
+    terminals: int,
+    terminal_rows: Ints,
+    nodes: int,
+    node_genes: int,
+    outputs: int,
+    arities: Ints,
+) -> Mask:
+    active, reached = np.empty(len(genes), np.bool_), np.empty(terminals + nodes, np.bool_)
+    mark_active(active, reached, genes, terminals, terminal_rows, nodes, node_genes, outputs, arities)
     return active
+
+
+@lean_kernel
+def agree(genes: Genes, other: Genes, where: Mask) -> bool:
+    differs = False
+    for gene in range(len(genes)):
+        differs |= where[gene] & (genes[gene] != other[gene])
+    return not differs
 
 
 @kernel
@@ -106,15 +133,13 @@ def agree_where_active(
     outputs: int,
     arities: Ints,
 ) -> bool:
-    active = active_genes(genes, terminals, terminal_rows, nodes, node_genes, outputs, arities)
-    differences = 0
-    for gene in range(len(genes)):
-        differences += active[gene] & (genes[gene] != other[gene])
-    return differences == 0
+    return agree(
+        genes, other, active_genes(genes, terminals, terminal_rows, nodes, node_genes, outputs, arities)
+    )
 
 
 @kernel
-def _uniform(seed: int, index: int) -> float:
+def uniform(seed: int, index: int) -> float:
     """Return number `index` of the SplitMix64 stream of that seed, in 0..1."""
     bits = np.uint64(seed) + np.uint64(index + 1) * np.uint64(0x9E3779B97F4A7C15)
     bits = (bits ^ (bits >> np.uint64(30))) * np.uint64(0xBF58476D1CE4E5B9)
@@ -130,21 +155,41 @@ def _address(choice: int, skipped: int, terminals: int) -> int:
 @kernel
 def draw_all(genes: Genes, choices: Ints, terminals: int, seed: int) -> None:
     for gene in range(len(choices)):
-        genes[gene] = _address(int(_uniform(seed, gene) * choices[gene, 0]), choices[gene, 1], terminals)
+        genes[gene] = _address(int(uniform(seed, gene) * choices[gene, 0]), choices[gene, 1], terminals)
 
 
-@kernel
-def change(genes: Genes, gene: int, choices: Ints, terminals: int, uniform: float) -> None:
+@lean_kernel
+def change(genes: Genes, gene: int, choices: Ints, terminals: int, chance: float) -> None:
     """Give the gene another of its values, chosen evenly by a number in 0..1."""
     count, skipped = choices[gene, 0], choices[gene, 1]
     if count > 1:
-        choice = int(uniform * (count - 1))
+        choice = int(chance * (count - 1))
         choice += _address(choice, skipped, terminals) >= genes[gene]
         genes[gene] = _address(choice, skipped, terminals)
 
 
-@kernel
+@lean_kernel
 def change_some(genes: Genes, choices: Ints, terminals: int, probability: float, seed: int) -> None:
     for gene in range(len(choices)):
-        if _uniform(seed, 2 * gene) < probability:
-            change(genes, gene, choices, terminals, _uniform(seed, 2 * gene + 1))
+        if uniform(seed, 2 * gene) < probability:
+            change(genes, gene, choices, terminals, uniform(seed, 2 * gene + 1))
+
+
+@lean_kernel
+def change_until_active(genes: Genes, active: Mask, choices: Ints, terminals: int, seed: int) -> int:
+    """Change random genes, and return the first that was active, or else is a constant, still unchanged."""
+    draws = 0
+    while True:
+        gene = int(uniform(seed, draws) * len(genes))
+        if gene >= len(choices):
+            return gene
+        change(genes, gene, choices, terminals, uniform(seed, draws + 1))
+        if active[gene] and choices[gene, 0] > 1:
+            return gene
+        draws += 2
+
+
+@lean_kernel
+def swap(genes: Genes, other: Genes, first: int, last: int) -> None:
+    for gene in range(first, last):
+        genes[gene], other[gene] = other[gene], genes[gene]

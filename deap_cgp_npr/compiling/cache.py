@@ -131,8 +131,12 @@ class DiskCache(NullCache):
 
 def kernel(function: Kernel, nogil: bool = True, **options: Any) -> Kernel:
     """Compile for the CPU on first use, without the GIL, and keep the result on disk."""
-    return DiskCache(function).attach(numba.njit(nogil=nogil, error_model="numpy", **options)(function))
+    # Left unsaid, `_nrt` would follow whichever kernel happened to call this one first.
+    options = {"nogil": nogil, "error_model": "numpy", "_nrt": True} | options
+    return DiskCache(function).attach(numba.njit(**options)(function))
 
 
 # For work of a few microseconds, less than it takes to get the GIL back from other threads.
 brief_kernel = functools.partial(kernel, nogil=False)
+# For one that makes no arrays. Without Numba's runtime, passing an array costs no atomic reference count.
+lean_kernel = functools.partial(kernel, _nrt=False)

@@ -33,6 +33,7 @@ def random_grid():
         lambda a, b: (a, b),
         lambda a, b: cgp.mutPoint(a, random.random()),
         lambda a, b: cgp.mutActive(a),
+        lambda a, b: cgp.mutReorder(a),
         lambda a, b: cgp.mutConstants(a, 0.1, 0.5),
         cgp.cxNodes,
         tools.cxOnePoint,
@@ -77,6 +78,41 @@ def test_active_mutation_changes_exactly_one_active_gene():
         (child,) = cgp.mutActive(copy.deepcopy(parent))
         assert (child.genes != parent.genes)[parent.active_genes()].sum() == 1
         assert not child.same_active_graph(parent)
+
+
+def test_active_mutation_ends_where_no_active_gene_can_change():
+    grid = cgp.Grid(cgp.primitive_set("arithmetic", 1), columns=1, scaled=True, constant_range=(0, 0))
+    (genome,) = genomes(grid, 1)
+    assert str(cgp.mutActive(copy.deepcopy(genome))[0]) == str(genome)
+
+
+def test_reordering_keeps_the_formulas_and_every_node():
+    for _ in range(300):
+        (parent,) = genomes(grid := random_grid(), 1)
+        (child,) = cgp.mutReorder(copy.deepcopy(parent))
+        assert child.program() == parent.program()
+        functions = slice(0, grid.first_output, grid.node_genes)
+        assert sorted(child[functions]) == sorted(parent[functions])
+
+
+@pytest.mark.parametrize(
+    "shape", [{"columns": 60}, {"columns": 60, "levels_back": 12}, {"columns": 6, "rows": 10}]
+)
+def test_reordering_moves_active_nodes_on_any_grid(shape):
+    parents = [
+        each for each in genomes(cgp.Grid(arithmetic(), 3, **shape), 40) if len(each.active_nodes()) > 3
+    ]
+    children = [cgp.mutReorder(copy.deepcopy(each))[0] for each in parents]
+    moved = [set(a.active_nodes()) != set(b.active_nodes()) for a, b in zip(parents, children, strict=True)]
+    assert np.mean(moved) > 0.9
+
+
+def test_reordering_gives_independent_nodes_every_order_evenly():
+    grid = cgp.Grid(cgp.primitive_set("boolean", 1), columns=3)
+    parent = cgp.Genome([0, 0, 0, 1, 0, 0, 2, 0, 0, 1], grid)
+    counts = Counter(tuple(cgp.mutReorder(copy.deepcopy(parent))[0][:9:3]) for _ in range(1200))
+    assert len(counts) == 6
+    assert stats.chisquare(list(counts.values())).pvalue > 1e-4
 
 
 def test_inactive_genes_do_not_reach_the_program():
@@ -124,6 +160,8 @@ def test_other_mistakes_are_named():
     genome[1] = 500
     with pytest.raises(cgp.InputError, match="gene 1 is 500"):
         genome.program()
+    with pytest.raises(cgp.InputError, match="gene 1 is 500"):
+        cgp.mutReorder(genome)
 
 
 def test_a_scaled_output_is_its_offset_plus_its_gain_times_its_node():
