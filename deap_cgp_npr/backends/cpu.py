@@ -8,6 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ..compiling.cache import Kernel, kernel, named
+from ..compiling.calls import address_of, signature_of
 from ..compiling.target import CPU
 from ..language.language import Language
 from ..programs.merge import merge
@@ -73,6 +74,12 @@ class CpuData:
         self.language, self.data, self.chunks = language, data, -(-data.rows // CHUNK)
         self.kernel = _kernel(instructions, loss, data.columns.dtype)
         self.pair_opcodes = fused_instructions(instructions)[1]
+
+    def address(self) -> int:
+        """Return the kernel's, for `call_kernel` to give it the arguments that `run` does."""
+        code, starts, real = np.empty((0, 0), np.int32), np.empty(0, np.int32), self.data.columns.dtype
+        arguments = 0, 0, code, starts, np.empty((0, 0), real), starts, *self.data, 1.0, np.empty((0, 0, 0))
+        return address_of(self.kernel, signature_of(*arguments))
 
     def run(self, code: Code, results: NDArray[Any], seconds: float, scale: float = 1.0) -> None:
         spread(

@@ -16,7 +16,9 @@ from ..programs.program import REGISTER, Program, as_table, table_width
 from .choice import Cost, check_backend, on_best_backend
 from .chunks import CHUNK, PARTIAL_SUMS, Data, Loss
 from .cpu import CpuData, aligned
+from .gates import are_bits, gates_of
 from .instructions import instructions_of, is_unsure, may_be_unsure
+from .packed import PackedData
 from .python import PythonData
 
 _SECONDS_PER_NODE, _SECONDS_PER_BYTE = 5e-11, 2e-10
@@ -70,7 +72,7 @@ class Evaluator:
         self._data = Data(columns, goals, self.rows)
         self._instructions = instructions_of(language, Kinds(self.kinds))
         self._in_python = np.array([each is None for each in self._instructions] + [False] * -REGISTER)
-        self._has_python, self._may_be_unsure = self._in_python.any(), may_be_unsure(self._instructions)
+        self.has_python, self._may_be_unsure = self._in_python.any(), may_be_unsure(self._instructions)
         self._devices: dict[bool, Any] = {}
 
     def _device(self, on_card: bool) -> Any:
@@ -80,6 +82,28 @@ class Evaluator:
                 from .cuda import CudaData as holder
             self._devices[on_card] = holder(self.language, self._instructions, self.loss, self._data)
         return self._devices[on_card]
+
+    @property
+    def on_cpu(self) -> CpuData:
+        return self._device(False)
+
+    @functools.cached_property
+    def packed(self) -> PackedData | None:
+        """The data as a truth table, if all is bits and gates, and a sum of the loss is a count."""
+        if self.backend == "cuda" or not self.wanted.size or self._cost_of_a_wrong_bit(1.0) != 1:
+            return None
+        if not all(map(are_bits, (*self.wanted, *self.inputs))):
+            return None
+        gates = gates_of(self.language, Kinds(self.kinds), self.inputs.dtype)
+        return None if gates is None else PackedData(self.language, gates, self.inputs, self.wanted)
+
+    @np.errstate(all="ignore")
+    def _cost_of_a_wrong_bit(self, scale: float) -> float | None:
+        """Return the loss of a wrong bit, if that is the same both ways and a right bit's is 0."""
+        if self.loss is None:
+            return None
+        losses = self.loss(np.array([0.0, 1, 0, 1]), np.array([0.0, 1, 1, 0]), np.full(4, scale))
+        return float(losses[2]) if losses[0] == losses[1] == 0 and losses[2] == losses[3] else None
 
     @functools.cached_property
     def _python(self) -> PythonData:
@@ -115,7 +139,7 @@ class Evaluator:
     ) -> NDArray[Any]:
         if not (programs and self.rows):
             return np.empty((len(programs), outputs, length), dtype)
-        slow: Any = self._needs_python(programs) if self._has_python else None
+        slow: Any = self._needs_python(programs) if self.has_python else None
         if slow is None or not slow.any():
             results = self._compiled(programs, outputs, length, dtype, scale)
         else:
@@ -163,6 +187,18 @@ class Evaluator:
 
     def sums(self, programs: Sequence[Program], outputs: int, scale: float = 1.0) -> NDArray[np.float64]:
         """Return `(programs, outputs)` sums of the loss, which is given `scale`."""
+        cost = self._cost_of_a_wrong_bit(scale) if self.packed and scale != 1 else 1.0
+        if not (programs and self.packed) or cost is None:
+            return self._unpacked_sums(programs, outputs, scale)
+        sums = self.packed.wrong_bits(programs, outputs)
+        others = np.flatnonzero(sums[:, 0] < 0).tolist() if sums.min() < 0 else []
+        if cost != 1:
+            sums[sums > 0] *= cost
+        if others:
+            sums[others] = self._unpacked_sums([programs[each] for each in others], outputs, scale)
+        return sums
+
+    def _unpacked_sums(self, programs: Sequence[Program], outputs: int, scale: float) -> NDArray[np.float64]:
         sums = self._results(programs, outputs, -(-self.rows // CHUNK), np.float64, scale)
         if sums.shape[2] == 1:
             return sums[:, :, 0]

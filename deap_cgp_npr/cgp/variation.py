@@ -7,14 +7,14 @@ from .grid import Grid
 from .operators import Options
 
 
-def _check_probability(indpb: float) -> None:
+def check_probability(indpb: float) -> None:
     if not 0 <= indpb <= 1:
         raise InputError(f"indpb is {indpb}; give a probability from 0 to 1")
 
 
 def mutPoint(individual: Individual, indpb: float) -> tuple[Individual]:
     """Give each gene, with probability `indpb`, another of its valid values."""
-    _check_probability(indpb)
+    check_probability(indpb)
     operators.mutate_points(individual.genes, None, individual.grid, None, Options(float(indpb)))
     return (individual,)
 
@@ -39,7 +39,7 @@ def mutReorder(individual: Individual) -> tuple[Individual]:
 
 def mutConstants(individual: Individual, sigma: float, indpb: float) -> tuple[Individual]:
     """Add Gaussian noise to each constant with probability `indpb`, to tune what `mutPoint` finds."""
-    _check_probability(indpb)
+    check_probability(indpb)
     check_number("sigma", sigma, 0)
     operators.mutate_constants(individual.genes, None, individual.grid, None, Options(indpb, sigma))
     return (individual,)
@@ -50,7 +50,7 @@ def mutOutputs(individual: Individual, sigma: float, indpb: float) -> tuple[Indi
 
     A scaled output gets a gain of about `sigma` or, as often, of 0, which keeps formulas short.
     """
-    _check_probability(indpb)
+    check_probability(indpb)
     check_number("sigma", sigma, 0)
     operators.mutate_outputs(individual.genes, None, individual.grid, None, Options(indpb, sigma))
     return (individual,)
@@ -70,7 +70,7 @@ def cxNodes(ind1: Individual, ind2: Individual) -> tuple[Individual, Individual]
 
 def cxOutputs(ind1: Individual, ind2: Individual, indpb: float = 0.5) -> tuple[Individual, Individual]:
     """Swap each output, with its offset and gain, with probability `indpb`. It suits parents that are kin."""
-    _check_probability(indpb)
+    check_probability(indpb)
     operators.cross_outputs(ind1.genes, ind2.genes, _shared_grid(ind1, ind2), None, Options(indpb))
     return ind1, ind2
 

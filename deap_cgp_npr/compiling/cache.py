@@ -1,6 +1,7 @@
 """Compiled kernels on disk, filed under a hash of everything that went into them."""
 
 import contextlib
+import contextvars
 import functools
 import hashlib
 import logging
@@ -8,7 +9,7 @@ import os
 import pickle
 import re
 import sys
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from pathlib import Path
 from typing import Any
 
@@ -45,6 +46,22 @@ class _Announcer(event.Listener):
 
 
 event.register("numba:compile", _Announcer())
+
+
+class NotCompiled(Exception):
+    """A kernel that was needed `without_compiling` is not on disk."""
+
+
+_may_compile = contextvars.ContextVar("may_compile", default=True)
+
+
+@contextlib.contextmanager
+def without_compiling() -> Iterator[None]:
+    token = _may_compile.set(False)
+    try:
+        yield
+    finally:
+        _may_compile.reset(token)
 
 
 def digest(*parts: object) -> str:
@@ -116,6 +133,8 @@ class DiskCache(NullCache):
             content = path.read_bytes()
             if content[:32] == hashlib.sha256(path.name.encode() + content[32:]).digest():
                 return self.unpack(context, pickle.loads(content[32:]))
+        if not _may_compile.get():
+            raise NotCompiled(self.function.__name__)
         return None
 
     def save_overload(self, signature: Any, compiled: Any) -> None:

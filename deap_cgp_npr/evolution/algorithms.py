@@ -6,10 +6,15 @@ from typing import Any, Unpack
 
 from deap import tools
 
-from ..errors import check_number, check_whole
+from ..cgp.genome import Genome
+from ..cgp.variation import mutReorder
+from ..errors import InputError, check_number, check_whole
 from .diversity import DiversityArchive
 from .progress import Control, Progress
 from .ranks import selSumOfRanks
+from .recognition import Strategy
+from .schedules import Decay
+from .shortcut import Shortcut
 from .variation import forget_fitness, varExclusive
 
 
@@ -34,25 +39,42 @@ def eaOnePlusLambda(
     mu: int = 1,
     cxpb: float = 0.0,
     schedule: Callable[[int], float] | None = None,
+    reorder: int | None = None,
+    compiled: bool | None = None,
     **control: Unpack[Control],
 ) -> tuple[list[Any], tools.Logbook]:
     """Evolve `mu` parents by mutation, `lambda_` children a generation; return `(parents, logbook)`.
 
     It uses the toolbox's `clone`, `mutate`, `map`, `evaluate` and `select`. `stats` sees the parents
     and `halloffame` every individual. `schedule(generation)` gives `mutate` its `indpb`. With
-    probability `cxpb`, `mate` first crosses a child with any of the parents.
+    probability `cxpb`, `mate` first crosses a child with any of the parents. Every `reorder` generations,
+    `mutReorder` first shuffles the parents' nodes.
 
     It stops after `ngen` generations, when `callback(generation, parents)` is true, when a parent is
     as good as `target` in every objective, or at `max_evaluations` or `max_seconds`. With a
-    `checkpoint` it goes on from where an earlier call stopped.
+    `checkpoint` it goes on from where an earlier call stopped. The logbook gets a row every `log_every`
+    generations and at the end, with the evaluations since the row before.
+
+    A toolbox of only this package's genome operators, selector and `Regression` runs as compiled code,
+    to the same result, once that is worth compiling. `compiled=True` does so at once or says why it
+    cannot, and `compiled=False` never does.
     """
     check_whole("lambda_", lambda_, 1)
     check_whole("mu", mu, 1)
     check_number("cxpb", cxpb, 0, 1)
     progress = Progress(population, toolbox, ngen, stats, halloffame, verbose, **control)
+    if reorder is not None:
+        check_whole("reorder", reorder, 1)
+        if not isinstance(population[0], Genome):
+            raise InputError("reorder moves the nodes of Genomes; leave it out for other individuals")
+    shortcut = Shortcut(progress, Strategy(mu, lambda_, cxpb, schedule, reorder), compiled)
     for generation in progress.generations():
-        offspring = []
+        if shortcut.take():
+            continue
         rate = {"indpb": schedule(generation)} if schedule else {}
+        if reorder and generation and generation % reorder == 0:
+            population[:] = [mutReorder(toolbox.clone(parent))[0] for parent in population]
+        offspring = []
         for index in range(lambda_ if generation else 0):
             # Parents take turns across generations too, or with mu > lambda_ some would never breed.
             parent = population[(generation * lambda_ + index) % len(population)]
@@ -145,4 +167,4 @@ def decay(start: float, end: float, generations: int) -> Callable[[int], float]:
     check_number("start", start, 1e-12, 1)
     check_number("end", end, 1e-12, 1)
     check_whole("generations", generations, 1)
-    return lambda generation: min(1.0, start * (end / start) ** min(1, generation / generations))
+    return Decay(start, end, generations)

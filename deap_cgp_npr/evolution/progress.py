@@ -1,12 +1,15 @@
 """What the search loops share: evaluating, logging, and knowing when to stop."""
 
 import functools
+import logging
 import math
 import time
 from collections.abc import Callable, Iterator, Sequence
 from typing import Any, TypedDict
 
+import numpy as np
 from deap import tools
+from numpy.typing import NDArray
 
 from ..errors import InputError, check_number, check_whole
 from .checkpoint import Checkpoint
@@ -14,9 +17,12 @@ from .variation import set_result
 
 Callback = Callable[[int, list[Any]], object]
 
+# DEAP's logbook takes about a gigabyte for this many.
+_MANY_ROWS = 4_000_000
+
 
 class Control(TypedDict, total=False):
-    """The keywords that both loops take. `start` is the first generation to make."""
+    """The keywords that all the loops take. `start` is the first generation to make."""
 
     callback: Callback | None
     target: float | Sequence[float] | None
@@ -24,6 +30,7 @@ class Control(TypedDict, total=False):
     max_seconds: float | None
     checkpoint: Checkpoint | None
     start: int
+    log_every: int
 
 
 def _check_directions(evaluate: Any, weights: Sequence[float]) -> None:
@@ -55,6 +62,7 @@ class Progress:
         max_seconds: float | None = None,
         checkpoint: Checkpoint | None = None,
         start: int = 0,
+        log_every: int = 1,
     ) -> None:
         if not isinstance(population, list) or not population or not hasattr(population[0], "fitness"):
             raise InputError("population must be a list of individuals, such as [toolbox.individual()]")
@@ -67,8 +75,9 @@ class Progress:
             check_whole("max_evaluations", max_evaluations, 1)
         if max_seconds is not None:
             check_number("max_seconds", max_seconds, 0)
+        check_whole("log_every", log_every, 1)
         self.toolbox, self.stats, self.halloffame = toolbox, stats, halloffame
-        self.verbose, self.callback, self.ngen = verbose, callback, ngen
+        self.verbose, self.callback, self.ngen, self.log_every = verbose, callback, ngen, log_every
         self.target = target if target is None or isinstance(target, Sequence) else (target,)
         self.evaluations_left = math.inf if max_evaluations is None else max_evaluations
         self.deadline = math.inf if max_seconds is None else time.monotonic() + max_seconds
@@ -79,6 +88,7 @@ class Progress:
             checkpoint.restore(population, halloffame, self.logbook, toolbox)
             self.start = self.logbook[-1]["gen"] + 1 if self.logbook else start
             self.evaluations_left = max(0, self.evaluations_left - sum(self.logbook.select("nevals")))
+        self.generation = self.start
 
     def evaluate(self, individuals: list[Any]) -> list[Any]:
         """Evaluate those that need it, as far as the limit allows, and return all with a fitness."""
@@ -87,7 +97,7 @@ class Progress:
             invalid = invalid[: int(self.evaluations_left)]
         for individual, values in zip(invalid, self.toolbox.map(self.toolbox.evaluate, invalid), strict=True):
             set_result(individual, values)
-        self._evaluations = len(invalid)
+        self._evaluations += len(invalid)
         self.evaluations_left -= len(invalid)
         if not self.evaluations_left:
             individuals = [individual for individual in individuals if individual.fitness.valid]
@@ -96,20 +106,73 @@ class Progress:
         return individuals
 
     def generations(self) -> Iterator[int]:
-        """Yield each generation's number, and log it once the caller has made it."""
-        generation, stopped = self.start, self.start > 0 and self._at_a_limit(self.start - 1)
+        """Yield each generation's number, and log it once the caller has made it, or has made more."""
+        stopped = self.start > 0 and self._at_a_limit(self.start - 1)
         while not stopped:
-            yield generation
-            record = self.stats.compile(self.population) if self.stats else {}
-            self.logbook.record(gen=generation, nevals=self._evaluations, **record)
-            if self.verbose:
-                print(self.logbook.stream)
-            stopped = bool(self.callback and self.callback(generation, self.population)) or self._at_a_limit(
-                generation
-            )
-            if self.checkpoint is not None and (stopped or self.checkpoint.pace.due):
+            yield self.generation
+            if self.logs_now:
+                self.log()
+            stopped = bool(self.callback and self.callback(self.generation, self.population))
+            stopped = stopped or self._at_a_limit(self.generation)
+            if stopped and not self.logs_now:
+                self.log()
+            # The logbook's last row tells a later call where to go on.
+            if self.checkpoint is not None and (stopped or (self.logs_now and self.saving_is_due)):
                 self.checkpoint.save(self.population, self.halloffame, self.logbook)
-            generation += 1
+            self.generation += 1
+
+    @property
+    def logs_now(self) -> bool:
+        return self.generation % self.log_every == 0
+
+    @property
+    def saving_is_due(self) -> bool:
+        return self.checkpoint is not None and self.checkpoint.pace.due
+
+    @property
+    def generations_left(self) -> float:
+        """How many `ngen` allows after the present one."""
+        return math.inf if self.ngen is None else self.ngen - self.generation
+
+    @property
+    def generations_to_a_visit(self) -> float:
+        """How many, the present one included, until a row needs more than `advance` gives it."""
+        needs_more = self.stats or self.verbose or self.saving_is_due
+        return 1 + -self.generation % self.log_every if needs_more else math.inf
+
+    def log(self) -> None:
+        record = self.stats.compile(self.population) if self.stats else {}
+        self.logbook.record(gen=self.generation, nevals=self._evaluations, **record)
+        self._evaluations = 0
+        if self.verbose:
+            print(self.logbook.stream)
+
+    def advance(self, nevals: NDArray[np.int64]) -> None:
+        """Count generations from the present one on, made with these evaluations; log all but the last."""
+        counts, first = nevals.tolist(), self.generation
+        total, rows = (
+            sum(counts),
+            range(first + -first % self.log_every, first + len(counts) - 1, self.log_every),
+        )
+        self.generation += len(counts) - 1
+        self.evaluations_left -= total
+        if rows:
+            so_far = np.cumsum(nevals)[rows.start - first : -1 : self.log_every]
+            logged = np.diff(so_far, prepend=-self._evaluations).tolist()
+            self.logbook += [{"gen": row, "nevals": count} for row, count in zip(rows, logged, strict=True)]
+            self._evaluations = -int(so_far[-1])
+            if 0 <= len(self.logbook) - _MANY_ROWS < len(rows):
+                logging.getLogger("deap_cgp_npr").warning(
+                    "The logbook has grown to a gigabyte. Pass log_every=1000 to keep fewer rows."
+                )
+        self._evaluations += total
+
+    def goals(self, weights: Sequence[float]) -> list[float]:
+        """Return the target times the weights; without one, values that nothing reaches."""
+        target = [math.nan] * len(weights) if self.target is None else self.target
+        if len(target) != len(weights):
+            raise InputError(f"target has {len(target)} values; give {len(weights)}")
+        return [goal * weight for goal, weight in zip(target, weights, strict=True)]
 
     def _at_a_limit(self, generation: int) -> bool:
         return (
@@ -120,9 +183,5 @@ class Progress:
         )
 
     def _reaches_target(self, individual: Any) -> bool:
-        fitness = individual.fitness
-        assert self.target is not None
-        if len(self.target) != len(fitness.weights):
-            raise InputError(f"target has {len(self.target)} values; give {len(fitness.weights)}")
-        goals = zip(fitness.wvalues, self.target, fitness.weights, strict=True)
-        return all(value >= goal * weight for value, goal, weight in goals)
+        pairs = zip(individual.fitness.wvalues, self.goals(individual.fitness.weights), strict=True)
+        return all(value >= goal for value, goal in pairs)

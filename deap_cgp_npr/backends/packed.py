@@ -1,0 +1,156 @@
+"""Programs of gates over a truth table, with 64 rows in each word."""
+
+import dataclasses
+import functools
+from collections.abc import Sequence
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from ..compiling.cache import Kernel, lean_kernel, named
+from ..compiling.memory import Lanes
+from ..compiling.symbols import INT64, SCALAR_TYPES, Symbol, loop
+from ..compiling.target import CPU
+from ..language.language import Language
+from ..programs.program import INPUT, Ints, Program, stack
+from .cpu import aligned
+from .threads import spread
+
+# A tile of 32 words keeps a program of a hundred gates in L1.
+_WORDS = dataclasses.replace(CPU, tile=32, width=8)
+_WIDTH = _WORDS.width
+_SECONDS_PER_WORD = 2e-10
+# The upper half of the float64 1.
+_ONE = 0x3FF00000
+
+
+class Bits(NamedTuple):
+    """A truth table in `(tiles, columns, words)`: its inputs, its outputs, and which bits are rows at all."""
+
+    columns: NDArray[np.int64]
+    inputs: int
+    gates: NDArray[np.int64]
+
+
+def _pack(columns: Sequence[NDArray[Any]]) -> NDArray[np.int64]:
+    words = -(-len(columns[0]) // (64 * _WIDTH)) * _WIDTH
+    tiles = -(-words // _WORDS.tile)
+    tile = min(words, _WORDS.tile)
+    packed = aligned(tiles * len(columns) * tile, np.empty(0, np.int64)).reshape(tiles, -1, tile)
+    for number, column in enumerate(columns):
+        bits = np.packbits(column == 1)
+        packed[:, number] = np.pad(bits, (0, 8 * tiles * tile - len(bits))).view(np.int64).reshape(tiles, -1)
+    return packed
+
+
+def _steps(values: Any) -> Any:
+    return (Lanes(step * _WIDTH) for step in loop(values.size(1) >> _WIDTH.bit_length() - 1))
+
+
+@_WORDS.lanewise
+def _load(values: Any, row: Any, columns: Any, tile: Any, column: Any) -> None:
+    for words in _steps(values):
+        values[row, words] = columns[tile, column, words]
+
+
+@_WORDS.lanewise
+def _fill(values: Any, row: Any, word: Any) -> None:
+    for words in _steps(values):
+        values[row, words] = word.astype(INT64)
+
+
+@_WORDS.lanewise
+def _count_wrong(values: Any, row: Any, columns: Any, tile: Any, column: Any, sums: Any, output: Any) -> None:
+    trace, lanes = values.trace, f"v{_WIDTH}i64"
+    for words in _steps(values):
+        wrong = (values[row, words] ^ columns[tile, column, words]) & columns[
+            tile, columns.size(1) - 1, words
+        ]
+        ones = trace.call(f"llvm.ctpop.{lanes}", wrong.value.type, wrong.value)
+        count = Symbol(trace, trace.call(f"llvm.vector.reduce.add.{lanes}", SCALAR_TYPES[INT64], ones), INT64)
+        sums[output] = sums[output] + count.astype(sums.dtype)
+
+
+def _sum_of_products(terms: Sequence[Symbol], arguments: Sequence[Symbol]) -> Any:
+    if not arguments:
+        return terms[0]
+    without, with_first = (_sum_of_products(terms[start::2], arguments[1:]) for start in (0, 1))
+    return without ^ (with_first & arguments[0])
+
+
+@functools.cache
+def counter(arity: int) -> Kernel:
+    """Return `count(table, bits, values, sums)`, for gates of up to that many arguments.
+
+    It sets each output's number of wrong bits, or -1 for all if the Program table has a constant that
+    is no bit. `values` is what `PackedData.workspace` gives.
+    """
+
+    @_WORDS.lanewise
+    def apply(values: Any, row: Any, table: Any, gates: Any) -> None:
+        terms = [gates[table[row, 0], term] for term in range(2**arity)]
+        sources = [table[row, 1 + place] for place in range(arity)]
+        for words in _steps(values):
+            values[row, words] = _sum_of_products(terms, [values[source, words] for source in sources])
+
+    @CPU.function
+    def count(table: Ints, bits: Bits, values: Any, sums: Any) -> None:
+        nodes, wanted = len(table) - len(sums), bits.columns.shape[1] - bits.inputs - 1
+        sums[:] = 0
+        for tile in range(len(bits.columns)):
+            for row in range(nodes):
+                if table[row, 0] >= 0:
+                    apply(values, row, table, bits.gates)
+                elif table[row, 0] == INPUT:
+                    _load(values, row, bits.columns, tile, table[row, 1])
+                elif table[row, 1] == 0 and (table[row, 2] == 0 or table[row, 2] == _ONE):
+                    _fill(values, row, -(table[row, 2] == _ONE))
+                else:
+                    sums[:] = -1
+                    return
+            for output in range(len(sums)):
+                column = bits.inputs + output % wanted
+                _count_wrong(values, table[nodes + output, 1], bits.columns, tile, column, sums, output)
+
+    return named(count, str(arity))
+
+
+@functools.cache
+def _kernel(arity: int) -> Kernel:
+    count = counter(arity)
+
+    def count_each(tables: Ints, starts: Any, bits: tuple[Any, ...], values: Any, sums: Any) -> None:
+        for program in range(len(sums)):
+            count(tables[starts[program] : starts[program + 1]], Bits(*bits), values, sums[program])
+
+    return lean_kernel(named(count_each, str(arity)))
+
+
+class PackedData:
+    """Inputs and wanted outputs that hold only 0 and 1, and the `gates_of` a language."""
+
+    def __init__(
+        self, language: Language, gates: NDArray[np.int64], inputs: NDArray[Any], wanted: NDArray[Any]
+    ) -> None:
+        self.language = language
+        self.bits = Bits(_pack([*inputs, *wanted, np.ones(wanted.shape[1])]), len(inputs), gates)
+        self.words = len(self.bits.columns) * self.bits.columns.shape[2]
+
+    def workspace(self, rows: int) -> NDArray[np.int64]:
+        """Return room for the values of a Program table of up to that many rows."""
+        return aligned(rows * self.bits.columns.shape[2], self.bits.gates[0]).reshape(rows, -1)
+
+    def wrong_bits(self, programs: Sequence[Program], outputs: int) -> NDArray[np.float64]:
+        """Return `(programs, outputs)` counts, as `counter` describes them."""
+        tables, sizes = stack(programs, self.language)
+        starts, sums = np.zeros(len(sizes) + 1, np.int64), np.empty((len(sizes), outputs))
+        np.add.accumulate(sizes // tables.strides[0], out=starts[1:])
+        kernel, longest = _kernel(self.language.max_arity), max(map(len, programs)) // tables.strides[0]
+
+        def work(first: int, last: int) -> None:
+            # Numba reads a plain tuple's type much faster than a named one's.
+            kernel(tables, starts[first:], tuple(self.bits), self.workspace(longest), sums[first:last])
+
+        spread(work, len(programs), len(tables) * self.words * _SECONDS_PER_WORD)
+        return sums

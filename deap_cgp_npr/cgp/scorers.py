@@ -1,0 +1,140 @@
+"""Summing a genome's errors from inside a kernel, with the kernels that `Evaluator.sums` runs.
+
+A scorer is `score(genes, likely, layout, data, sums)`. It sets a sum for each output, or a negative one
+where only Python can tell. `likely` lists nodes that are likely to be active, in order.
+"""
+
+import functools
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from ..backends.chunks import CHUNK, Data
+from ..backends.evaluator import Evaluator
+from ..backends.gates import are_bits
+from ..backends.packed import Bits, counter
+from ..compiling.cache import Kernel, kernel, lean_kernel, named
+from ..compiling.calls import call_kernel
+from ..compiling.target import CPU
+from ..programs.program import OUTPUT, Ints, write_constant
+from ..programs.schedule import assign_registers
+from .genes import Genes, lower
+from .genome import Genome
+from .operators import Layout
+
+# Past these, the plain loop's threads, cache and merging of programs gain more than its Python costs.
+_MOST_ROWS, _MOST_WORDS = CHUNK, 2**12
+
+
+class Circuit(NamedTuple):
+    """A truth table, and room for one genome's Program table and its values."""
+
+    bits: Bits
+    values: NDArray[np.int64]
+    table: Ints
+    row_of: Ints
+    path: Ints
+
+
+class Interpreted(NamedTuple):
+    """A data set of one chunk, and the address of the kernel that runs code over it."""
+
+    data: Data
+    run_jobs: int
+
+
+@CPU.function
+def _append(address: int, size: int, genes: Genes, layout: Layout, circuit: Circuit) -> int:
+    """Put the node in the table, after any of its sources that are not there yet; return the new size."""
+    table, row_of, path, depth = circuit.table, circuit.row_of, circuit.path, 1
+    path[0] = address
+    while depth:
+        first = (path[depth - 1] - layout.terminals) * layout.node_genes
+        table[size] = 0
+        table[size, 0] = genes[first]
+        for column in range(1, 1 + layout.arities[table[size, 0]]):
+            table[size, column] = row_of[int(genes[first + column])]
+            if table[size, column] < 0:
+                path[depth] = genes[first + column]
+                depth += 1
+                break
+        else:
+            depth -= 1
+            row_of[path[depth]] = size
+            size += 1
+    return size
+
+
+@functools.cache
+def _circuit_scorer(arity: int) -> Kernel:
+    count = counter(arity)
+
+    def score_circuit(genes: Genes, likely: Ints, layout: Layout, circuit: Circuit, sums: Any) -> None:
+        # Finding a child's active nodes would take longer than running the few that it no longer needs.
+        table, row_of, size = circuit.table, circuit.row_of, layout.terminals
+        row_of[size:] = -1
+        for row in range(len(layout.terminal_rows), size):
+            write_constant(table[row], genes[layout.first_constant + row - len(layout.terminal_rows)])
+        for node in likely:
+            first, is_ready = np.uint64(node * (1 + arity)), True
+            opcode = table[np.uint64(size), 0] = np.int32(genes[first])
+            for column in range(1, 1 + arity):
+                source = row_of[np.uint32(genes[first + np.uint64(column)])]
+                table[np.uint64(size), column] = max(source, 0)
+                is_ready &= (source >= 0) | (column > layout.arities[np.uint32(opcode)])
+            if is_ready:
+                row_of[np.uint64(layout.terminals + node)] = size
+                size += 1
+            else:
+                size = _append(layout.terminals + node, size, genes, layout, circuit)
+        for gene in range(layout.first_output, layout.first_constant):
+            if row_of[int(genes[gene])] < 0:
+                size = _append(int(genes[gene]), size, genes, layout, circuit)
+        for gene in range(layout.first_output, layout.first_constant):
+            table[size, 0], table[size, 1] = OUTPUT, row_of[int(genes[gene])]
+            size += 1
+        count(table[:size], circuit.bits, circuit.values, sums)
+
+    return lean_kernel(named(score_circuit, str(arity)))
+
+
+@kernel
+def _score_interpreted(genes: Genes, likely: Ints, layout: Layout, given: Interpreted, sums: Any) -> None:
+    table = lower(
+        genes,
+        layout.choices,
+        layout.terminals,
+        layout.terminal_rows,
+        layout.nodes,
+        layout.node_genes,
+        layout.arities,
+        layout.add,
+        layout.multiply,
+    )
+    sizes, (columns, wanted, rows) = np.full(1, table.nbytes, np.int64), given.data
+    code, starts, constants, counts = assign_registers(table, sizes, layout.arities, 2 * len(sums), False)
+    uniforms, results = constants.astype(columns.dtype), np.empty((1, len(sums), 1))
+    call_kernel(given.run_jobs, (0, 1, code, starts, uniforms, counts, columns, wanted, rows, 1.0, results))
+    for output in range(len(sums)):
+        sums[output] = results[0, output, 0]
+
+
+def scorer_for(evaluator: Evaluator, genome: Genome) -> tuple[Kernel, Circuit | Interpreted] | None:
+    """Return a scorer for genomes like this one, and its data; None where batches would be faster."""
+    grid, packed = genome.grid, evaluator.packed
+    if (
+        packed
+        and packed.words <= _MOST_WORDS
+        and not grid.scaled
+        and are_bits(genome.genes[grid.first_constant :])
+    ):
+        addresses = grid.terminals + grid.nodes
+        table = np.zeros((addresses + grid.outputs, grid.terminal_rows.shape[1]), np.int32)
+        table[: len(grid.terminal_rows)] = grid.terminal_rows
+        row_of, path = np.arange(addresses, dtype=np.int32), np.zeros(grid.nodes + 1, np.int32)
+        circuit = Circuit(packed.bits, packed.workspace(addresses), table, row_of, path)
+        return _circuit_scorer(grid.language.max_arity), circuit
+    if evaluator.rows > _MOST_ROWS:
+        return None
+    return _score_interpreted, Interpreted(evaluator.on_cpu.data, evaluator.on_cpu.address())

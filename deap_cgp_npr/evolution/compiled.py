@@ -1,0 +1,170 @@
+"""Driving the kernel of `generations` in bursts, between which Python logs, saves and hears Ctrl-C."""
+
+import copy
+import functools
+import math
+import sys
+import time
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+
+from ..cgp.dice import Generator
+from ..cgp.operators import Layout, Options, mutate_order
+from ..cgp.scorers import scorer_for
+from ..cgp.variation import check_probability
+from ..compiling.cache import lean_kernel
+from ..compiling.calls import address_of, signature_of
+from .generations import Breeding, Pool, Scoring, Stretch, make_generations
+from .progress import Progress
+from .recognition import NeedsPython, Operator, Pieces, Strategy, bar_of, check_parents, recognize
+from .schedules import Decay
+
+# The longest that Ctrl-C, `max_seconds` and a checkpoint have to wait.
+_BURST_SECONDS = 0.02
+_MOST_GENERATIONS = 2**14
+_NO_RATES, _ANYONE = np.empty(0), np.array([math.nan])
+
+_operator_kernel = functools.cache(lean_kernel)
+
+
+class CompiledLoop:
+    """The kernel and its data for one search. Making one compiles, or loads, all that it needs."""
+
+    def __init__(self, progress: Progress, strategy: Strategy) -> None:
+        self.pieces = pieces = recognize(progress.toolbox, progress.population[0], strategy)
+        self.progress, self.strategy, self.registered = progress, strategy, dict(vars(progress.toolbox))
+        self.like = copy.deepcopy(progress.population[0])
+        self.layout, self.generator = Layout.of(self.like.grid), Generator(self.like.grid)
+        self.pool = Pool.make(self.layout, strategy.mu, strategy.lambda_)
+        self.nevals, self.length = np.zeros(_MOST_GENERATIONS, np.int64), 1
+        self.target = float(progress.goals(self.like.fitness.weights)[0])
+        # Code of the user's may look at anything or change it, so it has its turn after each generation.
+        self.is_stepwise = (
+            progress.callback is not None
+            or not isinstance(strategy.schedule, Decay | None)
+            or bar_of(progress.halloffame) is None
+        )
+        # Statistics are trusted not to draw from `random` once they have been seen not to.
+        self.trusts_stats = not progress.stats
+        self.ask: Callable[[int], float] = lambda slot: pieces.problem(self._individual(slot))[0]
+        genes, active = self.pool.genes[0], self.pool.active[0]
+        breeding = Breeding(
+            *self._operator(pieces.mutate, active),
+            *self._operator(pieces.mate, genes),
+            float(strategy.cxpb),
+            self._operator(Operator(mutate_order, Options()) if strategy.reorder else None, active)[0],
+            int(strategy.reorder or 0),
+            pieces.tournsize,
+        )
+        self.arguments = self.pool, self.layout, self.generator.dice, breeding, self._scoring(pieces)
+        # Calling what this returns spares Numba reading all those types again for each burst.
+        self.kernel = make_generations.compile(  # type: ignore[attr-defined]
+            signature_of(Stretch(0, self.nevals, _NO_RATES, 0, 0.0, _NO_RATES), *self.arguments)
+        )
+
+    def _operator(self, operator: Operator | None, second: Any) -> tuple[int, Options]:
+        if operator is None:
+            return 0, Options()
+        signature = signature_of(self.pool.genes[0], second, self.layout, self.generator.dice, Options())
+        return address_of(_operator_kernel(operator.function), signature), operator.options
+
+    def _scoring(self, pieces: Pieces) -> Scoring:
+        if not (scorer := scorer_for(pieces.evaluator, self.like)):
+            raise NeedsPython("the table has so many rows that batches on threads are as fast")
+        score, data = scorer
+        metric, sums = pieces.problem.metric, np.zeros(self.layout.outputs)
+        signature = signature_of(self.pool.genes[0], self.pool.nodes[0], self.layout, data, sums)
+        return Scoring(
+            address_of(score, signature),
+            data,
+            sums,
+            np.array(pieces.spreads),
+            divisor=1.0 if metric == "wrong_bits" else float(pieces.evaluator.rows * len(sums)),
+            takes_root=metric == "rmse",
+            from_one=metric == "r2",
+            is_whole=metric == "wrong_bits",
+            weight=float(self.like.fitness.weights[0]),
+            ask=id(self.ask),
+        )
+
+    def _individual(self, slot: int) -> Any:
+        individual = copy.copy(self.like)
+        individual.genes[:], individual.fitness = self.pool.genes[slot], type(self.like.fitness)()
+        individual.fitness.wvalues = (self.pool.fitness.item(slot),)
+        return individual
+
+    def _take_parents(self) -> None:
+        parents = self.progress.population
+        check_parents(parents, self.like)
+        for slot, parent in enumerate(parents):
+            if not parent.fitness.valid or math.isnan(parent.fitness.wvalues[0]):
+                raise NeedsPython("a parent has no fitness")
+            # This refuses invalid genes, which the kernel would follow.
+            parent.program()
+            self.pool.genes[slot], self.pool.fitness[slot] = parent.genes, parent.fitness.wvalues[0]
+            self.pool.parents[slot], self.pool.counts[slot] = slot, -1
+
+    def _give_parents(self) -> None:
+        self.progress.population[:] = map(self._individual, self.pool.parents.tolist())
+
+    def _children(self) -> list[Any]:
+        return list(map(self._individual, self.pool.children[: self.strategy.lambda_].tolist()))
+
+    def _stretch(self, bar: Any) -> Stretch:
+        progress, schedule, rates = self.progress, self.strategy.schedule, _NO_RATES
+        first, count = progress.generation, 1 if self.is_stepwise else self.length
+        count = int(min(count, progress.generations_left + 1, progress.generations_to_a_visit))
+        if schedule:
+            given = [schedule(generation) for generation in range(first, first + count)]
+            check_probability(given[0])
+            rates = np.array(given, float)
+            if self.is_stepwise:
+                # The schedule may have drawn.
+                self.generator.take()
+        evaluations = int(min(progress.evaluations_left, sys.maxsize))
+        return Stretch(first, self.nevals[:count], rates, evaluations, self.target, bar)
+
+    def _run(self, stretch: Stretch) -> tuple[bool, bool]:
+        """Return whether a child is for the hall of fame, and whether the kernel can go no further."""
+        began = time.monotonic()
+        made, has_news, is_over = self.kernel(stretch, *self.arguments)
+        if made == self.length:
+            fitting = made * _BURST_SECONDS / 2 / (time.monotonic() - began + 1e-6)
+            self.length = max(1, int(min(fitting, 4 * made, _MOST_GENERATIONS)))
+        self.progress.advance(self.nevals[:made])
+        return has_news, is_over or not self.progress.generations_left
+
+    def burst(self) -> None:
+        """Make the generation that `progress` is at, and perhaps more; leave it at the last, unlogged."""
+        progress, pieces, halloffame = self.progress, self.pieces, self.progress.halloffame
+        if (
+            vars(progress.toolbox) != self.registered
+            or pieces.problem.plain_evaluator is not pieces.evaluator
+        ):
+            raise NeedsPython("the toolbox or the problem changed during the search")
+        self._take_parents()
+        self.is_stepwise |= self.generator.take()
+        end, bar = min(time.monotonic() + _BURST_SECONDS, progress.deadline), bar_of(halloffame)
+        try:
+            while True:
+                has_news, is_over = self._run(self._stretch(_ANYONE if bar is None else bar))
+                if is_over or self.is_stepwise or progress.saving_is_due or time.monotonic() >= end:
+                    break
+                if progress.logs_now and not self.trusts_stats:
+                    break
+                if has_news:
+                    halloffame.update(self._children())
+                    bar = bar_of(halloffame)
+                if progress.logs_now:
+                    if progress.stats:
+                        self._give_parents()
+                    progress.log()
+                progress.generation += 1
+        finally:
+            self._give_parents()
+            self.generator.give()
+        self.trusts_stats |= progress.logs_now
+        if has_news:
+            halloffame.update(self._children())

@@ -1,0 +1,214 @@
+"""Generations of `eaOnePlusLambda` as one kernel. Each step makes the draws that the plain loop's makes."""
+
+import math
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from ..cgp.dice import Dice, below, chance
+from ..cgp.genes import agree, mark_active
+from ..cgp.operators import Layout, Options
+from ..compiling.cache import lean_kernel
+from ..compiling.calls import call_kernel, call_python
+from ..compiling.target import CPU
+from ..programs.program import Ints
+
+# A sum outside these may have lost terms, and the problem has a slower way to make it.
+SMALL_SUM, LARGE_SUM = 1e-250, 1e250
+
+
+class Pool(NamedTuple):
+    """Genomes in numbered slots. The last slot is for a mate."""
+
+    genes: NDArray[np.float64]
+    fitness: NDArray[np.float64]  # times its weight, so that more is better
+    active: NDArray[np.bool_]
+    nodes: Ints  # the active ones
+    counts: Ints  # of those, or -1 if neither they nor `active` have been found
+    parents: Ints  # slots, of which tournaments may repeat some
+    children: Ints  # the slots that no parent has; the latest generation's children are the first
+    contenders: Ints
+    flags: NDArray[np.bool_]  # scratch, for each address and each slot
+
+    @staticmethod
+    def make(layout: Layout, mu: int, lambda_: int) -> "Pool":
+        slots = mu + max(mu, lambda_) + 1
+        return Pool(
+            np.zeros((slots, layout.length)),
+            np.zeros(slots),
+            np.zeros((slots, layout.length), bool),
+            np.zeros((slots, layout.nodes), np.int32),
+            counts=np.zeros(slots, np.int32),
+            parents=np.zeros(mu, np.int32),
+            children=np.zeros(slots, np.int32),
+            contenders=np.zeros(lambda_ + mu, np.int32),
+            flags=np.zeros(max(slots, layout.terminals + layout.nodes), bool),
+        )
+
+
+class Breeding(NamedTuple):
+    """The toolbox's operators, as addresses of kernels, with their arguments."""
+
+    mutate: int
+    mutate_options: Options
+    mate: int
+    mate_options: Options
+    cxpb: float
+    reorder: int
+    reorder_every: int  # or 0
+    tournsize: int  # or 0, to take the best
+
+
+class Scoring(NamedTuple):
+    """A problem: its scorer's address and data, and how the outputs' sums become a fitness."""
+
+    score: int
+    data: Any
+    sums: NDArray[np.float64]
+    spreads: NDArray[np.float64]  # each sum is divided by its own, and their total by `divisor`
+    divisor: float
+    takes_root: bool
+    from_one: bool
+    is_whole: bool  # whether the sums are counts, which lose nothing
+    weight: float
+    ask: int  # the id of a function from a slot to its fitness
+
+
+class Stretch(NamedTuple):
+    """Generations to make, with one place in `nevals` for each."""
+
+    first: int
+    nevals: NDArray[np.int64]
+    rates: NDArray[np.float64]  # each one's `indpb`, or none
+    evaluations: int  # the most to make
+    target: float  # weighted, or NaN
+    bar: NDArray[np.float64]  # a hall of fame ignores fitnesses up to the first of these, and the others
+
+
+@CPU.function
+def _copy(pool: Pool, source: int, slot: int) -> None:
+    genes, copied = pool.genes[source], pool.genes[slot]
+    for gene in range(len(genes)):
+        copied[gene] = genes[gene]
+    pool.fitness[slot], pool.counts[slot] = pool.fitness[source], -1
+
+
+@CPU.function
+def _mark(pool: Pool, slot: int, layout: Layout) -> None:
+    if pool.counts[slot] < 0:
+        shape = layout.nodes, layout.node_genes, layout.outputs, layout.arities
+        mark_active(
+            pool.active[slot], pool.flags, pool.genes[slot], layout.terminals, layout.terminal_rows, *shape
+        )
+        nodes, reached, count = pool.nodes[slot], pool.flags[layout.terminals :], 0
+        for node in range(layout.nodes):
+            nodes[np.uint64(count)] = node
+            count += reached[node]
+        pool.counts[slot] = count
+
+
+@CPU.function
+def _list_free_slots(pool: Pool) -> None:
+    pool.flags[: len(pool.fitness)] = False
+    for slot in pool.parents:
+        pool.flags[slot] = True
+    count = 0
+    for slot in range(len(pool.fitness)):
+        pool.children[count] = slot
+        count += not pool.flags[slot]
+
+
+@CPU.function
+def _fitness(pool: Pool, slot: int, parent: int, layout: Layout, scoring: Scoring) -> float:
+    likely, total = pool.nodes[parent][: pool.counts[parent]], 0.0
+    call_kernel(scoring.score, (pool.genes[slot], likely, layout, scoring.data, scoring.sums))
+    for output, each in enumerate(scoring.sums):
+        if each < 0 or (not scoring.is_whole and (each < SMALL_SUM or each > LARGE_SUM)):
+            return call_python(scoring.ask, slot) * scoring.weight
+        total += each / scoring.spreads[output]
+    value = total / scoring.divisor
+    value = math.sqrt(value) if scoring.takes_root else 1 - value if scoring.from_one else value
+    return value * scoring.weight if math.isfinite(value) else -math.inf
+
+
+@CPU.function
+def _select(pool: Pool, tournsize: int, dice: Dice) -> None:
+    """Choose parents from the contenders, the earlier winning ties."""
+    parents, fitness = pool.parents, pool.fitness
+    if tournsize:
+        for place in range(len(parents)):
+            for entry in range(tournsize):
+                slot = pool.contenders[int(chance(dice) * len(pool.contenders))]
+                if entry == 0 or fitness[slot] > fitness[parents[place]]:
+                    parents[place] = slot
+        return
+    for seen, slot in enumerate(pool.contenders):
+        place = min(seen, len(parents))
+        while place and fitness[slot] > fitness[parents[place - 1]]:
+            if place < len(parents):
+                parents[place] = parents[place - 1]
+            place -= 1
+        if place < len(parents):
+            parents[place] = slot
+
+
+@CPU.function
+def _is_news(fitness: float, bar: Any) -> bool:
+    if fitness <= bar[0]:
+        return False
+    is_known = False
+    for known in bar[1:]:
+        is_known |= fitness == known
+    return not is_known
+
+
+@lean_kernel
+def make_generations(
+    stretch: Stretch, pool: Pool, layout: Layout, dice: Dice, breeding: Breeding, scoring: Scoring
+) -> tuple[int, bool, bool]:
+    """Return how many it made, whether the last has a child for the hall of fame, and whether it is over.
+
+    It stops early at such a child. It is over at the target, and when the evaluations left are too few
+    for another generation.
+    """
+    mu, mate, left = len(pool.parents), len(pool.fitness) - 1, stretch.evaluations
+    lambda_, options = len(pool.contenders) - mu, breeding.mutate_options
+    for made in range(len(stretch.nevals)):
+        generation, nevals, has_news = stretch.first + made, 0, False
+        if len(stretch.rates):
+            options = Options(stretch.rates[made], options.sigma, options.terminal, options.reach)
+        if breeding.reorder_every and generation % breeding.reorder_every == 0:
+            _list_free_slots(pool)
+            for place in range(mu):
+                slot = pool.children[place]
+                _copy(pool, pool.parents[place], slot)
+                call_kernel(breeding.reorder, (pool.genes[slot], pool.active[slot], layout, dice, options))
+                pool.parents[place] = slot
+        _list_free_slots(pool)
+        for index in range(lambda_):
+            slot, parent = pool.children[index], pool.parents[(generation * lambda_ + index) % mu]
+            genes, marked = pool.genes[slot], parent
+            _mark(pool, parent, layout)
+            _copy(pool, parent, slot)
+            if breeding.cxpb and chance(dice) < breeding.cxpb:
+                _copy(pool, pool.parents[below(dice, mu)], mate)
+                call_kernel(breeding.mate, (genes, pool.genes[mate], layout, dice, breeding.mate_options))
+                _mark(pool, slot, layout)
+                pool.counts[slot], marked = -1, slot
+            call_kernel(breeding.mutate, (genes, pool.active[marked], layout, dice, options))
+            if not agree(genes, pool.genes[parent], pool.active[parent]):
+                pool.fitness[slot] = _fitness(pool, slot, parent, layout, scoring)
+                nevals += 1
+            has_news |= _is_news(pool.fitness[slot], stretch.bar)
+            pool.contenders[index] = slot
+        for place in range(mu):
+            pool.contenders[lambda_ + place] = pool.parents[place]
+        _select(pool, breeding.tournsize, dice)
+        stretch.nevals[made], left = nevals, left - nevals
+        is_over = left < lambda_
+        for slot in pool.parents:
+            is_over |= pool.fitness[slot] >= stretch.target
+        if has_news or is_over:
+            return made + 1, has_news, is_over
+    return len(stretch.nevals), False, False
