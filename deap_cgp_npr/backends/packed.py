@@ -10,16 +10,16 @@ from numpy.typing import NDArray
 
 from ..compiling.cache import Kernel, lean_kernel, named
 from ..compiling.memory import Lanes
-from ..compiling.symbols import INT64, SCALAR_TYPES, Symbol, loop
+from ..compiling.symbols import INT32, INT64, SCALAR_TYPES, Symbol
 from ..compiling.target import CPU
 from ..language.language import Language
 from ..programs.program import INPUT, Ints, Program, stack
 from .cpu import aligned
 from .threads import spread
 
-# A tile of 32 words keeps a program of a hundred gates in L1.
-_WORDS = dataclasses.replace(CPU, tile=32, width=8)
-_WIDTH = _WORDS.width
+_WORDS = dataclasses.replace(CPU, width=8)
+# In words: one vector for a small table, and else what keeps a program of a hundred gates in L1.
+_SMALL_TILE, _LARGE_TILE = _WORDS.width, 32
 _SECONDS_PER_WORD = 2e-10
 # The upper half of the float64 1.
 _ONE = 0x3FF00000
@@ -34,42 +34,14 @@ class Bits(NamedTuple):
 
 
 def _pack(columns: Sequence[NDArray[Any]]) -> NDArray[np.int64]:
-    words = -(-len(columns[0]) // (64 * _WIDTH)) * _WIDTH
-    tiles = -(-words // _WORDS.tile)
-    tile = min(words, _WORDS.tile)
+    words = -(-len(columns[0]) // 64)
+    tile = _SMALL_TILE if words <= 2 * _SMALL_TILE else _LARGE_TILE
+    tiles = -(-words // tile)
     packed = aligned(tiles * len(columns) * tile, np.empty(0, np.int64)).reshape(tiles, -1, tile)
     for number, column in enumerate(columns):
         bits = np.packbits(column == 1)
         packed[:, number] = np.pad(bits, (0, 8 * tiles * tile - len(bits))).view(np.int64).reshape(tiles, -1)
     return packed
-
-
-def _steps(values: Any) -> Any:
-    return (Lanes(step * _WIDTH) for step in loop(values.size(1) >> _WIDTH.bit_length() - 1))
-
-
-@_WORDS.lanewise
-def _load(values: Any, row: Any, columns: Any, tile: Any, column: Any) -> None:
-    for words in _steps(values):
-        values[row, words] = columns[tile, column, words]
-
-
-@_WORDS.lanewise
-def _fill(values: Any, row: Any, word: Any) -> None:
-    for words in _steps(values):
-        values[row, words] = word.astype(INT64)
-
-
-@_WORDS.lanewise
-def _count_wrong(values: Any, row: Any, columns: Any, tile: Any, column: Any, sums: Any, output: Any) -> None:
-    trace, lanes = values.trace, f"v{_WIDTH}i64"
-    for words in _steps(values):
-        wrong = (values[row, words] ^ columns[tile, column, words]) & columns[
-            tile, columns.size(1) - 1, words
-        ]
-        ones = trace.call(f"llvm.ctpop.{lanes}", wrong.value.type, wrong.value)
-        count = Symbol(trace, trace.call(f"llvm.vector.reduce.add.{lanes}", SCALAR_TYPES[INT64], ones), INT64)
-        sums[output] = sums[output] + count.astype(sums.dtype)
 
 
 def _sum_of_products(terms: Sequence[Symbol], arguments: Sequence[Symbol]) -> Any:
@@ -79,20 +51,52 @@ def _sum_of_products(terms: Sequence[Symbol], arguments: Sequence[Symbol]) -> An
     return without ^ (with_first & arguments[0])
 
 
+def _ones(vectors: Sequence[Symbol]) -> Symbol:
+    trace, kind = vectors[0].trace, f"v{_WORDS.width}i64"
+    counts: Any = sum(
+        Symbol(trace, trace.call(f"llvm.ctpop.{kind}", v.value.type, v.value), INT64) for v in vectors
+    )
+    total = trace.call(f"llvm.vector.reduce.add.{kind}", SCALAR_TYPES[INT64], counts.value)
+    return Symbol(trace, total, INT64).astype(INT32)
+
+
 @functools.cache
-def counter(arity: int) -> Kernel:
+def counter(arity: int, tile_words: int) -> Kernel:
     """Return `count(table, bits, values, sums)`, for gates of up to that many arguments.
 
     It sets each output's number of wrong bits, or -1 for all if the Program table has a constant that
     is no bit. `values` is what `PackedData.workspace` gives.
     """
+    steps = range(0, tile_words, _WORDS.width)
+
+    def at(row: Any, step: int) -> Lanes:
+        return Lanes(row.astype(INT64) * tile_words + step)
+
+    @_WORDS.lanewise
+    def load(values: Any, row: Any, columns: Any, tile: Any, column: Any) -> None:
+        for step in steps:
+            values[at(row, step)] = columns[tile, column, Lanes(step)]
+
+    @_WORDS.lanewise
+    def fill(values: Any, row: Any, word: Any) -> None:
+        for step in steps:
+            values[at(row, step)] = word.astype(INT64)
 
     @_WORDS.lanewise
     def apply(values: Any, row: Any, table: Any, gates: Any) -> None:
         terms = [gates[table[row, 0], term] for term in range(2**arity)]
         sources = [table[row, 1 + place] for place in range(arity)]
-        for words in _steps(values):
-            values[row, words] = _sum_of_products(terms, [values[source, words] for source in sources])
+        for step in steps:
+            values[at(row, step)] = _sum_of_products(terms, [values[at(each, step)] for each in sources])
+
+    @_WORDS.lanewise
+    def count_wrong(values: Any, row: Any, columns: Any, tile: Any, column: Any) -> Any:
+        wanted, rows = (
+            [columns[tile, each, Lanes(step)] for step in steps] for each in (column, columns.size(1) - 1)
+        )
+        return _ones(
+            [(values[at(row, step)] ^ a) & b for step, a, b in zip(steps, wanted, rows, strict=True)]
+        )
 
     @CPU.function
     def count(table: Ints, bits: Bits, values: Any, sums: Any) -> None:
@@ -103,28 +107,28 @@ def counter(arity: int) -> Kernel:
                 if table[row, 0] >= 0:
                     apply(values, row, table, bits.gates)
                 elif table[row, 0] == INPUT:
-                    _load(values, row, bits.columns, tile, table[row, 1])
+                    load(values, row, bits.columns, tile, table[row, 1])
                 elif table[row, 1] == 0 and (table[row, 2] == 0 or table[row, 2] == _ONE):
-                    _fill(values, row, -(table[row, 2] == _ONE))
+                    fill(values, row, -(table[row, 2] == _ONE))
                 else:
                     sums[:] = -1
                     return
             for output in range(len(sums)):
                 column = bits.inputs + output % wanted
-                _count_wrong(values, table[nodes + output, 1], bits.columns, tile, column, sums, output)
+                sums[output] += count_wrong(values, table[nodes + output, 1], bits.columns, tile, column)
 
-    return named(count, str(arity))
+    return named(count, f"{arity} {tile_words}")
 
 
 @functools.cache
-def _kernel(arity: int) -> Kernel:
-    count = counter(arity)
+def _kernel(arity: int, tile_words: int) -> Kernel:
+    count = counter(arity, tile_words)
 
     def count_each(tables: Ints, starts: Any, bits: tuple[Any, ...], values: Any, sums: Any) -> None:
         for program in range(len(sums)):
             count(tables[starts[program] : starts[program + 1]], Bits(*bits), values, sums[program])
 
-    return lean_kernel(named(count_each, str(arity)))
+    return lean_kernel(named(count_each, f"{arity} {tile_words}"))
 
 
 class PackedData:
@@ -135,18 +139,20 @@ class PackedData:
     ) -> None:
         self.language = language
         self.bits = Bits(_pack([*inputs, *wanted, np.ones(wanted.shape[1])]), len(inputs), gates)
-        self.words = len(self.bits.columns) * self.bits.columns.shape[2]
+        tiles, _, self._tile = self.bits.columns.shape
+        # `shape` is what `counter` takes.
+        self.words, self.shape = tiles * self._tile, (language.max_arity, self._tile)
 
     def workspace(self, rows: int) -> NDArray[np.int64]:
         """Return room for the values of a Program table of up to that many rows."""
-        return aligned(rows * self.bits.columns.shape[2], self.bits.gates[0]).reshape(rows, -1)
+        return aligned(rows * self._tile, self.bits.gates[0])
 
     def wrong_bits(self, programs: Sequence[Program], outputs: int) -> NDArray[np.float64]:
         """Return `(programs, outputs)` counts, as `counter` describes them."""
         tables, sizes = stack(programs, self.language)
         starts, sums = np.zeros(len(sizes) + 1, np.int64), np.empty((len(sizes), outputs))
         np.add.accumulate(sizes // tables.strides[0], out=starts[1:])
-        kernel, longest = _kernel(self.language.max_arity), max(map(len, programs)) // tables.strides[0]
+        kernel, longest = _kernel(*self.shape), max(map(len, programs)) // tables.strides[0]
 
         def work(first: int, last: int) -> None:
             # Numba reads a plain tuple's type much faster than a named one's.

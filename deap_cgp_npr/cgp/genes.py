@@ -3,6 +3,7 @@
 from typing import TypeAlias
 
 import numpy as np
+from numba.cpython.unsafe.numbers import trailing_zeros
 from numpy.typing import NDArray
 
 from ..compiling.cache import kernel, lean_kernel
@@ -73,8 +74,10 @@ def mark_active(
 ) -> None:
     """Set which genes, and which addresses, reach an output. An invalid gene leads nowhere."""
     first_constant = nodes * node_genes + outputs
-    active[:] = False
-    reached[:] = False
+    for gene in range(len(active)):
+        active[gene] = False
+    for address in range(len(reached)):
+        reached[address] = False
     first_offset = first_constant + terminals - len(terminal_rows)
     active[first_offset:] = True
     for output, gene in enumerate(range(nodes * node_genes, first_constant)):
@@ -83,15 +86,15 @@ def mark_active(
         if active[gene] and 0 <= genes[gene] < len(reached):
             reached[int(genes[gene])] = True
     for node in range(nodes - 1, -1, -1):
-        first = node * node_genes
-        if not reached[terminals + node]:
-            continue
-        active[first] = True
-        if 0 <= genes[first] < len(arities):
-            for gene in range(first + 1, first + 1 + arities[int(genes[first])]):
-                active[gene] = True
-                if 0 <= genes[gene] < len(reached):
-                    reached[int(genes[gene])] = True
+        # Unsigned indices spare the test for one that counts from the end.
+        if reached[np.uint64(terminals + node)]:
+            first = np.uint64(node * node_genes)
+            active[first], function = True, np.uint64(np.int64(genes[first]))
+            for place in range(arities[function] if function < len(arities) else 0):
+                argument = first + np.uint64(1 + place)
+                active[argument], source = True, np.uint64(np.int64(genes[argument]))
+                if source < len(reached):
+                    reached[source] = True
     for terminal in range(len(terminal_rows)):
         if reached[terminal] and terminal_rows[terminal, 0] >= 0:
             reached[terminal_rows[terminal, 1] : terminal_rows[terminal, 3] + 1] = True
@@ -170,9 +173,16 @@ def change(genes: Genes, gene: int, choices: Ints, terminals: int, chance: float
 
 @lean_kernel
 def change_some(genes: Genes, choices: Ints, terminals: int, probability: float, seed: int) -> None:
-    for gene in range(len(choices)):
-        if uniform(seed, 2 * gene) < probability:
-            change(genes, gene, choices, terminals, uniform(seed, 2 * gene + 1))
+    for first in range(0, len(choices), 64):
+        # With no branch among them, these draws run in vectors.
+        chosen = np.int64(0)
+        for place in range(64):
+            chosen |= np.int64(uniform(seed, 2 * (first + place)) < probability) << place
+        while chosen:
+            gene = first + trailing_zeros(chosen)
+            chosen &= chosen - 1
+            if gene < len(choices):
+                change(genes, gene, choices, terminals, uniform(seed, 2 * gene + 1))
 
 
 @lean_kernel

@@ -23,9 +23,6 @@ from .genes import Genes, lower
 from .genome import Genome
 from .operators import Layout
 
-# Past these, the plain loop's threads, cache and merging of programs gain more than its Python costs.
-_MOST_ROWS, _MOST_WORDS = CHUNK, 2**12
-
 
 class Circuit(NamedTuple):
     """A truth table, and room for one genome's Program table and its values."""
@@ -38,7 +35,7 @@ class Circuit(NamedTuple):
 
 
 class Interpreted(NamedTuple):
-    """A data set of one chunk, and the address of the kernel that runs code over it."""
+    """A data set, and the address of the kernel that runs code over it."""
 
     data: Data
     run_jobs: int
@@ -67,8 +64,8 @@ def _append(address: int, size: int, genes: Genes, layout: Layout, circuit: Circ
 
 
 @functools.cache
-def _circuit_scorer(arity: int) -> Kernel:
-    count = counter(arity)
+def _circuit_scorer(arity: int, tile_words: int) -> Kernel:
+    count = counter(arity, tile_words)
 
     def score_circuit(genes: Genes, likely: Ints, layout: Layout, circuit: Circuit, sums: Any) -> None:
         # Finding a child's active nodes would take longer than running the few that it no longer needs.
@@ -77,13 +74,13 @@ def _circuit_scorer(arity: int) -> Kernel:
         for row in range(len(layout.terminal_rows), size):
             write_constant(table[row], genes[layout.first_constant + row - len(layout.terminal_rows)])
         for node in likely:
-            first, is_ready = np.uint64(node * (1 + arity)), True
-            opcode = table[np.uint64(size), 0] = np.int32(genes[first])
+            # Unsigned indices spare the test for one that counts from the end.
+            first, row, missing = np.uint64(node * (1 + arity)), table[np.uint64(size)], 0
+            row[0] = np.int32(genes[first])
             for column in range(1, 1 + arity):
-                source = row_of[np.uint32(genes[first + np.uint64(column)])]
-                table[np.uint64(size), column] = max(source, 0)
-                is_ready &= (source >= 0) | (column > layout.arities[np.uint32(opcode)])
-            if is_ready:
+                source = row[column] = row_of[np.uint32(genes[first + np.uint64(column)])]
+                missing |= source
+            if missing >= 0:
                 row_of[np.uint64(layout.terminals + node)] = size
                 size += 1
             else:
@@ -96,7 +93,7 @@ def _circuit_scorer(arity: int) -> Kernel:
             size += 1
         count(table[:size], circuit.bits, circuit.values, sums)
 
-    return lean_kernel(named(score_circuit, str(arity)))
+    return lean_kernel(named(score_circuit, f"{arity} {tile_words}"))
 
 
 @kernel
@@ -113,28 +110,26 @@ def _score_interpreted(genes: Genes, likely: Ints, layout: Layout, given: Interp
         layout.multiply,
     )
     sizes, (columns, wanted, rows) = np.full(1, table.nbytes, np.int64), given.data
+    chunks = -(-rows // CHUNK)
     code, starts, constants, counts = assign_registers(table, sizes, layout.arities, 2 * len(sums), False)
-    uniforms, results = constants.astype(columns.dtype), np.empty((1, len(sums), 1))
-    call_kernel(given.run_jobs, (0, 1, code, starts, uniforms, counts, columns, wanted, rows, 1.0, results))
+    uniforms, results = constants.astype(columns.dtype), np.empty((1, len(sums), chunks))
+    call_kernel(
+        given.run_jobs, (0, chunks, code, starts, uniforms, counts, columns, wanted, rows, 1.0, results)
+    )
     for output in range(len(sums)):
-        sums[output] = results[0, output, 0]
+        sums[output] = 0.0
+        for each in results[0, output]:
+            sums[output] += each
 
 
-def scorer_for(evaluator: Evaluator, genome: Genome) -> tuple[Kernel, Circuit | Interpreted] | None:
-    """Return a scorer for genomes like this one, and its data; None where batches would be faster."""
+def scorer_for(evaluator: Evaluator, genome: Genome) -> tuple[Kernel, Circuit | Interpreted]:
+    """Return a scorer for genomes like this one, and its data."""
     grid, packed = genome.grid, evaluator.packed
-    if (
-        packed
-        and packed.words <= _MOST_WORDS
-        and not grid.scaled
-        and are_bits(genome.genes[grid.first_constant :])
-    ):
+    if packed and not grid.scaled and are_bits(genome.genes[grid.first_constant :]):
         addresses = grid.terminals + grid.nodes
         table = np.zeros((addresses + grid.outputs, grid.terminal_rows.shape[1]), np.int32)
         table[: len(grid.terminal_rows)] = grid.terminal_rows
         row_of, path = np.arange(addresses, dtype=np.int32), np.zeros(grid.nodes + 1, np.int32)
         circuit = Circuit(packed.bits, packed.workspace(addresses), table, row_of, path)
-        return _circuit_scorer(grid.language.max_arity), circuit
-    if evaluator.rows > _MOST_ROWS:
-        return None
+        return _circuit_scorer(*packed.shape), circuit
     return _score_interpreted, Interpreted(evaluator.on_cpu.data, evaluator.on_cpu.address())

@@ -1,5 +1,7 @@
 """Mutation and crossover for genomes. All work in place and draw from `random`, as DEAP's do."""
 
+from typing import Any
+
 from ..errors import InputError, check_choice, check_number
 from . import operators
 from .genome import Genome, Individual
@@ -7,15 +9,25 @@ from .grid import Grid
 from .operators import Options
 
 
-def check_probability(indpb: float) -> None:
-    if not 0 <= indpb <= 1:
-        raise InputError(f"indpb is {indpb}; give a probability from 0 to 1")
+def checked_options(grid: Grid, **given: Any) -> Options:
+    """Return an operator's arguments as `operators` takes them, or refuse one."""
+    if not 0 <= given.get("indpb", 0) <= 1:
+        raise InputError(f"indpb is {given['indpb']}; give a probability from 0 to 1")
+    if "sigma" in given:
+        check_number("sigma", given["sigma"], 0)
+    if "terminal" in given:
+        check_choice("terminal", given["terminal"], grid.language.inputs)
+        check_number("reach", given["reach"], 1e-9)
+        if not grid.scaled:
+            raise InputError("cxAlong needs offsets and gains; make the Grid with scaled=True")
+        given["terminal"] = grid.language.inputs.index(given["terminal"])
+    return Options(**{name: float(value) for name, value in given.items()})
 
 
 def mutPoint(individual: Individual, indpb: float) -> tuple[Individual]:
     """Give each gene, with probability `indpb`, another of its valid values."""
-    check_probability(indpb)
-    operators.mutate_points(individual.genes, None, individual.grid, None, Options(float(indpb)))
+    options = checked_options(individual.grid, indpb=indpb)
+    operators.mutate_points(individual.genes, None, individual.grid, None, options)
     return (individual,)
 
 
@@ -39,9 +51,8 @@ def mutReorder(individual: Individual) -> tuple[Individual]:
 
 def mutConstants(individual: Individual, sigma: float, indpb: float) -> tuple[Individual]:
     """Add Gaussian noise to each constant with probability `indpb`, to tune what `mutPoint` finds."""
-    check_probability(indpb)
-    check_number("sigma", sigma, 0)
-    operators.mutate_constants(individual.genes, None, individual.grid, None, Options(indpb, sigma))
+    options = checked_options(individual.grid, indpb=indpb, sigma=sigma)
+    operators.mutate_constants(individual.genes, None, individual.grid, None, options)
     return (individual,)
 
 
@@ -50,9 +61,8 @@ def mutOutputs(individual: Individual, sigma: float, indpb: float) -> tuple[Indi
 
     A scaled output gets a gain of about `sigma` or, as often, of 0, which keeps formulas short.
     """
-    check_probability(indpb)
-    check_number("sigma", sigma, 0)
-    operators.mutate_outputs(individual.genes, None, individual.grid, None, Options(indpb, sigma))
+    options = checked_options(individual.grid, indpb=indpb, sigma=sigma)
+    operators.mutate_outputs(individual.genes, None, individual.grid, None, options)
     return (individual,)
 
 
@@ -70,8 +80,8 @@ def cxNodes(ind1: Individual, ind2: Individual) -> tuple[Individual, Individual]
 
 def cxOutputs(ind1: Individual, ind2: Individual, indpb: float = 0.5) -> tuple[Individual, Individual]:
     """Swap each output, with its offset and gain, with probability `indpb`. It suits parents that are kin."""
-    check_probability(indpb)
-    operators.cross_outputs(ind1.genes, ind2.genes, _shared_grid(ind1, ind2), None, Options(indpb))
+    options = checked_options(ind1.grid, indpb=indpb)
+    operators.cross_outputs(ind1.genes, ind2.genes, _shared_grid(ind1, ind2), None, options)
     return ind1, ind2
 
 
@@ -83,11 +93,6 @@ def cxAlong(
     The second is the other way round. It needs scaled outputs, and suits parents that are each good
     on one side. An output that already follows something else more strongly takes their mean offset.
     """
-    grid = _shared_grid(ind1, ind2)
-    check_choice("terminal", terminal, grid.language.inputs)
-    check_number("reach", reach, 1e-9)
-    if not grid.scaled:
-        raise InputError("cxAlong needs offsets and gains; make the Grid with scaled=True")
-    options = Options(terminal=grid.language.inputs.index(terminal), reach=reach)
-    operators.cross_along(ind1.genes, ind2.genes, grid, None, options)
+    options = checked_options(ind1.grid, terminal=terminal, reach=reach)
+    operators.cross_along(ind1.genes, ind2.genes, _shared_grid(ind1, ind2), None, options)
     return ind1, ind2

@@ -11,14 +11,14 @@ from typing import Any
 import numpy as np
 
 from ..cgp.dice import Generator
-from ..cgp.operators import Layout, Options, mutate_order
-from ..cgp.scorers import scorer_for
-from ..cgp.variation import check_probability
+from ..cgp.operators import Layout, Options, mutate_active, mutate_order
+from ..cgp.scorers import Circuit, scorer_for
+from ..cgp.variation import checked_options
 from ..compiling.cache import lean_kernel
 from ..compiling.calls import address_of, signature_of
 from .generations import Breeding, Pool, Scoring, Stretch, make_generations
 from .progress import Progress
-from .recognition import NeedsPython, Operator, Pieces, Strategy, bar_of, check_parents, recognize
+from .recognition import NeedsPython, Operator, Pieces, Strategy, bar_of, check_parents
 from .schedules import Decay
 
 # The longest that Ctrl-C, `max_seconds` and a checkpoint have to wait.
@@ -32,8 +32,8 @@ _operator_kernel = functools.cache(lean_kernel)
 class CompiledLoop:
     """The kernel and its data for one search. Making one compiles, or loads, all that it needs."""
 
-    def __init__(self, progress: Progress, strategy: Strategy) -> None:
-        self.pieces = pieces = recognize(progress.toolbox, progress.population[0], strategy)
+    def __init__(self, progress: Progress, strategy: Strategy, pieces: Pieces) -> None:
+        self.pieces = pieces
         self.progress, self.strategy, self.registered = progress, strategy, dict(vars(progress.toolbox))
         self.like = copy.deepcopy(progress.population[0])
         self.layout, self.generator = Layout.of(self.like.grid), Generator(self.like.grid)
@@ -52,6 +52,7 @@ class CompiledLoop:
         genes, active = self.pool.genes[0], self.pool.active[0]
         breeding = Breeding(
             *self._operator(pieces.mutate, active),
+            pieces.mutate.function is mutate_active and not self.layout.scaled,
             *self._operator(pieces.mate, genes),
             float(strategy.cxpb),
             self._operator(Operator(mutate_order, Options()) if strategy.reorder else None, active)[0],
@@ -71,9 +72,7 @@ class CompiledLoop:
         return address_of(_operator_kernel(operator.function), signature), operator.options
 
     def _scoring(self, pieces: Pieces) -> Scoring:
-        if not (scorer := scorer_for(pieces.evaluator, self.like)):
-            raise NeedsPython("the table has so many rows that batches on threads are as fast")
-        score, data = scorer
+        score, data = scorer_for(pieces.evaluator, self.like)
         metric, sums = pieces.problem.metric, np.zeros(self.layout.outputs)
         signature = signature_of(self.pool.genes[0], self.pool.nodes[0], self.layout, data, sums)
         return Scoring(
@@ -84,7 +83,7 @@ class CompiledLoop:
             divisor=1.0 if metric == "wrong_bits" else float(pieces.evaluator.rows * len(sums)),
             takes_root=metric == "rmse",
             from_one=metric == "r2",
-            is_whole=metric == "wrong_bits",
+            is_whole=metric == "wrong_bits" or (isinstance(data, Circuit) and metric in ("mse", "mae")),
             weight=float(self.like.fitness.weights[0]),
             ask=id(self.ask),
         )
@@ -118,7 +117,7 @@ class CompiledLoop:
         count = int(min(count, progress.generations_left + 1, progress.generations_to_a_visit))
         if schedule:
             given = [schedule(generation) for generation in range(first, first + count)]
-            check_probability(given[0])
+            checked_options(self.like.grid, indpb=given[0])
             rates = np.array(given, float)
             if self.is_stepwise:
                 # The schedule may have drawn.

@@ -52,6 +52,7 @@ class Breeding(NamedTuple):
 
     mutate: int
     mutate_options: Options
+    always_shows: bool  # whether it always changes an active gene
     mate: int
     mate_options: Options
     cxpb: float
@@ -70,7 +71,7 @@ class Scoring(NamedTuple):
     divisor: float
     takes_root: bool
     from_one: bool
-    is_whole: bool  # whether the sums are counts, which lose nothing
+    is_whole: bool  # whether the sums are counts, and their total needs no second rounding
     weight: float
     ask: int  # the id of a function from a slot to its fitness
 
@@ -104,7 +105,7 @@ def _mark(pool: Pool, slot: int, layout: Layout) -> None:
         nodes, reached, count = pool.nodes[slot], pool.flags[layout.terminals :], 0
         for node in range(layout.nodes):
             nodes[np.uint64(count)] = node
-            count += reached[node]
+            count += reached[np.uint64(node)]
         pool.counts[slot] = count
 
 
@@ -197,7 +198,8 @@ def make_generations(
                 _mark(pool, slot, layout)
                 pool.counts[slot], marked = -1, slot
             call_kernel(breeding.mutate, (genes, pool.active[marked], layout, dice, options))
-            if not agree(genes, pool.genes[parent], pool.active[parent]):
+            is_changed = breeding.always_shows and marked == parent
+            if is_changed or not agree(genes, pool.genes[parent], pool.active[parent]):
                 pool.fitness[slot] = _fitness(pool, slot, parent, layout, scoring)
                 nevals += 1
             has_news |= _is_news(pool.fitness[slot], stretch.bar)

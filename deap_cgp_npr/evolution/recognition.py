@@ -4,7 +4,6 @@ import copy
 import functools
 import inspect
 import math
-import random
 from collections.abc import Callable
 from typing import Any, NamedTuple
 
@@ -81,17 +80,13 @@ def _operator(toolbox: Any, name: str, known: dict[Any, Any], parents: list[Any]
     function, keywords = _unwrap(getattr(toolbox, name, None))
     if not any(function is each for each in known):
         raise NeedsPython(f"toolbox.{name} is none of {', '.join(each.__name__ for each in known)}")
-    # One trial lets the operator refuse its arguments in its own words.
-    state = random.getstate()
-    function(*map(copy.deepcopy, parents), **keywords | rate)
-    random.setstate(state)
-    given = inspect.signature(function).bind(*parents, **keywords | rate)
+    try:
+        given = inspect.signature(function).bind(*parents, **keywords | rate)
+    except TypeError as error:
+        raise NeedsPython(f"toolbox.{name} has the wrong arguments: {error}") from None
     given.apply_defaults()
-    if "terminal" in given.arguments:
-        given.arguments["terminal"] = parents[0].grid.language.inputs.index(given.arguments["terminal"])
-    return Operator(
-        known[function], Options(*(float(given.arguments.get(each, 0)) for each in Options._fields))
-    )
+    own = {name: value for name, value in given.arguments.items() if name in Options._fields}
+    return Operator(known[function], variation.checked_options(parents[0].grid, **own))
 
 
 def _tournsize(toolbox: Any) -> int:

@@ -1,39 +1,51 @@
-"""When `eaOnePlusLambda` changes over to its compiled loop. The result is the same whenever it does."""
+"""When `eaOnePlusLambda` changes over to its compiled loop, or back. The result is the same either way."""
 
 import contextlib
-import math
+import itertools
+import statistics
 import time
 
 from ..compiling.cache import NotCompiled, without_compiling
 from ..errors import InputError
 from .compiled import CompiledLoop
 from .progress import Progress
-from .recognition import NeedsPython, Strategy
+from .recognition import NeedsPython, Strategy, recognize
 
-# Setting the loop up takes about as long as the first of these, and compiling it as the last.
-_SECONDS_BEFORE_LOADING, _SECONDS_BEFORE_COMPILING, _SECONDS_TO_COMPILE = 0.003, 0.5, 5.0
+# The plain loop is timed for these first, which take about as long as setting the other up.
+_TIMED_GENERATIONS = 16
+# With more rows, Python's share is small, and the plain loop has threads and a cache.
+_MOST_ROWS, _MOST_PACKED_ROWS = 2**15, 2**19
+_SECONDS_BEFORE_COMPILING, _SECONDS_TO_COMPILE = 0.5, 4.0
+# Over this long, the compiled loop must take less than that many times what the plain one took.
+_TRIAL_SECONDS, _SLOWEST = 0.2, 2.0
 # How long this process has run the plain loop for want of a compiled one.
 _waited = 0.0
 
 
 class Shortcut:
-    """The compiled loop of one search, once it is worth having. `compiled` is `eaOnePlusLambda`'s."""
+    """The compiled loop of one search, while it is worth having. `compiled` is `eaOnePlusLambda`'s."""
 
     def __init__(self, progress: Progress, strategy: Strategy, compiled: bool | None) -> None:
         if not isinstance(compiled, bool | None):
             raise InputError(f"compiled is {compiled!r}; give True, False, or None to let the loop choose")
         self.progress, self.strategy, self.compiled = progress, strategy, compiled
         self.loop: CompiledLoop | None = None
-        self.is_on_disk, self.generations, self.seconds, self.last = True, 0, 0.0, math.inf
+        self.moments: list[float] = []
+        self.is_on_disk, self.plain_seconds = True, 0.0
+        self.trial = 0.0, 0
 
     def take(self) -> bool:
-        """Make the next generation, or many, if the compiled loop can; say whether it did."""
+        """Make the next generation, or many, if the compiled loop should; say whether it did."""
         progress, strategy = self.progress, self.strategy
         is_usual = len(progress.population) == strategy.mu and progress.evaluations_left >= strategy.lambda_
         if self.compiled is False or not (progress.generation and is_usual):
             return False
         try:
-            self.loop = self.loop or self._loop_if_worthwhile()
+            if self.loop is None:
+                self.loop = self._new_loop() if self.compiled else self._loop_if_worthwhile()
+                self.trial = time.thread_time(), progress.generation
+            elif not self.compiled:
+                self._check_pace()
             if self.loop:
                 self.loop.burst()
         except NeedsPython as obstacle:
@@ -44,27 +56,36 @@ class Shortcut:
             self.compiled, self.loop = False, None
         return self.loop is not None
 
+    def _new_loop(self) -> CompiledLoop:
+        pieces = recognize(self.progress.toolbox, self.progress.population[0], self.strategy)
+        most = _MOST_PACKED_ROWS if pieces.evaluator.packed else _MOST_ROWS
+        if not self.compiled and pieces.evaluator.rows > most:
+            raise NeedsPython("the table is large")
+        return CompiledLoop(self.progress, self.strategy, pieces)
+
     def _loop_if_worthwhile(self) -> CompiledLoop | None:
         global _waited
-        now = time.monotonic()
-        passed, self.last = max(0.0, now - self.last), now
-        self.seconds += passed
-        self.generations += 1
-        if self.compiled:
-            return CompiledLoop(self.progress, self.strategy)
-        if self.is_on_disk and self.seconds > _SECONDS_BEFORE_LOADING:
+        self.moments.append(time.monotonic())
+        if len(self.moments) < _TIMED_GENERATIONS:
+            return None
+        # The median leaves out the wait for kernels that the first generations load.
+        self.plain_seconds = statistics.median(b - a for a, b in itertools.pairwise(self.moments))
+        self.moments.clear()
+        if self.is_on_disk:
             with contextlib.suppress(NotCompiled), without_compiling():
-                return CompiledLoop(self.progress, self.strategy)
-            self.is_on_disk, self.last = False, math.inf
-        elif not self.is_on_disk:
-            # The wait for one generation's first kernels says nothing about the others.
-            _waited += min(passed, _SECONDS_BEFORE_COMPILING / 10)
-            if _waited > _SECONDS_BEFORE_COMPILING and _waited + self._seconds_left() > _SECONDS_TO_COMPILE:
-                return CompiledLoop(self.progress, self.strategy)
-        return None
-
-    def _seconds_left(self) -> float:
-        """Estimate the most that the plain loop would still take."""
+                return self._new_loop()
+            self.is_on_disk = False
         progress = self.progress
         generations = min(progress.generations_left, progress.evaluations_left / self.strategy.lambda_)
-        return min(generations * self.seconds / self.generations, progress.deadline - time.monotonic())
+        to_come = min(generations * self.plain_seconds, progress.deadline - time.monotonic())
+        _waited += _TIMED_GENERATIONS * self.plain_seconds
+        is_worthwhile = _waited > _SECONDS_BEFORE_COMPILING and _waited + to_come > _SECONDS_TO_COMPILE
+        return self._new_loop() if is_worthwhile else None
+
+    def _check_pace(self) -> None:
+        """Large graphs gain from threads, and some children can be scored only by Python."""
+        (began, first), now = self.trial, time.thread_time()
+        if now - began > _TRIAL_SECONDS:
+            if now - began > _SLOWEST * self.plain_seconds * (self.progress.generation - first):
+                raise NeedsPython("the plain loop was faster")
+            self.trial = now, self.progress.generation

@@ -84,7 +84,7 @@ def test_random_toolboxes_give_the_same_outcome():
         is_circuit, scaled = seed % 2, seed % 4 == 0
         pset, data = (GATES, (ROWS, COUNTS[:, :2])) if is_circuit else (arithmetic(), (X, Y))
         metric = choose.choice(
-            ["wrong_bits", "wrong_bits", "r2"] if is_circuit else ["mse", "rmse", "mae", "r2"]
+            ["wrong_bits", "wrong_bits", "r2", "mse"] if is_circuit else ["mse", "rmse", "mae", "r2"]
         )
         shape = [choose.randint(1, high) for high in (25, 3, 30)]
         grid = cgp.Grid(pset, 2, *shape, constants=0 if is_circuit else choose.randint(0, 3), scaled=scaled)
@@ -138,6 +138,11 @@ def test_errors_whose_squares_leave_a_floats_range(size):
     problem = cgp.Regression(arithmetic(), X * size, Y[:, 0] * size)
     parents, *_ = same_outcome(toolbox_for(problem), cgp.Grid(arithmetic(), columns=10), 40)
     assert 0 < -parents[0][2][0] < 10 * size
+
+
+def test_a_table_of_several_chunks():
+    many = points(9000)
+    same_outcome(toolbox_for(cgp.Regression(arithmetic(), many, many**3)), cgp.Grid(arithmetic(), 2, 20), 40)
 
 
 def test_own_primitives_and_ephemerals_in_float32():
@@ -311,6 +316,15 @@ def test_a_short_search_compiles_no_loop_and_a_long_one_does(monkeypatch):
     assert not compiled
     outcome(*circuit(), 300_000, log_every=1000)
     assert len(compiled) == 1
+
+
+def test_a_search_goes_back_to_the_plain_loop_if_that_was_faster(monkeypatch):
+    expected, bursts, burst = outcome(*circuit(), compiled=True), [], CompiledLoop.burst
+    monkeypatch.setattr(CompiledLoop, "burst", lambda loop: bursts.append(burst(loop)))
+    monkeypatch.setattr(shortcut, "_TRIAL_SECONDS", -1)
+    monkeypatch.setattr(shortcut, "_SLOWEST", -1)
+    assert outcome(*circuit(), callback=lambda *_: False) == expected
+    assert len(bursts) == 1
 
 
 def test_a_kernel_that_is_not_on_disk_can_be_done_without(tmp_path, monkeypatch):
