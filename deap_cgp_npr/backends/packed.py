@@ -117,7 +117,7 @@ def counter(arity: int, tile_words: int) -> Kernel:
                 column = bits.inputs + output % wanted
                 sums[output] += count_wrong(values, table[nodes + output, 1], bits.columns, tile, column)
 
-    return named(count, f"{arity} {tile_words}")
+    return count
 
 
 @functools.cache

@@ -53,7 +53,8 @@ def eaOnePlusLambda(
     It stops after `ngen` generations, when `callback(generation, parents)` is true, when a parent is
     as good as `target` in every objective, or at `max_evaluations` or `max_seconds`. With a
     `checkpoint` it goes on from where an earlier call stopped. The logbook gets a row every `log_every`
-    generations and at the end, with the evaluations since the row before.
+    generations and at the end, with the evaluations since the row before; by default, every generation
+    of the first four million.
 
     A toolbox of only this package's genome operators, selector and `Regression` runs as compiled code,
     to the same result, once that is worth compiling. `compiled=True` does so at once or says why it

@@ -18,7 +18,7 @@ from ..compiling.cache import lean_kernel
 from ..compiling.calls import address_of, signature_of
 from .generations import Breeding, Pool, Scoring, Stretch, make_generations
 from .progress import Progress
-from .recognition import NeedsPython, Operator, Pieces, Strategy, bar_of, check_parents
+from .recognition import NeedsPython, Operator, Pieces, Strategy, bar_of, check_parents, registered
 from .schedules import Decay
 
 # The longest that Ctrl-C, `max_seconds` and a checkpoint have to wait.
@@ -34,7 +34,7 @@ class CompiledLoop:
 
     def __init__(self, progress: Progress, strategy: Strategy, pieces: Pieces) -> None:
         self.pieces = pieces
-        self.progress, self.strategy, self.registered = progress, strategy, dict(vars(progress.toolbox))
+        self.progress, self.strategy, self.registered = progress, strategy, registered(progress.toolbox)
         self.like = copy.deepcopy(progress.population[0])
         self.layout, self.generator = Layout.of(self.like.grid), Generator(self.like.grid)
         self.pool = Pool.make(self.layout, strategy.mu, strategy.lambda_)
@@ -139,7 +139,7 @@ class CompiledLoop:
         """Make the generation that `progress` is at, and perhaps more; leave it at the last, unlogged."""
         progress, pieces, halloffame = self.progress, self.pieces, self.progress.halloffame
         if (
-            vars(progress.toolbox) != self.registered
+            registered(progress.toolbox) != self.registered
             or pieces.problem.plain_evaluator is not pieces.evaluator
         ):
             raise NeedsPython("the toolbox or the problem changed during the search")

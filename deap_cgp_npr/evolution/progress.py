@@ -17,8 +17,8 @@ from .variation import set_result
 
 Callback = Callable[[int, list[Any]], object]
 
-# DEAP's logbook takes about a gigabyte for this many.
-_MANY_ROWS = 4_000_000
+# DEAP's logbook takes a gigabyte for this many rows, which the compiled loop can make in ten seconds.
+_FULLY_LOGGED, _THEN_EVERY = 4_000_000, 1000
 
 
 class Control(TypedDict, total=False):
@@ -30,7 +30,7 @@ class Control(TypedDict, total=False):
     max_seconds: float | None
     checkpoint: Checkpoint | None
     start: int
-    log_every: int
+    log_every: int | None
 
 
 def _check_directions(evaluate: Any, weights: Sequence[float]) -> None:
@@ -62,7 +62,7 @@ class Progress:
         max_seconds: float | None = None,
         checkpoint: Checkpoint | None = None,
         start: int = 0,
-        log_every: int = 1,
+        log_every: int | None = None,
     ) -> None:
         if not isinstance(population, list) or not population or not hasattr(population[0], "fitness"):
             raise InputError("population must be a list of individuals, such as [toolbox.individual()]")
@@ -75,9 +75,10 @@ class Progress:
             check_whole("max_evaluations", max_evaluations, 1)
         if max_seconds is not None:
             check_number("max_seconds", max_seconds, 0)
-        check_whole("log_every", log_every, 1)
+        if log_every is not None:
+            check_whole("log_every", log_every, 1)
         self.toolbox, self.stats, self.halloffame = toolbox, stats, halloffame
-        self.verbose, self.callback, self.ngen, self.log_every = verbose, callback, ngen, log_every
+        self.verbose, self.callback, self.ngen, self._log_every = verbose, callback, ngen, log_every
         self.target = target if target is None or isinstance(target, Sequence) else (target,)
         self.evaluations_left = math.inf if max_evaluations is None else max_evaluations
         self.deadline = math.inf if max_seconds is None else time.monotonic() + max_seconds
@@ -122,6 +123,10 @@ class Progress:
             self.generation += 1
 
     @property
+    def log_every(self) -> int:
+        return self._log_every or (1 if self.generation <= _FULLY_LOGGED else _THEN_EVERY)
+
+    @property
     def logs_now(self) -> bool:
         return self.generation % self.log_every == 0
 
@@ -137,8 +142,9 @@ class Progress:
     @property
     def generations_to_a_visit(self) -> float:
         """How many, the present one included, until a row needs more than `advance` gives it."""
-        needs_more = self.stats or self.verbose or self.saving_is_due
-        return 1 + -self.generation % self.log_every if needs_more else math.inf
+        if self.stats or self.verbose or self.saving_is_due:
+            return 1 + -self.generation % self.log_every
+        return 1 + _FULLY_LOGGED - self.generation if self.generation <= _FULLY_LOGGED else math.inf
 
     def log(self) -> None:
         record = self.stats.compile(self.population) if self.stats else {}
@@ -146,25 +152,22 @@ class Progress:
         self._evaluations = 0
         if self.verbose:
             print(self.logbook.stream)
+        if self.generation == _FULLY_LOGGED and self._log_every is None and self.generations_left:
+            logging.getLogger("deap_cgp_npr").warning(
+                "To spare memory, the logbook now gets a row every %d generations; log_every sets that.",
+                _THEN_EVERY,
+            )
 
     def advance(self, nevals: NDArray[np.int64]) -> None:
         """Count generations from the present one on, made with these evaluations; log all but the last."""
-        counts, first = nevals.tolist(), self.generation
-        total, rows = (
-            sum(counts),
-            range(first + -first % self.log_every, first + len(counts) - 1, self.log_every),
-        )
-        self.generation += len(counts) - 1
+        first, every, total = self.generation, self.log_every, int(np.add.reduce(nevals))
+        self.generation += len(nevals) - 1
         self.evaluations_left -= total
-        if rows:
-            so_far = np.cumsum(nevals)[rows.start - first : -1 : self.log_every]
-            logged = np.diff(so_far, prepend=-self._evaluations).tolist()
-            self.logbook += [{"gen": row, "nevals": count} for row, count in zip(rows, logged, strict=True)]
+        if rows := range(first + -first % every, self.generation, every):
+            so_far = np.cumsum(nevals)[rows.start - first : -1 : every]
+            counts = np.diff(so_far, prepend=-self._evaluations).tolist()
+            self.logbook += [{"gen": row, "nevals": count} for row, count in zip(rows, counts, strict=True)]
             self._evaluations = -int(so_far[-1])
-            if 0 <= len(self.logbook) - _MANY_ROWS < len(rows):
-                logging.getLogger("deap_cgp_npr").warning(
-                    "The logbook has grown to a gigabyte. Pass log_every=1000 to keep fewer rows."
-                )
         self._evaluations += total
 
     def goals(self, weights: Sequence[float]) -> list[float]:

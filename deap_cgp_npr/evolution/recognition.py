@@ -31,6 +31,7 @@ _CROSSOVERS = {
     variation.cxNodes: operators.cross_nodes,
     variation.cxOutputs: operators.cross_outputs,
 }
+_PIECES = ("clone", "evaluate", "map", "mate", "mutate", "select")
 _METRICS = ("mse", "rmse", "mae", "r2", "wrong_bits")
 _PACKAGE = __name__.partition(".")[0]
 _GENOME_METHODS = ("program", "same_active_graph", "active_genes", "__deepcopy__")
@@ -74,6 +75,11 @@ def _unwrap(function: Any) -> tuple[Any, dict[str, Any]]:
     while type(function) is functools.partial and not function.args:
         function, keywords = function.func, function.keywords | keywords
     return function, keywords
+
+
+def registered(toolbox: Any) -> list[tuple[Any, dict[str, Any]]]:
+    """Return what `recognize` reads from the toolbox, to tell when that changes."""
+    return [_unwrap(getattr(toolbox, name, None)) for name in _PIECES]
 
 
 def _operator(toolbox: Any, name: str, known: dict[Any, Any], parents: list[Any], **rate: float) -> Operator:

@@ -179,10 +179,15 @@ def test_fewer_rows_in_the_log_add_up_their_evaluations():
     assert [(row["gen"], row["nevals"]) for row in log] == [(0, 1), (100, 400), (200, 400), (250, 200)]
 
 
-def test_a_huge_log_is_pointed_out_once(monkeypatch, caplog):
-    monkeypatch.setattr(progress, "_MANY_ROWS", 3000)
-    outcome(*circuit(), 50_000, compiled=True)
-    assert caplog.text.count("log_every") == 1
+def test_a_huge_log_is_thinned_unless_every_row_is_asked_for(monkeypatch, caplog):
+    monkeypatch.setattr(progress, "_FULLY_LOGGED", 200)
+    monkeypatch.setattr(progress, "_THEN_EVERY", 100)
+    assert len(outcome(*circuit(), 450, compiled=True, log_every=1)[2]) == 451
+    assert "log_every" not in caplog.text
+    log = same_outcome(*circuit(), 450)[2]
+    assert [row["gen"] for row in log] == [*range(201), 300, 400, 450]
+    assert sum(row["nevals"] for row in log) == 1 + 4 * 450
+    assert caplog.text.count("log_every") == 2
 
 
 def test_what_is_printed(capsys):
@@ -208,13 +213,20 @@ def test_callbacks_and_statistics_may_draw_and_a_callback_may_change_the_parents
     same_outcome(toolbox, grid, stats=statistics(lambda each: random.random()), log_every=7)
 
 
-def test_a_toolbox_that_changes_on_the_way_is_followed():
+@pytest.mark.parametrize(
+    "edit",
+    [
+        lambda toolbox: toolbox.register("mutate", cgp.mutActive),
+        lambda toolbox: toolbox.mutate.keywords.update(indpb=0.2),
+    ],
+)
+def test_a_toolbox_that_changes_on_the_way_is_followed(edit):
     def search(compiled):
-        toolbox, grid = circuit()
+        toolbox, grid = circuit(mutate=functools.partial(cgp.mutPoint, indpb=0.05))
 
         def change(generation, parents):
             if generation == 400:
-                toolbox.register("mutate", cgp.mutPoint, indpb=0.1)
+                edit(toolbox)
 
         return outcome(toolbox, grid, 450, callback=change, compiled=compiled)
 
