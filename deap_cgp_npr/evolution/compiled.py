@@ -16,7 +16,7 @@ from ..cgp.scorers import Circuit, scorer_for
 from ..cgp.variation import checked_options
 from ..compiling.cache import lean_kernel
 from ..compiling.calls import address_of, signature_of
-from .generations import Breeding, Pool, Scoring, Stretch, make_generations
+from .generations import Breeding, Finish, Pool, Scoring, Stretch, make_generations
 from .progress import Progress
 from .recognition import NeedsPython, Operator, Pieces, Strategy, bar_of, check_parents, registered
 from .schedules import Decay
@@ -73,17 +73,18 @@ class CompiledLoop:
 
     def _scoring(self, pieces: Pieces) -> Scoring:
         score, data = scorer_for(pieces.evaluator, self.like)
-        metric, sums = pieces.problem.metric, np.zeros(self.layout.outputs)
+        finish, sums = pieces.finish, np.zeros(self.layout.outputs)
+        if isinstance(data, Circuit) and finish == Finish():
+            # A count of 0 has lost nothing, and a plain mean of counts rounds alike either way.
+            finish = Finish(rescales=False)
         signature = signature_of(self.pool.genes[0], self.pool.nodes[0], self.layout, data, sums)
         return Scoring(
             address_of(score, signature),
             data,
             sums,
             np.array(pieces.spreads),
-            divisor=1.0 if metric == "wrong_bits" else float(pieces.evaluator.rows * len(sums)),
-            takes_root=metric == "rmse",
-            from_one=metric == "r2",
-            is_whole=metric == "wrong_bits" or (isinstance(data, Circuit) and metric in ("mse", "mae")),
+            pieces.evaluator.rows * len(sums),
+            finish,
             weight=float(self.like.fitness.weights[0]),
             ask=id(self.ask),
         )

@@ -61,17 +61,25 @@ class Breeding(NamedTuple):
     tournsize: int  # or 0, to take the best
 
 
+class Finish(NamedTuple):
+    """How a metric comes from the total of the outputs' sums."""
+
+    is_mean: bool = True
+    takes_root: bool = False
+    from_one: bool = False
+    # Whether the problem makes a sum again that is very small or large.
+    rescales: bool = True
+
+
 class Scoring(NamedTuple):
     """A problem: its scorer's address and data, and how the outputs' sums become a fitness."""
 
     score: int
     data: Any
     sums: NDArray[np.float64]
-    spreads: NDArray[np.float64]  # each sum is divided by its own, and their total by `divisor`
-    divisor: float
-    takes_root: bool
-    from_one: bool
-    is_whole: bool  # whether the sums are counts, and their total needs no second rounding
+    spreads: NDArray[np.float64]  # each sum is divided by its own
+    values: int  # the rows times the outputs
+    finish: Finish
     weight: float
     ask: int  # the id of a function from a slot to its fitness
 
@@ -122,14 +130,14 @@ def _list_free_slots(pool: Pool) -> None:
 
 @CPU.function
 def _fitness(pool: Pool, slot: int, parent: int, layout: Layout, scoring: Scoring) -> float:
-    likely, total = pool.nodes[parent][: pool.counts[parent]], 0.0
+    likely, finish, total = pool.nodes[parent][: pool.counts[parent]], scoring.finish, 0.0
     call_kernel(scoring.score, (pool.genes[slot], likely, layout, scoring.data, scoring.sums))
     for output, each in enumerate(scoring.sums):
-        if each < 0 or (not scoring.is_whole and (each < SMALL_SUM or each > LARGE_SUM)):
+        if each < 0 or (finish.rescales and (each < SMALL_SUM or each > LARGE_SUM)):
             return call_python(scoring.ask, slot) * scoring.weight
         total += each / scoring.spreads[output]
-    value = total / scoring.divisor
-    value = math.sqrt(value) if scoring.takes_root else 1 - value if scoring.from_one else value
+    value = total / scoring.values if finish.is_mean else total
+    value = math.sqrt(value) if finish.takes_root else 1 - value if finish.from_one else value
     return value * scoring.weight if math.isfinite(value) else -math.inf
 
 

@@ -16,7 +16,7 @@ from ..cgp import operators, variation
 from ..cgp.genome import Genome
 from ..cgp.operators import Options
 from .archive import RankArchive
-from .generations import LARGE_SUM, SMALL_SUM
+from .generations import LARGE_SUM, SMALL_SUM, Finish
 from .ranks import selSumOfRanks, selTournamentSumOfRanks
 
 _MUTATIONS = {
@@ -32,7 +32,15 @@ _CROSSOVERS = {
     variation.cxOutputs: operators.cross_outputs,
 }
 _PIECES = ("clone", "evaluate", "map", "mate", "mutate", "select")
-_METRICS = ("mse", "rmse", "mae", "r2", "wrong_bits")
+_METRICS = {
+    "mse": Finish(),
+    "rmse": Finish(takes_root=True),
+    "mae": Finish(),
+    "r2": Finish(from_one=True),
+    "wrong_bits": Finish(is_mean=False, rescales=False),
+    "accuracy": Finish(from_one=True, rescales=False),
+    "log_loss": Finish(rescales=False),
+}
 _PACKAGE = __name__.partition(".")[0]
 _GENOME_METHODS = ("program", "same_active_graph", "active_genes", "__deepcopy__")
 
@@ -64,6 +72,7 @@ class Pieces(NamedTuple):
     problem: Any
     evaluator: Evaluator
     spreads: list[float]
+    finish: Finish
     mutate: Operator
     mate: Operator | None
     tournsize: int
@@ -157,7 +166,9 @@ def recognize(toolbox: Any, like: Any, strategy: Strategy) -> Pieces:
     rate = {"indpb": 0.0} if strategy.schedule else {}
     mutate = _operator(toolbox, "mutate", _MUTATIONS, [like], **rate)
     mate = _operator(toolbox, "mate", _CROSSOVERS, [like, like]) if strategy.cxpb else None
-    return Pieces(problem, problem.plain_evaluator, spreads, mutate, mate, _tournsize(toolbox))
+    return Pieces(
+        problem, problem.plain_evaluator, spreads, _METRICS[problem.metric], mutate, mate, _tournsize(toolbox)
+    )
 
 
 def bar_of(halloffame: Any) -> NDArray[np.float64] | None:

@@ -18,6 +18,7 @@ from deap_cgp_npr.cgp import genes
 from deap_cgp_npr.compiling import cache
 from deap_cgp_npr.evolution import progress, shortcut
 from deap_cgp_npr.evolution.compiled import CompiledLoop
+from deap_cgp_npr.problems.errors import METRICS
 
 GATES = cgp.primitive_set("boolean", 5)
 ROWS = np.array(list(itertools.product((0, 1), repeat=5)))
@@ -127,10 +128,14 @@ def test_random_toolboxes_give_the_same_outcome():
         )
 
 
-@pytest.mark.parametrize("metric", ["mse", "rmse", "mae", "r2", "wrong_bits"])
-def test_each_metric_on_numbers(metric):
-    y = Y > 0 if metric == "wrong_bits" else Y
+@pytest.mark.parametrize("metric", METRICS)
+def test_each_metric_on_numbers_and_on_bits(metric):
+    y = Y if METRICS[metric].power else Y > 0
     same_outcome(toolbox_for(cgp.Regression(arithmetic(), X, y, metric)), cgp.Grid(arithmetic(), 2, 30))
+    same_outcome(
+        toolbox_for(cgp.Regression(GATES, ROWS, np.c_[ROWS[:, 0], COUNTS[:, 1]], metric)),
+        cgp.Grid(GATES, 2, 9),
+    )
 
 
 @pytest.mark.parametrize("size", [1e-170, 1e170])
