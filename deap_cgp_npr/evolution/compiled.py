@@ -16,6 +16,7 @@ from ..cgp.scorers import Circuit, scorer_for
 from ..cgp.variation import checked_options
 from ..compiling.cache import lean_kernel
 from ..compiling.calls import address_of, signature_of
+from ..programs.program import Ints
 from .generations import Breeding, Finish, Pool, Scoring, Stretch, make_generations
 from .progress import Progress
 from .recognition import NeedsPython, Operator, Pieces, Strategy, bar_of, check_parents, registered
@@ -27,6 +28,13 @@ _MOST_GENERATIONS = 2**14
 _NO_RATES, _ANYONE = np.empty(0), np.array([math.nan])
 
 _operator_kernel = functools.cache(lean_kernel)
+
+
+def _individual(like: Any, pool: Pool, slot: int) -> Any:
+    individual = copy.copy(like)
+    individual.genes[:], individual.fitness = pool.genes[slot], type(like.fitness)()
+    individual.fitness.wvalues = (pool.fitness.item(slot),)
+    return individual
 
 
 class CompiledLoop:
@@ -48,7 +56,9 @@ class CompiledLoop:
         )
         # Statistics are trusted not to draw from `random` once they have been seen not to.
         self.trusts_stats = not progress.stats
-        self.ask: Callable[[int], float] = lambda slot: pieces.problem(self._individual(slot))[0]
+        # It must not hold `self`, or a huge logbook would wait for the garbage collector.
+        in_slot = functools.partial(_individual, self.like, self.pool)
+        self.ask: Callable[[int], float] = lambda slot: pieces.problem(in_slot(slot))[0]
         genes, active = self.pool.genes[0], self.pool.active[0]
         breeding = Breeding(
             *self._operator(pieces.mutate, active),
@@ -89,11 +99,8 @@ class CompiledLoop:
             ask=id(self.ask),
         )
 
-    def _individual(self, slot: int) -> Any:
-        individual = copy.copy(self.like)
-        individual.genes[:], individual.fitness = self.pool.genes[slot], type(self.like.fitness)()
-        individual.fitness.wvalues = (self.pool.fitness.item(slot),)
-        return individual
+    def _individuals(self, slots: Ints) -> list[Any]:
+        return [_individual(self.like, self.pool, slot) for slot in slots.tolist()]
 
     def _take_parents(self) -> None:
         parents = self.progress.population
@@ -105,12 +112,6 @@ class CompiledLoop:
             parent.program()
             self.pool.genes[slot], self.pool.fitness[slot] = parent.genes, parent.fitness.wvalues[0]
             self.pool.parents[slot], self.pool.counts[slot] = slot, -1
-
-    def _give_parents(self) -> None:
-        self.progress.population[:] = map(self._individual, self.pool.parents.tolist())
-
-    def _children(self) -> list[Any]:
-        return list(map(self._individual, self.pool.children[: self.strategy.lambda_].tolist()))
 
     def _stretch(self, bar: Any) -> Stretch:
         progress, schedule, rates = self.progress, self.strategy.schedule, _NO_RATES
@@ -147,24 +148,20 @@ class CompiledLoop:
         self._take_parents()
         self.is_stepwise |= self.generator.take()
         end, bar = min(time.monotonic() + _BURST_SECONDS, progress.deadline), bar_of(halloffame)
-        try:
-            while True:
-                has_news, is_over = self._run(self._stretch(_ANYONE if bar is None else bar))
-                if is_over or self.is_stepwise or progress.saving_is_due or time.monotonic() >= end:
-                    break
-                if progress.logs_now and not self.trusts_stats:
-                    break
-                if has_news:
-                    halloffame.update(self._children())
-                    bar = bar_of(halloffame)
-                if progress.logs_now:
-                    if progress.stats:
-                        self._give_parents()
-                    progress.log()
-                progress.generation += 1
-        finally:
-            self._give_parents()
-            self.generator.give()
-        self.trusts_stats |= progress.logs_now
-        if has_news:
-            halloffame.update(self._children())
+        while True:
+            has_news, is_over = self._run(self._stretch(_ANYONE if bar is None else bar))
+            is_last = is_over or self.is_stepwise or progress.saving_is_due or time.monotonic() >= end
+            if is_last := is_last or (progress.logs_now and not self.trusts_stats):
+                self.generator.give()
+            # This comes first, so that after Ctrl-C no parent is missing from the hall of fame.
+            if has_news:
+                halloffame.update(self._individuals(self.pool.children[: self.strategy.lambda_]))
+                bar = bar_of(halloffame)
+            if is_last or (progress.logs_now and progress.stats):
+                progress.population[:] = self._individuals(self.pool.parents)
+            if is_last:
+                self.trusts_stats |= progress.logs_now
+                return
+            if progress.logs_now:
+                progress.log()
+            progress.generation += 1

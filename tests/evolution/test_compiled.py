@@ -7,6 +7,7 @@ import math
 import operator
 import random
 import threading
+import weakref
 
 import numpy as np
 import pytest
@@ -195,6 +196,12 @@ def test_a_huge_log_is_thinned_unless_every_row_is_asked_for(monkeypatch, caplog
     assert caplog.text.count("log_every") == 2
 
 
+def test_a_logbook_is_freed_at_once():
+    toolbox, grid = circuit()
+    log = weakref.ref(cgp.eaOnePlusLambda(genomes(grid, 1), toolbox, 4, 9, verbose=False, compiled=True)[1])
+    assert log() is None
+
+
 def test_what_is_printed(capsys):
     same_outcome(*circuit(), 120, verbose=True, stats=statistics())
     lines = capsys.readouterr().out.splitlines()
@@ -269,10 +276,11 @@ def test_ctrl_c_ends_an_endless_search_and_leaves_its_parents(monkeypatch, calls
         toolbox, grid = toolbox_for(cgp.Regression(pset, ROWS, COUNTS, "wrong_bits")), cgp.Grid(pset, 3, 40)
     timer, burst = threading.Timer(0.1, _thread.interrupt_main), CompiledLoop.burst
     monkeypatch.setattr(CompiledLoop, "burst", lambda loop: (burst(loop), timer.ident or timer.start()))
-    (first,) = parents = genomes(grid, 1)
+    (first,), famous = (parents := genomes(grid, 1)), tools.HallOfFame(1)
     with pytest.raises(KeyboardInterrupt):
-        cgp.eaOnePlusLambda(parents, toolbox, 4, None, verbose=False, target=-1, compiled=True, log_every=999)
+        cgp.eaOnePlusLambda(parents, toolbox, 4, None, None, famous, False, target=-1, compiled=True)
     assert parents[0].fitness.values == toolbox.evaluate(parents[0]) < first.fitness.values
+    assert famous[0].fitness >= parents[0].fitness
 
 
 class Doubled(cgp.Regression):
