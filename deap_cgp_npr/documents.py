@@ -36,14 +36,17 @@ def _with_plain_keys(pairs: list[tuple[str, Any]]) -> Document:
     return found
 
 
-def _read(path: Path, kind: str, edited: bool) -> Document:
+def _content(path: Path, edited: bool) -> bytes:
     try:
         check_whole(
             f"{path}: its size in bytes", path.stat().st_size, 0, _MAX_EDITED_BYTES if edited else _MAX_BYTES
         )
-        content = path.read_bytes()
+        return path.read_bytes()
     except OSError as error:
         raise InputError(f"cannot read {path}: {error.strerror}") from None
+
+
+def _parsed(content: bytes, path: object, kind: str, edited: bool) -> Document:
     try:
         document = json.loads(content, object_pairs_hook=_with_plain_keys if edited else None)
     except (ValueError, RecursionError) as error:
@@ -55,7 +58,7 @@ def _read(path: Path, kind: str, edited: bool) -> Document:
 
 def read_edited(path: Path, kind: str) -> Document:
     """Read a file that only people write, and that so has no version."""
-    return _read(path, kind, edited=True)
+    return _parsed(_content(path, edited=True), path, kind, edited=True)
 
 
 @dataclass(frozen=True)
@@ -81,7 +84,11 @@ class Format:
 
     def read(self, path: Path) -> Document:
         """Return the file's content in the current version."""
-        document = _read(path, self.kind, self.edited)
+        return self.decode(_content(path, self.edited), path)
+
+    def decode(self, content: bytes, path: object) -> Document:
+        """`path` names the content in messages."""
+        document = _parsed(content, path, self.kind, self.edited)
         if as_meant(document.get("format")) != f"deap_cgp_npr {self.kind}":
             raise InputError(f"{path} is not a {self.kind} file")
         version = as_meant(document.get("version"))

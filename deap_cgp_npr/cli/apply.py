@@ -6,10 +6,10 @@ from typing import Any
 import click
 
 from ..errors import InputError, check_choice
+from ..painting.printing import USUAL_DPI
 from ..painting.settings import SETTINGS
 from . import options
 from .options import DEFAULT_OUTPUT_SIZE, PATH, named_values, option, take
-from .printing import USUAL_DPI
 
 _TIME_LAPSE_FORMAT = click.Choice(["gif", "mp4", "webp", "png"], case_sensitive=False)
 

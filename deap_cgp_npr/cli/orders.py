@@ -1,7 +1,6 @@
 """What `apply` makes of one photo or clip. All that can be wrong is found before any painting."""
 
 import functools
-import json
 import os
 import sys
 from collections import Counter
@@ -14,19 +13,15 @@ from tqdm import tqdm
 
 from ..errors import InputError
 from ..imaging.clips import Clip, is_clip, is_video
-from ..imaging.files import check_format, read_image, write_image
+from ..imaging.files import check_format, read_image
 from ..imaging.films import check_film, write_film
-from ..ownership import marked
-from ..painting import replay
+from ..painting import exports, replay
 from ..painting.easel import Easel
+from ..painting.printing import Print
 from ..painting.rendering import MAX_OUTPUT_SIZE, check_output_size
 from ..painting.style import Style
-from ..storage import write_whole
 from .options import DEFAULT_OUTPUT_SIZE
 from .outputs import check_replaceable
-from .printing import Print
-
-_TIME_LAPSE_SIZE, _VIDEO_FRAME_MS = 720, 40
 
 
 def _suffix_for(photo: Path, pen: bool) -> str:
@@ -85,9 +80,8 @@ class Order:
             each is not None for each in (self.animate_size, self.animate_seconds, self.animate_format)
         )
         self.time_lapse = f".strokes.{self.animate_format or 'gif'}"
-        self.durations = replay.durations(
-            replay.USUAL_SECONDS if self.animate_seconds is None else self.animate_seconds,
-            _VIDEO_FRAME_MS if self.animate_format == "mp4" else replay.FRAME_MS,
+        self.durations = exports.time_lapse_durations(
+            self.time_lapse, replay.USUAL_SECONDS if self.animate_seconds is None else self.animate_seconds
         )
         if self.animate:
             check_film(Path(f"NAME{self.time_lapse}"), self.animate_size or 1)
@@ -124,19 +118,11 @@ class Order:
         write_film(path, _with_progress(frames, len(clip.durations)), clip.durations, clip)
 
     def _paint_still(self, easel: Easel, path: Path, size: int) -> None:
-        program, dpi = self.style.program, self.print.dpi if self.print else self.dpi
-        if path.suffix.lower() == ".svg":
-            from ..painting.vectors import for_editors, for_pen
-
-            length = self.print.millimeters if self.print else dpi and size / dpi * 25.4
-            text = (for_pen if self.pen else for_editors)(easel, program, f"{length}mm" if length else size)
-            write_whole(path, marked(text.encode(), ".svg"))
-        else:
-            write_image(easel.render(program, size), path, **{"dpi": (dpi, dpi)} if dpi else {})
+        program = self.style.program
+        paper = self.print or (Print.of_pixels(size, self.dpi) if self.dpi else None)
+        exports.write_still(easel, program, path, size, paper, self.pen)
         if self.animate:
-            size = self.animate_size or min(size, _TIME_LAPSE_SIZE)
-            frames = replay.frames(easel, program, size, len(self.durations))
-            write_film(path.with_suffix(self.time_lapse), frames, self.durations)
+            size = self.animate_size or min(size, exports.TIME_LAPSE_SIZE)
+            exports.write_time_lapse(easel, program, path.with_suffix(self.time_lapse), size, self.durations)
         if self.stroke_list:
-            strokes = json.dumps(replay.stroke_list(easel, program)).replace("}, {", "},\n{")
-            write_whole(path.with_suffix(".strokes.json"), marked(strokes.encode(), ".json"))
+            exports.write_stroke_list(easel, program, path.with_suffix(".strokes.json"))

@@ -4,7 +4,6 @@ from pathlib import Path
 
 import click
 
-from ..errors import InputError
 from . import options
 from .options import PATH, option
 from .running import complete, move_to_workers
@@ -24,10 +23,7 @@ def resume(
 
     run = Run.reopen(folder, backend)
     if generations is not None:
-        if generations < run.evolution.generation:
-            raise InputError(f"the run is at generation {run.evolution.generation}; give at least that many")
-        run.evolution.change(generations=generations)
-        run.save()
+        run.change(generations=generations)
     elif run.evolution.finished:
         click.echo("This run has ended; extend it with --generations N. Writing its results again.")
     complete(run)

@@ -13,7 +13,7 @@ from .options import PATH, option
 @click.argument("folder", type=PATH, default="cgp-npr-runs", metavar="[DIR]")
 @option("--port", click.IntRange(0, 65535), "N", "The port on this machine; 0 takes any free one.", 8642)
 def serve(folder: Path, port: int) -> None:
-    """Open a page for watching and steering runs.
+    """Open a page for painting photos, choosing styles by eye, and steering runs.
 
     DIR is a run's folder, or a folder of runs; by default, cgp-npr-runs. New runs go in it.
     """

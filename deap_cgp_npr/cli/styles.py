@@ -36,7 +36,7 @@ def styles(photo: Path | None, output: Path | None, backend: str) -> None:
     path = path / "styles.png" if path.is_dir() or not path.suffix else path
     check_format(path)
     check_replaceable(path, [photo], path == output)
-    pixels, loaded = read_image(photo), list(map(Style.load, names))
+    pixels, loaded = read_image(photo), list(map(Style.bundled, names))
     analyses = {size: Analysis(pixels, size) for size in {style.settings.size for style in loaded}}
     pictures = spread_map(
         lambda each: (

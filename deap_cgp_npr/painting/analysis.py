@@ -1,7 +1,8 @@
 """What a photo holds, whatever the style: its colours, its subject, its edges and its calm."""
 
 import functools
-from typing import Any
+from collections.abc import Callable, Hashable
+from typing import Any, TypeVar
 
 import numpy as np
 from PIL import Image
@@ -20,6 +21,8 @@ from .settings import MAX_WORKING_SIZE
 USUAL_SIZE = 384
 FINE_SIZE = 2 * USUAL_SIZE
 
+T = TypeVar("T")
+
 
 def stretched(pixels: Pixels, black: float, white: float) -> Pixels:
     table = np.rint(np.interp(np.arange(256), (black, white), (0, 255))).astype(np.uint8)
@@ -36,9 +39,16 @@ class Analysis:
         self.pixels = np.asarray(self.photo.resize((self.width, self.height), Image.Resampling.LANCZOS))
         self.colors: Field = np.moveaxis(self.pixels, 2, 0) / 255
         self.unit = size / USUAL_SIZE
-        # Layouts of this photo, by the settings and the seed that they depend on.
-        self.layouts: dict[Any, Any] = {}
-        self._leveled: dict[tuple[float, float], Analysis] = {}
+        self._kept: dict[str, dict[Hashable, Any]] = {}
+
+    def kept(self, kind: str, key: Hashable, make: Callable[[], T], most: int = 4) -> T:
+        """Return what `make` makes of this photo. The last few of each kind are kept, by their keys."""
+        known = self._kept.get(kind, {})
+        value = known[key] if key in known else make()
+        # A new table each time, since other threads may be reading the old.
+        others = [each for each in self._kept.get(kind, {}).items() if each[0] != key]
+        self._kept[kind] = dict([*others, (key, value)][-most:])
+        return value
 
     def levels(self, amount: float) -> tuple[float, float]:
         """Return the levels that should become black and white. A well exposed photo keeps its own."""
@@ -50,11 +60,13 @@ class Analysis:
         return float(amount * fade * low), float(255 - amount * gloom * (255 - high))
 
     def leveled(self, black: float, white: float) -> "Analysis":
-        if (black, white) != (0, 255) and (black, white) not in self._leveled:
-            self._leveled[black, white] = Analysis(
-                stretched(np.asarray(self.photo), black, white), self.size, self.mask
-            )
-        return self._leveled.get((black, white), self)
+        if (black, white) == (0, 255):
+            return self
+        return self.kept(
+            "leveled",
+            (black, white),
+            lambda: Analysis(stretched(np.asarray(self.photo), black, white), self.size, self.mask),
+        )
 
     @functools.cached_property
     def is_grey(self) -> bool:

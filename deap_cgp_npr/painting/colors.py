@@ -47,7 +47,7 @@ class Colors:
                 "colors must hold a list of paints, and a list of samples of two colours each"
             ) from None
         check_whole("the number of colour samples", len(pairs), 0, _MAX_SAMPLES)
-        return Colors(_listed(paints) if paints else (), pairs)
+        return Colors(listed_paints(paints) if paints else (), pairs)
 
 
 def levels(colors: Sequence[str]) -> NDArray[np.float64]:
@@ -77,7 +77,7 @@ def sampled(picture: Pixels) -> tuple[tuple[str, str], ...]:
     )
 
 
-def _listed(colors: Any) -> tuple[str, ...]:
+def listed_paints(colors: Any) -> tuple[str, ...]:
     if isinstance(colors, str):
         colors = re.findall(r"\w+\([^)]*\)|[^,;\s]+", colors)
     paints = []
@@ -129,4 +129,4 @@ def read_palette(palette: Palette) -> tuple[str, ...]:
         return _swatches(read_image(palette[None]))
     if is_file or isinstance(palette, Image.Image | np.ndarray):
         return _swatches(read_image(palette))  # type: ignore[arg-type]
-    return _listed(palette)
+    return listed_paints(palette)

@@ -11,6 +11,8 @@ from ..imaging.counts import Packed, count, pack, unpack
 from ..imaging.files import Pixels
 from ..imaging.measures import MEASURES, color_shares, from_counts
 from ..problems.problem import Fitness, Result
+from ..programs.program import Program
+from .anchor import Anchor
 from .colors import Colors, without_frame
 from .easel import Easel
 from .medium import graded
@@ -27,7 +29,11 @@ _DISORDER = 0.4
 
 
 class Judge:
-    """With `tells_kinds`, each result has measures, or None for them if it strays too far from the photo."""
+    """With `tells_kinds`, each result has measures, or None for them if it strays too far from the photo.
+
+    Given a `start`, that program's painting stands for the plain one, and its brushwork is the aim.
+    A picture that lies beyond `reach` of it has the worst fitness.
+    """
 
     def __init__(
         self,
@@ -36,6 +42,8 @@ class Judge:
         like: Pixels | None,
         color_target: Pixels | None,
         tells_kinds: bool,
+        start: Program | None = None,
+        reach: float | None = None,
     ) -> None:
         self.easel, self.objectives = easel, objectives
         aim, focus, analysis = easel.terminals.aim_pixels, easel.settings.focus, easel.analysis
@@ -44,20 +52,27 @@ class Judge:
         self._photo, self._importance = pack(aim, importance), int(importance.sum())
         self._target = color_shares(aim if color_target is None else color_target)
         self._counts = not set(MEASURES).isdisjoint(objectives.names)
-        self._looks = tells_kinds or not set(BRUSHWORK_MEASURES).isdisjoint(objectives.names)
+        self._looks = tells_kinds or bool(start) or not set(BRUSHWORK_MEASURES).isdisjoint(objectives.names)
+        self._needs_pixels = bool(objectives.functions) or reach is not None
         if easel.colors == Colors():
             aim = np.rint(255 * np.dstack(graded(np.moveaxis(aim, 2, 0) / 255, _RICHER, 1, 0))).astype(
                 np.uint8
             )
         self.brushwork = Brushwork(aim, 0.25 + focus * (analysis.care + 1.5 * analysis.features))
         self._on_card: Any = None
+        self._anchor, self._disorder = None, 0.0
         if self._looks:
-            picture = easel.paint(from_formulas([], easel.language))[0]
-            plain = self.brushwork.sums(picture)
+            picture, habits = easel.paint(start or from_formulas([], easel.language))
+            plain, pixels = self.brushwork.sums(picture), unpack(picture, easel.width, easel.height)
             self._plain_errors, self._plain = self.brushwork.errors(plain), self.brushwork.traits(plain)
-            # A busy photo's plain painting is lively already, and has no likeness to spare.
-            off = np.abs(unpack(picture, easel.width, easel.height) - easel.terminals.aim_pixels.astype(int))
-            self._goal = livelier(self._plain, np.interp(off.mean() / 255, (0.045, 0.075), (1, 0.25)))
+            if start:
+                self._goal, self._disorder = self._plain, habits.disorder
+            else:
+                # A busy photo's plain painting is lively already, and has no likeness to spare.
+                off = np.abs(pixels - easel.terminals.aim_pixels.astype(int)).mean() / 255
+                self._goal = livelier(self._plain, np.interp(off, (0.045, 0.075), (1, 0.25)))
+            if reach is not None:
+                self._anchor = Anchor([*kind(self._plain), *habits], pixels, reach)
         if like is not None:
             painting = without_frame(like, easel.width * easel.height)
             self._goal = Brushwork(painting).of(painting)
@@ -77,7 +92,7 @@ class Judge:
         found = zip(
             zip(*counter.counts(pictures), strict=True) if self._counts else nothing,
             counter.texture(pictures) if self._looks else nothing,
-            pictures.copy_to_host() if self.objectives.functions else nothing,
+            pictures.copy_to_host() if self._needs_pixels else nothing,
             habits,
             strict=True,
         )
@@ -91,7 +106,7 @@ class Judge:
         if counts is not None:
             found = from_counts(counts[0], counts[1], width * height, self._importance, self._target)
             values |= zip(MEASURES, found, strict=True)
-        pixels = unpack(picture, width, height) if objectives.functions else None
+        pixels: Any = unpack(picture, width, height) if self._needs_pixels else None
         if sums is None:
             return objectives(values, pixels)
         traits = self.brushwork.traits(sums)
@@ -99,8 +114,10 @@ class Judge:
             ("forms", "hues"), self.brushwork.errors(sums), self._plain_errors, strict=True
         ):
             values[name] = max(0.0, error - plain) / (plain + _LEAST_ERROR)
-        values["brushwork"] = distance(traits, self._goal) + _DISORDER * habits.disorder
+        values["brushwork"] = distance(traits, self._goal) + _DISORDER * abs(habits.disorder - self._disorder)
         values["weakness"] = weakness(traits, self._plain)
         is_faithful = all(values[name] <= objectives.tolerances.get(name, np.inf) for name in _LIMITED)
-        measures = [*kind(traits), *habits] if is_faithful else None
-        return Result(objectives(values, pixels), measures, differences(traits, self._goal))
+        fitness, measures = objectives(values, pixels), [*kind(traits), *habits]
+        if self._anchor and not self._anchor.holds(measures, pixels):
+            fitness, is_faithful = (np.inf,) * len(fitness), False
+        return Result(fitness, measures if is_faithful else None, differences(traits, self._goal))

@@ -48,7 +48,6 @@ Guide = row_numbers("FLOW*2 SWIRL*2 PULL FORMS*3 CONTOUR")
 # A pass with strokes this long, as a share of the longest, is part of the body. Shorter than the
 # second, it is laid over the touches.
 _BODY_LENGTH, _UNDER_TOUCHES = 0.25, 0.1
-_LAYOUTS_KEPT = 4
 _PLASTIC = 1.324717957244746
 
 
@@ -155,9 +154,7 @@ class Layout:
     def of(analysis: Analysis, settings: Settings, seed: int, scheme: Colors, colors: Field) -> "Layout":
         """`colors` are the photo's in that scheme."""
         key = settings.for_sites, seed, scheme
-        layout = analysis.layouts.pop(key, None) or Layout(analysis, settings, seed, colors)
-        analysis.layouts = dict([*analysis.layouts.items(), (key, layout)][-_LAYOUTS_KEPT:])
-        return layout
+        return analysis.kept("layout", key, lambda: Layout(analysis, settings, seed, colors))
 
     @staticmethod
     def _in_passes(

@@ -50,8 +50,13 @@ class Medium(NamedTuple):
         return self._replace(streaked=False, on_surface=False)
 
 
-def grading(settings: Settings) -> tuple[float, float, float]:
+def planned_grading(settings: Settings) -> tuple[float, float, float]:
+    """Return the grading for which the strokes' places are chosen."""
     return settings.saturation, settings.contrast, settings.brightness
+
+
+def grading(settings: Settings) -> tuple[float, float, float]:
+    return settings.saturation * settings.vividness, settings.contrast, settings.brightness
 
 
 def amounts(settings: Settings, brushes: int, is_grey: bool, dithers: bool) -> NDArray[np.float32]:

@@ -38,3 +38,7 @@ def style_from_version_1(style: Document) -> Document:
         "settings": {**style["settings"], **SETTINGS_SINCE_VERSION_1},
         "colors": {},
     }
+
+
+def style_from_version_2(style: Document) -> Document:
+    return style | {"settings": {"vividness": 1} | style["settings"]}

@@ -13,6 +13,7 @@ from ..backends.choice import on_best_backend
 from ..backends.threads import spread_map
 from ..cgp.genome import Individual, initGenome
 from ..cgp.variation import cxNodes, mutPoint
+from ..documents import Document
 from ..errors import InputError, check_choice, check_number
 from ..imaging.files import Picture, read_image
 from ..language.language import Language
@@ -25,13 +26,14 @@ from .brushes import Brush, load_brushes
 from .colors import Colors, Palette, read_palette, sampled
 from .easel import Easel
 from .focus import read_mask
+from .inheritance import Inheritance
 from .judge import Judge
 from .objectives import Objectives, PictureFunction
 from .preset import PresetSource, preset_changes, read_preset
 from .replay import durations, frames
 from .settings import Settings
 from .style import Style
-from .vocabulary import adopted, genome_grid, whole_set
+from .vocabulary import adopted, from_formulas, genome_grid, whole_set
 
 _CARD_BATCH_PIXELS = 2**26
 
@@ -48,23 +50,37 @@ class Painter(Problem):
     `color_target` is a picture whose colours to take. `palette` is the only paints to use: colours,
     text that lists them, or a picture of swatches.
 
+    `start` is a style to refine. It gives the settings, brushes, colours and seed, `initGenome` paints as
+    it does, and its brushwork is the aim. With `reach`, a painting further from it than that has the worst
+    fitness; at 2.5 the look is clearly the same.
+
     `weights`, `targets` and `tolerances` go by objective; `objectives` adds named functions of the
     `uint8 (height, width, 3)` picture, to be minimised. `pset` is `primitive_set("painting")` with
     primitives of your own.
     """
 
-    __slots__ = ("_code", "_easel", "_judge", "_pictures", "_preset", "_source", "grid")
+    __slots__ = (
+        "_code",
+        "_easel",
+        "_inheritance",
+        "_judge",
+        "_pictures",
+        "_preset",
+        "_source",
+        "analysis",
+        "grid",
+    )
 
     def __init__(
         self,
-        photo: Picture,
+        photo: Picture | Analysis,
         preset: PresetSource = "oil",
         size: int | None = None,
         strokes: int | None = None,
         stroke_length: float | None = None,
         color_target: Picture | None = None,
         backend: str = "auto",
-        seed: int = 0,
+        seed: int | None = None,
         *,
         like: Picture | None = None,
         keep_colors: bool = False,
@@ -77,15 +93,22 @@ class Painter(Problem):
         pset: gp.PrimitiveSetTyped | None = None,
         nodes: int | None = None,
         mask: Picture | None = None,
+        start: Style | Document | None = None,
+        reach: float | None = None,
         **settings: Any,
     ) -> None:
-        self._source = {"preset": preset_changes(preset), "keep_colors": bool(keep_colors)}
-        self._preset = data = read_preset(self._source["preset"], like is not None)  # type: ignore[arg-type]
-        changes = dict(settings, size=size, strokes=strokes, stroke_length=stroke_length)
-        chosen = Settings.of(data["settings"]).changed(changes)
+        self._source: Document = {"preset": preset_changes(preset), "keep_colors": bool(keep_colors)}
+        self._preset = data = read_preset(self._source["preset"], like is not None)
         Problem.__init__(self, whole_set(pset), (), len(ALL_OUTPUTS))
+        origin = self._origin(start, reach, pset)
+        self._inheritance = inherited = None if start is None else Inheritance(origin)
+        changes = dict(settings, size=size, strokes=strokes, stroke_length=stroke_length)
+        chosen = origin.settings.changed(changes)
         self.grid = genome_grid(
-            self.search["genome"], self.search["nodes"] if nodes is None else nodes, chosen.focus > 0, pset
+            inherited.genome if inherited else self.search["genome"],
+            max(self.search["nodes"], inherited.nodes if inherited else 0) if nodes is None else nodes,
+            chosen.focus > 0,
+            pset,
         )
         if like is not None and not self.grid.scaled:
             raise InputError(
@@ -99,15 +122,19 @@ class Painter(Problem):
         # Bakurov's colour target is only an objective, which the program must find its way to.
         source = None if keep_colors or not self.grid.scaled else painting if target is None else target
         colors = Colors(
-            () if palette is None else read_palette(palette), () if source is None else sampled(source)
+            origin.colors.paints if palette is None else read_palette(palette),
+            origin.colors.samples if source is None else sampled(source),
         )
-        subject = None if mask is None else read_mask(mask)
+        # An analysis, which must be at the working size, brings its own mask.
+        if not isinstance(photo, Analysis):
+            photo = Analysis(read_image(photo), chosen.size, None if mask is None else read_mask(mask))
+        self.analysis = photo
         self._easel = easel = Easel(
-            Analysis(read_image(photo), chosen.size, subject),
+            photo,
             chosen,
-            load_brushes(list(map(Brush.from_json, data["brushes"])) if brushes is None else brushes),
+            origin.brushes if brushes is None else load_brushes(brushes),
             colors,
-            seed,
+            origin.seed if seed is None else seed,
             self.language,
             backend,
         )
@@ -119,9 +146,34 @@ class Painter(Problem):
             easel.terminals.aim_pixels,
         )
         self.weights = judged.weights
-        self._judge = Judge(easel, judged, painting, None if self.grid.scaled else target, self.grid.scaled)
-        self._pictures = {"color_target": target, "mask": subject, "like": painting}
+        self._judge = Judge(
+            easel,
+            judged,
+            painting,
+            None if self.grid.scaled else target,
+            self.grid.scaled,
+            origin.program if inherited else None,
+            reach,
+        )
+        self._pictures = {"color_target": target, "mask": photo.mask, "like": painting}
         self._code = {"objectives": objectives, "pset": pset and Language.of(pset).frozen_pset}
+
+    def _origin(
+        self, start: Style | Document | None, reach: float | None, pset: gp.PrimitiveSetTyped | None
+    ) -> Style:
+        """Return the style to start from: the one given, or else the preset's plain one."""
+        if start is None:
+            if reach is not None:
+                raise InputError("reach is measured from a style; give one as start")
+            brushes = load_brushes(list(map(Brush.from_json, self._preset["brushes"])))
+            plain, settings = from_formulas([], self.language), Settings.of(self._preset["settings"])
+            return Style(plain, self.language, settings, brushes, Colors(), 0)
+        if not isinstance(start, Style | dict):
+            raise InputError(f"start is {start!r}; give a Style, as from Style.load")
+        check_number("reach", 0 if reach is None else reach, 0)
+        document = start.document() if isinstance(start, Style) else start
+        self._source |= {"start": document, "reach": reach}
+        return Style.from_document(document, "to start from", pset)
 
     def description(self) -> dict[str, Any]:
         """Return the arguments that JSON can hold, with no setting or weight left to the preset."""
@@ -156,9 +208,13 @@ class Painter(Problem):
 
         `spread` moves each output's offset by about that much; 0.5 gives a manner of its own.
         Bakurov's genome is random, but for the outputs that its preset wires to a terminal.
+        With a `start` it paints as that does, and `spread` mutates it.
         """
         check_number("spread", spread, 0)
         genome, grid = initGenome(individual_class, self.grid), self.grid
+        if self._inheritance:
+            self._inheritance.given_to(genome)
+            return self.mutate(genome, strength=4 * spread)[0] if spread else genome
         if grid.scaled:
             return variation.start(genome, spread)
         for output, terminal in dict(self.search["start"]).items():

@@ -25,6 +25,11 @@ def preset_names() -> list[str]:
     return sorted(path.stem for path in _PRESETS.glob("*.json") if not path.stem.startswith("_"))
 
 
+def medium_name(source: str | Mapping[str, Any]) -> str:
+    """Return the bundled preset that a name or a user's preset stands on."""
+    return source if isinstance(source, str) else as_meant(source.get("based_on", "oil"))
+
+
 def merged(preset: Preset, changes: Mapping[str, Any]) -> Preset:
     """Return the preset with the changes, whose tables need hold only what differs."""
     for part, value in changes.items():
@@ -74,9 +79,8 @@ def read_preset(source: PresetSource, like: bool = False) -> Preset:
     With `like`, it judges and searches as is best for imitating a painting.
     """
     changes = preset_changes(source)
-    changes = {"based_on": changes} if isinstance(changes, str) else changes
-    check_choice("based_on", base := as_meant(changes.get("based_on", "oil")), preset_names())
+    check_choice("based_on", base := medium_name(changes), preset_names())
     preset = _bundled(base)
     if like:
         preset = merged(preset | {"weights": {}}, _bundled("_like") | {"brushes": preset["brushes"]})
-    return _checked(merged(preset, changes))
+    return _checked(merged(preset, {} if isinstance(changes, str) else changes))

@@ -138,6 +138,9 @@ class Settings:
     width: float = _setting(1, "Multiplies the strokes' width.", (0.05, 8))
     load: float = _setting(1, "Multiplies the paint's opacity.", (0.05, 8))
     saturation: float = _setting(1, "Multiplies the colours' strength.", (0.0, 8))
+    vividness: float = _setting(
+        1, "Multiplies saturation as the paint is laid, so that no stroke moves.", (0.0, 8), moves_sites=False
+    )
     contrast: float = _setting(1, "Multiplies the differences of light and dark.", (0.05, 8))
     brightness: float = _setting(0, "Lightens or darkens every colour.", (-1.0, 1))
     levels: float = _setting(0, "How far a dark or faded photo is brought to a full range.", (0.0, 1))

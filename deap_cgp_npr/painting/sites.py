@@ -1,5 +1,6 @@
 """The sites of a medium's plain painting, and how strokes lie there."""
 
+import functools
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -8,7 +9,7 @@ from numpy.typing import NDArray
 from ..language.painting import LAYERS
 from .analysis import Analysis
 from .fields import Field, Points, at, blur, edge_tensor
-from .medium import graded, grading
+from .medium import graded, planned_grading
 from .settings import Settings
 from .sketch import sketch_best
 from .terminals import ground
@@ -41,6 +42,7 @@ class Group(NamedTuple):
 COVERAGE_CELLS = 320
 
 _CANDIDATES = 8
+_FLOWS_KEPT = 16
 
 
 def sites_at(points: Points, width: int, height: int) -> Sites:
@@ -72,6 +74,7 @@ def _need(sketch: Field, colors: Field, length: float) -> Field:
     return error / np.sqrt(blur(error, 0.04 * max(error.shape)))
 
 
+@functools.lru_cache(maxsize=4)
 def _z_order(height: int, width: int) -> NDArray[np.intp]:
     """Return the pixels in an order that keeps neighbours close."""
     y, x = np.indices((height, width)).reshape(2, -1)
@@ -92,7 +95,8 @@ def _sites(
     lighter, *tints = freedom * random.uniform(-1, 1, (4, len(points)))
     sites[TONE : TONE + 3] = settings.tone * lighter + settings.tint * np.array(tints)
     if settings.rotation == "edges":
-        flow = _flow(analysis.colors, length * settings.size / 2)
+        scale = length * settings.size / 2
+        flow = analysis.kept("flow", scale, lambda: _flow(analysis.colors, scale), _FLOWS_KEPT)
         # Either end may lead, and no hand repeats an angle exactly.
         direction = np.angle(at(flow, points)) / 2 + np.pi * random.randint(0, 2, len(points))
         sites[DIRECTION] = direction + random.normal(0, 0.1, len(points))
@@ -108,10 +112,9 @@ def pass_sites(analysis: Analysis, settings: Settings, random: np.random.RandomS
     order = _z_order(analysis.height, analysis.width)
     shares = np.cumsum([0, *(each.share for each in settings.passes)])
     counts = np.diff(np.rint(shares / shares[-1] * settings.strokes).astype(int))
-    colors = np.array(graded(analysis.colors, *grading(settings)))
-    canvas = (
-        ground(analysis.colors, settings).astype(np.float32).mean(axis=(1, 2), keepdims=True, dtype=float)
-    )
+    colors = np.array(graded(analysis.colors, *planned_grading(settings)))
+    canvas = ground(analysis, analysis.colors, settings)
+    canvas = canvas.astype(np.float32).mean(axis=(1, 2), keepdims=True, dtype=float)
     # A mask is trusted more than an estimate.
     certainty = 1.5 if analysis.mask is None else 5.0
     sketch, attention = np.zeros_like(colors) + canvas, 1 + certainty * settings.focus * analysis.focus

@@ -21,11 +21,11 @@ from .catalog import bundled_path, style_names
 from .colors import Colors, Palette, read_palette
 from .easel import Easel
 from .focus import read_mask
-from .migrations import style_from_version_1
+from .migrations import style_from_version_1, style_from_version_2
 from .settings import SETTINGS, Settings
 from .vocabulary import from_formulas, to_formulas, whole_set
 
-FORMAT = Format("style", [style_from_version_1], edited=True)
+FORMAT = Format("style", [style_from_version_1, style_from_version_2], edited=True)
 MAX_NODES = 10_000
 _PARTS = {"formulas": list, "settings": dict, "seed": int, "brushes": list, "colors": dict}
 
@@ -92,16 +92,17 @@ class Style:
         source = Clip(Path(clip))
         write_film(Path(output), painted_frames(self, source, size, backend, mask), source.durations, source)
 
+    def document(self) -> Document:
+        return {
+            "formulas": self.formulas,
+            "settings": dataclasses.asdict(self.settings),
+            "seed": self.seed,
+            "brushes": [brush.to_json() for brush in self.brushes],
+            "colors": self.colors.to_json(),
+        }
+
     def to_json(self) -> bytes:
-        return FORMAT.encode(
-            {
-                "formulas": self.formulas,
-                "settings": dataclasses.asdict(self.settings),
-                "seed": self.seed,
-                "brushes": [brush.to_json() for brush in self.brushes],
-                "colors": self.colors.to_json(),
-            }
-        )
+        return FORMAT.encode(self.document())
 
     def save(self, path: str | os.PathLike[str]) -> None:
         write_whole(Path(path), self.to_json())
@@ -116,11 +117,20 @@ class Style:
             path = bundled_path(as_meant(str(path)))
         elif not (Path(path).exists() or Path(path).suffix):
             raise InputError(f"there is no style {path}; name a file, or one of {', '.join(style_names())}")
-        document = FORMAT.read(Path(path))
+        return Style.from_document(FORMAT.read(Path(path)), path, pset)
+
+    @staticmethod
+    def bundled(name: str) -> "Style":
+        """Unlike `load`, this never takes a file of that name in the working folder."""
+        return Style.load(bundled_path(name))
+
+    @staticmethod
+    def from_document(document: Document, name: object, pset: gp.PrimitiveSetTyped | None = None) -> "Style":
+        """`name` is for messages."""
         try:
             return _from_document(document | {"seed": as_meant(document.get("seed"))}, pset)
         except ValueError as error:
-            raise InputError(f"cannot use the style {path}: {error}") from None
+            raise InputError(f"cannot use the style {name}: {error}") from None
 
 
 def _from_document(document: Document, pset: gp.PrimitiveSetTyped | None) -> Style:

@@ -31,10 +31,14 @@ GRAIN_PLANE = len(WITH_FOCUS)
 _WASH_BLUR = 0.025
 
 
-def ground(colors: Field, settings: Settings) -> Field:
+def ground(analysis: Analysis, colors: Field, settings: Settings) -> Field:
     """Return the canvas under a picture of those colours."""
     if settings.canvas == "wash":
-        return ndimage.gaussian_filter(colors, _WASH_BLUR * settings.size, axes=(1, 2))
+        radius = _WASH_BLUR * settings.size
+        # The colours are kept with it, so that no others can take their id.
+        return analysis.kept(
+            "wash", id(colors), lambda: (colors, ndimage.gaussian_filter(colors, radius, axes=(1, 2)))
+        )[1]
     if settings.canvas == "photo":
         return colors
     return np.broadcast_to(np.reshape(ImageColor.getrgb(settings.canvas), (3, 1, 1)) / 255, colors.shape)
@@ -45,7 +49,8 @@ class Terminals:
 
     def __init__(self, analysis: Analysis, settings: Settings, colors: Colors, seed: int) -> None:
         self.analysis, self.width, self.height = analysis, analysis.width, analysis.height
-        self.colors, self.surface = recolored(analysis, colors), settings.surface
+        self.colors = analysis.kept("colors", colors, lambda: recolored(analysis, colors))
+        self.surface = settings.surface
         if settings.placement == "hatching":
             self.colors = in_drawn_tones(self.colors, analysis)
         self._shows_photo = settings.canvas == "photo" and not colors.paints
@@ -66,7 +71,7 @@ class Terminals:
         for name, value in values.items():
             self.values[WITH_FOCUS.index(name)] = value
         self.values[PHOTO_TERMINALS] = self.colors
-        canvas = ground(self.colors, settings)
+        canvas = ground(analysis, self.colors, settings)
         is_painted = colors.paints and settings.canvas in ("wash", "photo")
         self.values[CANVAS_TERMINALS] = in_paints(canvas, colors) if is_painted else canvas
 

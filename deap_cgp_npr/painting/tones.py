@@ -1,15 +1,10 @@
 """How dark a drawing is at each place: by its surroundings and the subject, and not by the exposure."""
 
-import weakref
-from typing import Any
-
 import numpy as np
 
 from .analysis import FINE_SIZE, Analysis
 from .fields import Field, blur, resized, smooth_within_edges
 from .medium import luminance
-
-_known: Any = weakref.WeakKeyDictionary()
 
 
 def _shares_below(values: Field) -> Field:
@@ -21,19 +16,25 @@ def _shares_below(values: Field) -> Field:
 
 def relative_lightness(analysis: Analysis) -> tuple[Field, Field]:
     """Return the lightness of the large masses, and their details at about one contrast everywhere."""
-    if analysis not in _known:
-        lightness, unit = analysis.fine_lab[0], max(analysis.fine.shape[1:]) / FINE_SIZE
-        # In proportion, as the eye sees it, so that a shadow holds as much as a light.
-        ratios = np.log(lightness + 0.12)
-        masses = smooth_within_edges(ratios, ratios, 16 * unit, 0.3)
-        details = smooth_within_edges(ratios, ratios, 1.5 * unit, 0.04) - masses
-        usual = 0.6 * blur(np.abs(details), 30 * unit) + 0.4 * np.abs(details).mean() + 0.018
-        _known[analysis] = np.exp(masses) - 0.12, details / usual
-    return _known[analysis]
+    return analysis.kept("relative lightness", None, lambda: _relative_lightness(analysis))
+
+
+def _relative_lightness(analysis: Analysis) -> tuple[Field, Field]:
+    lightness, unit = analysis.fine_lab[0], max(analysis.fine.shape[1:]) / FINE_SIZE
+    # In proportion, as the eye sees it, so that a shadow holds as much as a light.
+    ratios = np.log(lightness + 0.12)
+    masses = smooth_within_edges(ratios, ratios, 16 * unit, 0.3)
+    details = smooth_within_edges(ratios, ratios, 1.5 * unit, 0.04) - masses
+    usual = 0.6 * blur(np.abs(details), 30 * unit) + 0.4 * np.abs(details).mean() + 0.018
+    return np.exp(masses) - 0.12, details / usual
 
 
 def darkness(analysis: Analysis) -> Field:
     """Return, at the fine size, 0 for bare paper and 1 for the darkest that a drawing gets."""
+    return analysis.kept("darkness", None, lambda: _darkness(analysis))
+
+
+def _darkness(analysis: Analysis) -> Field:
     masses, details = relative_lightness(analysis)
     skin, calm = analysis.finely(np.array([analysis.skin, blur(analysis.calm, 4 * analysis.unit)]))
     lightest = max(0.45, np.quantile(masses[::4, ::4], 0.95))

@@ -15,7 +15,7 @@ from .analysis import FINE_SIZE, Analysis
 from .atlas import PER_STEP, SHORE, bordered
 from .brushes import Brush
 from .fields import Field, blur, edge_tensor, noise, resized, smooth_within_edges
-from .medium import graded, grading, luminance
+from .medium import graded, luminance, planned_grading
 from .settings import Settings
 from .sites import BODY, DETAIL, Group, Sites, ranks, sites_at
 from .tones import relative_lightness
@@ -52,7 +52,7 @@ def _wanted(analysis: Analysis, settings: Settings, colors: Field) -> Field:
     fine = lifted + (fine - grey) * ((lifted + 0.05) / (grey + 0.05)) ** 0.8
     is_paper = settings.canvas not in ("wash", "photo")
     paper = np.reshape(ImageColor.getrgb(settings.canvas if is_paper else "white"), (3, 1, 1)) / 255
-    aim = np.array(graded(fine, *grading(settings)), np.float32)
+    aim = np.array(graded(fine, *planned_grading(settings)), np.float32)
     tones = np.log((paper + 1e-3) / aim.clip(0.06, 1), dtype=np.float32).clip(0)
     # No pigment is as pure as a screen's colours.
     least = tones.min(axis=0)
@@ -186,7 +186,7 @@ class _Sheet:
         mean, most = density[:, is_wet].mean(axis=1), density[:, is_wet].max(axis=1)
         usual = np.maximum(mean, most / 1.95) + 1e-4
         color = 1 - 0.75 * usual / usual.max()
-        shown = np.array(graded(color, *grading(self.settings))).clip(0, 0.97)
+        shown = np.array(graded(color, *planned_grading(self.settings))).clip(0, 0.97)
         load = (usual / (1 - shown)).max()
         shares = density / (load * (1 - shown))[:, None, None]
         texels = np.dstack([SHORE + PER_STEP * inland, *(128 * shares)])

@@ -18,6 +18,7 @@ _CANDIDATES, _ROUNDS = 40, 4
 
 def variations(job: Job, parent: Any, seed: int) -> list[Any]:
     """Return nine mutants that differ visibly from the parent and each other, yet are of its family."""
+    rescore([parent], job.toolbox())
     (home,), chosen = job.kinds([parent]), [parent]
     kin: list[Any] = []
     tried: list[Any] = []
@@ -25,6 +26,7 @@ def variations(job: Job, parent: Any, seed: int) -> list[Any]:
         random.seed(seed)
         for _ in range(_ROUNDS):
             children = [job.varied(copy.deepcopy(parent), 2 + number % 6) for number in range(_CANDIDATES)]
+            children = list(filter(job.accepts, children))
             rescore(children, job.toolbox())
             for child, kind in zip(children, job.kinds(children), strict=True):
                 is_kin = kind is not None and (home is None or math.dist(kind, home) < job.family)

@@ -7,7 +7,10 @@ from collections.abc import Sequence
 from typing import Any
 
 from ..cluster.map import scoop_map, worker_count
+from ..errors import InputError
+from ..evolution.checkpoint import rescore
 from ..evolution.ranks import selSumOfRanks
+from .individuals import with_fitness
 from .island import Advance, Island
 from .job import Job
 from .search import Search
@@ -23,10 +26,13 @@ class Evolution:
 
     def change(self, job: Job | None = None, **search: Any) -> None:
         """Go on with other search settings, or with a job that differs only in its weights."""
+        if search.get("generations", self.generation) < self.generation:
+            raise InputError(f"the run is at generation {self.generation}; give at least that many")
         self.job, self.search = job or self.job, dataclasses.replace(self.search, **search)
         for island in self.islands if job else ():
-            for individual in island.individuals():
-                self.job.reweighted(individual)
+            # A weight of 0 takes an objective away, and another brings one in.
+            individuals = [with_fitness(each, self.job.problem.weights) for each in island.individuals()]
+            rescore(individuals, self.job.toolbox())
             island.findings.rank_again()
 
     @property

@@ -120,7 +120,9 @@ class ExpressionJob(Job):
         return search.mutation
 
     def rate_changes(self, search: Search, rate: float) -> dict[str, Any]:
-        return {"mutation": rate, "crossover": min(search.crossover, round(1 - rate, 9))}
+        """Crossover makes room for mutation, and takes it back."""
+        wanted = search.crossover if search.wanted_crossover is None else search.wanted_crossover
+        return {"mutation": rate, "crossover": min(wanted, round(1 - rate, 9)), "wanted_crossover": wanted}
 
     def accepts(self, individual: Any) -> bool:
         """A graph must be small enough as a tree, so that it can be written as an expression."""

@@ -13,6 +13,7 @@ from ..storage import free_name, write_whole
 
 CHECKPOINT, INPUTS, LOG, SUMMARY = "checkpoint.json", "inputs", "log.csv", "summary.csv"
 PLOT, GALLERY_SHEET, GALLERY, FRAMES = "fitness.png", "gallery.png", "gallery", "frames"
+CHOICES = "choices"
 _BESTS = ("style.json", "painting.png", "best.txt", "best.png")
 _RESULTS = (*_BESTS, LOG, SUMMARY, PLOT, GALLERY_SHEET, GALLERY, FRAMES)
 _LOCK, _WRITTEN, _EARLIER = ".lock", ".written", "earlier-results"
@@ -36,21 +37,33 @@ def check_unused(folder: Path) -> None:
 def check_is_run(folder: Path) -> None:
     if not (folder / CHECKPOINT).is_file():
         raise InputError(f"{folder} holds no run; name a folder that `paint` or `evolve` wrote")
-    own = [folder / name for name in (CHECKPOINT, INPUTS, _LOCK, _WRITTEN, *_RESULTS)]
+    own = [folder / name for name in (CHECKPOINT, INPUTS, CHOICES, _LOCK, _WRITTEN, *_RESULTS)]
     # In a stranger's folder, a link could have any file read or written.
     for path in [*own, *(inner for each in own for inner in each.rglob("*"))]:
         if path.is_symlink():
             raise InputError(f"{path} is a link; put the file itself there")
 
 
-def lock(folder: Path) -> contextlib.ExitStack:
+def lock(folder: Path, seconds: float = 0.5) -> contextlib.ExitStack:
     """Take the folder's lock until the stack is closed, or the process ends in any way."""
     held = contextlib.ExitStack()
     try:
-        held.enter_context(filelock.FileLock(folder / _LOCK, blocking=False, thread_local=False))
+        # It waits a moment, since a page may be asking whether the folder is in use.
+        held.enter_context(filelock.FileLock(folder / _LOCK, timeout=seconds, thread_local=False))
     except filelock.Timeout:
         raise InputError(f"another process is running in {folder}; wait for it, or stop it") from None
     return held
+
+
+def is_locked(folder: Path) -> bool:
+    try:
+        if (folder / _LOCK).is_file() and not (folder / _LOCK).is_symlink():
+            lock(folder, 0).close()
+    except InputError:
+        return True
+    except OSError:  # Nothing runs in a folder that cannot be written.
+        pass
+    return False
 
 
 class Results:

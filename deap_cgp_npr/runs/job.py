@@ -106,14 +106,6 @@ class Job:
     def rate_changes(self, search: Search, rate: float) -> dict[str, Any]:
         return {"gene_rate": rate}
 
-    def reweighted(self, individual: Any) -> Any:
-        """Give the individual's fitness this job's weights, and return it."""
-        fitness = individual.fitness
-        if fitness.weights != self.problem.weights:
-            values, fitness.weights = fitness.values, self.problem.weights
-            fitness.values = values
-        return individual
-
     def accepts(self, individual: Any) -> bool:
         return True
 

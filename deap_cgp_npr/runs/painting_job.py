@@ -10,6 +10,7 @@ from ..cgp.genome import Genome
 from ..cgp.variation import cxOutputs
 from ..errors import check_choice
 from ..imaging.files import Pixels, write_image
+from ..painting.analysis import Analysis
 from ..painting.brushes import Brush
 from ..painting.painter import Painter
 from ..painting.preset import preset_names
@@ -23,6 +24,7 @@ PICTURES = ("color_target", "mask", "like")
 _SPREAD_OF_STARTS = 0.5
 # A search for different manners takes larger steps than one that refines a single manner.
 _EXPLORING_STRENGTH = 5
+_REFINING = {"starts": 12, "parents": 4, "niches": 0}
 
 
 class PaintingJob(Job):
@@ -30,7 +32,10 @@ class PaintingJob(Job):
 
     kind, picture_name, result_name = "paint", "painting.png", "style.json"
 
-    def __init__(self, options: dict[str, Any], pictures: dict[str, Pixels]) -> None:
+    def __init__(
+        self, options: dict[str, Any], pictures: dict[str, Pixels], analysis: Analysis | None = None
+    ) -> None:
+        """An `analysis` of the same photo and mask, at the working size, saves making one."""
         arguments = dict(options)
         self.output_size = arguments.pop("output_size")
         check_output_size(self.output_size)
@@ -42,12 +47,16 @@ class PaintingJob(Job):
         if arguments.get("palette") is not None:
             arguments["palette"] = list(arguments["palette"])
         images: dict[str, Any] = {name: pictures.get(name) for name in PICTURES}
-        self.problem = Painter(pictures["photo"], **arguments, **images)
+        self.problem = Painter(analysis or pictures["photo"], **arguments, **images)
         self.objectives, self._has_manner = self.problem.objectives, self.problem.grid.scaled
         if self._has_manner:
             self.visible, self.family = 1.2, 4.5
         # In full, so that a later release's presets do not change a stored run.
         super().__init__(options | self.problem.description(), pictures)
+
+    def reweighted(self, weights: dict[str, float]) -> "PaintingJob":
+        options = self.options | {"weights": self.options["weights"] | weights}
+        return PaintingJob(options, self.pictures, self.problem.analysis)
 
     def search(self, **changes: Any) -> Search:
         """Return the preset's search, with the changes that are not None."""
@@ -55,6 +64,8 @@ class PaintingJob(Job):
         given = {name: value for name, value in changes.items() if value is not None}
         search = {name: usual[name] for name in ("generations", "offspring", "starts", "parents", "niches")}
         search |= {"gene_rate": usual["mutation_rate"], "mating": usual["crossover_rate"]}
+        if "start" in self.options:
+            search |= _REFINING | {"generations": usual["generations"] // 3}
         if "population" in given:
             search |= {"generations": POPULATION_GENERATIONS, "niches": 0}
         return Search(**search | given)
@@ -63,7 +74,7 @@ class PaintingJob(Job):
         return with_fitness(self.problem.initGenome(Genome, spread), self.problem.weights)
 
     def population(self, size: int) -> list[Any]:
-        """The plain painting is among the first, so that no run ends with a worse one."""
+        """The plain painting, or the start, is among the first, so that no run ends with a worse one."""
         return [self.individual(_SPREAD_OF_STARTS * (number > 0)) for number in range(size)]
 
     def register_variation(self, toolbox: base.Toolbox, search: Search) -> None:

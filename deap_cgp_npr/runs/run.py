@@ -4,16 +4,16 @@ import contextlib
 import dataclasses
 from collections.abc import Callable
 from pathlib import Path
-from typing import Self
+from typing import Any, Self
 
 from PIL import Image
 
-from ..documents import DAMAGE, Format
+from ..documents import DAMAGE, Document, Format
 from ..errors import BackendError, InputError, check_choice
 from ..evolution.checkpoint import Pace, rescore
 from ..evolution.encoding import decode, describe_grid
 from ..imaging.files import read_image, write_image
-from ..storage import remove_dead_drafts
+from ..storage import free_name, remove_dead_drafts
 from .evolution import Evolution
 from .expression_job import ExpressionJob
 from .folder import CHECKPOINT, FRAMES, INPUTS, LOG, Results, check_is_run, check_unused, lock
@@ -30,18 +30,21 @@ _JOBS = {job.kind: job for job in (PaintingJob, ExpressionJob)}
 _PICTURES = ("photo", "target", *PICTURES)
 
 
-def read_evolution(folder: Path, backend: str | None = None) -> Evolution:
-    """Return a folder's run as of its checkpoint."""
+def _job(folder: Path, stored: Document, backend: str | None) -> Job:
+    for name in stored["pictures"]:
+        check_choice("a picture", name, _PICTURES)
+    pictures = {name: read_image(folder / INPUTS / f"{name}.png") for name in stored["pictures"]}
+    with RANDOM_LOCK:
+        return _JOBS[stored["kind"]](stored["options"] | ({"backend": backend} if backend else {}), pictures)
+
+
+def read_evolution(folder: Path, backend: str | None = None, known: Job | None = None) -> Evolution:
+    """Return a folder's run as of its checkpoint. A `known` job is used again, if it is still the run's."""
     check_is_run(folder)
     stored = FORMAT.read(folder / CHECKPOINT)
     try:
-        for name in stored["pictures"]:
-            check_choice("a picture", name, _PICTURES)
-        pictures = {name: read_image(folder / INPUTS / f"{name}.png") for name in stored["pictures"]}
+        job = known if known and known.identity == stored["problem"] else _job(folder, stored, backend)
         with RANDOM_LOCK:
-            job = _JOBS[stored["kind"]](
-                stored["options"] | ({"backend": backend} if backend else {}), pictures
-            )
             like = job.individual()
         search, islands, language = Search(**stored["search"]), [], job.problem.language
         for island in stored["islands"]:
@@ -69,9 +72,13 @@ class Run:
     def __init__(self, folder: Path, evolution: Evolution, held: contextlib.ExitStack) -> None:
         self.folder, self.evolution, self.files, self._pace = folder, evolution, Results(folder), Pace()
         self._numbered = len(evolution.islands) > 1
-        columns = ["generation", *["run", "island"] * self._numbered, *evolution.job.columns]
-        self._log = held.enter_context(contextlib.closing(Log(folder / LOG, columns, evolution.generation)))
+        self._open_log()
+        held.callback(lambda: self._log.close())
         self._held = held.pop_all()
+
+    def _open_log(self) -> None:
+        columns = ["generation", *["run", "island"] * self._numbered, *self.evolution.job.columns]
+        self._log = Log(self.folder / LOG, columns, self.evolution.generation)
 
     @staticmethod
     def start(folder: Path, evolution: Evolution) -> "Run":
@@ -87,11 +94,11 @@ class Run:
             return Run(folder, evolution, held)
 
     @staticmethod
-    def reopen(folder: Path, backend: str | None = None) -> "Run":
+    def reopen(folder: Path, backend: str | None = None, known: Job | None = None) -> "Run":
         """Open the run as of its checkpoint."""
         check_is_run(folder)
         with lock(folder) as held:
-            evolution = read_evolution(folder, backend)
+            evolution = read_evolution(folder, backend, known)
             for each in [folder, *filter(Path.is_dir, folder.rglob("*"))]:
                 remove_dead_drafts(each)
             return Run(folder, evolution, held)
@@ -104,6 +111,16 @@ class Run:
 
     def close(self) -> None:
         self._held.close()
+
+    def change(self, job: Job | None = None, **search: Any) -> None:
+        """Go on as `Evolution.change` says, and save that. Other objectives begin a new log."""
+        columns = self.evolution.job.columns
+        self.evolution.change(job, **search)
+        if self.evolution.job.columns != columns:
+            self._log.close()
+            (self.folder / LOG).rename(free_name(self.folder / LOG, "earlier"))
+            self._open_log()
+        self.save()
 
     def step(self) -> None:
         evolution, search = self.evolution, self.evolution.search

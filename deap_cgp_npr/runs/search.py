@@ -16,7 +16,8 @@ class Search:
 
     There are `runs` independent searches, each of `islands` that exchange their best every
     `migration` generations. `gene_rate` is a gene's chance to change; `crossover` and `mutation`
-    are a population's chances for a child. A search that reaches `stop_at` ends.
+    are a population's chances for a child; `wanted_crossover` is what `crossover` was, before a higher
+    `mutation` crowded it. A search that reaches `stop_at` ends.
     """
 
     generations: int
@@ -30,6 +31,7 @@ class Search:
     gene_rate: float = 0.04
     crossover: float = 0.5
     mutation: float = 0.5
+    wanted_crossover: float | None = None
     tournament: int = 3
     elites: int = 1
     immigration: int | None = None

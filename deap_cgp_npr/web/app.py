@@ -1,180 +1,306 @@
-"""The page's requests."""
+"""The page's requests. `run` and `picture` in an address say what each is about."""
 
+import importlib.util
 import io
-import secrets
+import random
+import tempfile
+from contextlib import nullcontext
 from pathlib import Path
 from typing import Any
 
 from flask import Flask, Response, request, send_file
 from PIL import Image
 
-from ..errors import InputError, check_whole
-from ..imaging.files import Pixels, encoded, open_image, read_image, sample_photo
-from ..painting.focus import read_mask
-from ..painting.preset import preset_names, read_preset
-from ..painting.replay import durations
+from ..documents import Document
+from ..errors import InputError, check_choice, check_whole
+from ..imaging.files import encoded, open_image, read_image, sample_photo
+from ..painting.colors import Colors, listed_paints, read_palette, sampled
 from ..painting.settings import SETTINGS
-from ..runs.breeding import descendants, variations
-from ..runs.evolution import Evolution
-from ..runs.painting_job import PaintingJob
+from ..runs.choices import Choice
+from . import beginnings, downloads, steering, uploads
 from .guard import guard
+from .library import ROOT
+from .paintings import PaintingBench
 from .session import Session
+from .sliders import SLIDERS
 from .studio import Studio
+from .views import run_view
+from .warming import Warming
 
-# Plenty for a print, since strokes are drawn at the output's size whatever the photo's.
-_PHOTO_SIZE = 2560
-_OUTPUT_SIZE, _PREVIEW_SIZE, _REPLAY_SIZE, _LARGEST = 2048, 1400, 640, 8000
-
-
-def _uploaded(field: str) -> Image.Image:
-    file = request.files[field]
-    return open_image(file.stream, file.filename)
+_LARGEST, _COVER_SIZE = 8000, 560
+_FOR_GOOD = "private, max-age=31536000, immutable"
 
 
-def _shrunk(pixels: Pixels, size: int) -> Image.Image:
-    image = Image.fromarray(pixels)
+def _size() -> int:
+    check_whole("size", size := request.args.get("size", 1400, int), 1, _LARGEST)
+    return size
+
+
+def _shown(image: Image.Image, kind: str = "JPEG", **options: Any) -> Response:
+    """An address always gives the same picture, so the browser may keep it."""
+    content = encoded(image, kind, **{"quality": 90, "subsampling": 0} if kind == "JPEG" else options)
+    return Response(content, mimetype=f"image/{kind.lower()}", headers={"Cache-Control": _FOR_GOOD})
+
+
+def _shrunk(image: Image.Image, size: int) -> Image.Image:
     image.thumbnail((size, size))
     return image
 
 
-def _send(content: bytes, name: str) -> Response:
-    return send_file(io.BytesIO(content), download_name=name, as_attachment="download" in request.args)
+def _given() -> Document:
+    if not isinstance(given := request.get_json(), dict):
+        raise InputError("send names with values")
+    return given
 
 
-def create_app(studio: Studio) -> Flask:
-    app = Flask(__name__)
-    guard(app)
+class _Request:
+    """What the request in hand names."""
 
-    def session() -> Session:
-        return studio.session(request.args["run"])
+    def __init__(self, studio: Studio) -> None:
+        self._studio = studio
 
-    def chosen(painting: bool = False) -> tuple[Any, Any]:
-        """Return the request's job and individual."""
-        job = session().evolution.job
-        if painting and not isinstance(job, PaintingJob):
+    @property
+    def run(self) -> str:
+        return request.args["run"]
+
+    def picture(self) -> tuple[Session, Choice]:
+        session = self._studio.session(self.run)
+        return session, session.find(request.args.get("picture"))
+
+    def painting(self) -> tuple[Session, Choice, PaintingBench]:
+        session, choice = self.picture()
+        if not isinstance(session.bench, PaintingBench):
             raise InputError("this run evolves expressions, which have no strokes or photo")
-        return job, session().individual(request.args["key"])
+        return session, choice, session.bench
 
-    @app.get("/")
-    def page() -> Response:
-        return app.send_static_file("index.html")
+    def summary(self) -> Document:
+        return self._studio.summary(self.run, self._studio.library.folder(self.run))
+
+    def view(self) -> Document:
+        # The state first, so that a run that is said to have finished shows what it finished with.
+        return self.summary() | run_view(*self.picture(), "own" in request.args)
+
+
+def _add_library(app: Flask, studio: Studio, asked: _Request, warming: Warming) -> None:
+    library = studio.library
 
     @app.get("/api/runs")
-    def runs() -> dict[str, Any]:
+    def runs() -> Document:
+        found = [studio.summary(*each) for each in library.folders().items()]
+        deleted = [
+            library.summary(each) | {"name": name} for name, each in library.folders(deleted=True).items()
+        ]
+        return {"runs": sorted(found, key=lambda each: -each["made"]), "deleted": deleted}
+
+    @app.get("/api/readiness")
+    def readiness() -> Document:
+        return {"compiling": warming.is_compiling, "ready": warming.is_done}
+
+    @app.get("/api/controls")
+    def controls() -> Document:
         return {
-            "runs": list(studio.folders()),
-            "presets": sorted(preset_names(), key=lambda name: (name != "oil", name == "thesis")),
             "settings": [
-                {
-                    "name": name,
-                    "whole": each.is_whole,
-                    "help": each.help,
-                    "limits": each.limits,
-                    "choices": each.choices,
-                }
+                {"name": name, "help": each.help, "limits": each.limits, "choices": each.choices}
                 for name, each in SETTINGS.items()
             ],
-            "defaults": {name: read_preset(name)["settings"] for name in preset_names()},
+            "sliders": [
+                {"name": name, "label": each.label, "ends": each.ends} for name, each in SLIDERS.items()
+            ],
+            "video": bool(importlib.util.find_spec("av")),
+            "isRun": ROOT in library.folders(),
         }
 
-    @app.post("/api/runs")
-    def start() -> dict[str, str]:
-        """Paint an upload, another run's photo, or else the bundled one."""
-        preset = request.form["preset"]
-        if "photo" in request.files:
-            title, photo = (
-                Path(request.files["photo"].filename or "").stem,
-                read_image(_shrunk(read_image(_uploaded("photo")), _PHOTO_SIZE)),
-            )
-        elif "run" in request.args:
-            title, photo = request.args["run"], chosen(painting=True)[0].pictures["photo"]
-        else:
-            title, photo = "coffee", read_image(sample_photo())
-        pictures, options = {"photo": photo}, {"preset": preset, "output_size": _OUTPUT_SIZE}
-        options |= {name: request.form[name] for name in SETTINGS if request.form.get(name)}
-        if "mask" in request.files:
-            pictures["mask"] = read_image(read_mask(_uploaded("mask")))
-            options.setdefault("focus", 1)
-        job = PaintingJob(options, pictures)
-        return {"run": studio.start(title, Evolution(job, job.search()))}
+    @app.get("/api/cover")
+    def cover() -> Response:
+        folder = library.folder(asked.run, "deleted" in request.args)
+        if not (path := library.cover(folder, library.summary(folder))):
+            raise InputError("this run has no picture yet")
+        return _shown(_shrunk(open_image(path, path.name).convert("RGB"), _COVER_SIZE))
 
-    @app.get("/api/state")
-    def state() -> dict[str, Any]:
-        return session().state()
+    @app.post("/api/rename")
+    def rename() -> Document:
+        studio.rename(asked.run, request.form["title"])
+        return {}
+
+    @app.post("/api/delete")
+    def delete() -> Document:
+        return {"run": studio.delete(asked.run)}
+
+    @app.post("/api/restore")
+    def restore() -> Document:
+        return {"run": studio.restore(asked.run)}
+
+
+def _add_searching(app: Flask, studio: Studio, asked: _Request) -> None:
+    @app.post("/api/runs")
+    @studio.attention.urgent()
+    def paint_photo() -> Document:
+        """Paint an upload or the bundled photo: in a style that is sent or named, or else in oil."""
+        files, look = request.files, None
+        if "style" in files:
+            look = uploads.title(files["style"]), uploads.style(files["style"])
+        elif "run" in request.args:
+            _, choice, bench = asked.painting()
+            look = choice.name, bench.style(choice)
+        if "photo" in files:
+            title, (photo, is_frame) = uploads.title(files["photo"]), uploads.picture(files["photo"])
+        else:
+            title, photo, is_frame = "coffee", read_image(sample_photo()), False
+        name, key = beginnings.from_photo(studio, title, photo, look)
+        studio.evolver.go(name, first="later" not in request.form)
+        return {"run": name, "picture": key, "isFrame": is_frame}
+
+    @app.post("/api/evolve")
+    @studio.attention.urgent()
+    def evolve() -> Document:
+        title, form = asked.summary()["title"], request.form
+        if "like" in request.files:
+            painting = uploads.title(request.files["like"]), uploads.picture(request.files["like"])[0]
+            name = beginnings.like(studio, title, *asked.painting(), *painting, "keep_colors" in form)
+        elif "explore" in form:
+            name = beginnings.explore(studio, title, *asked.painting())
+        else:
+            name = beginnings.refine(studio, title, *asked.picture())
+        studio.evolver.go(name)
+        return {"run": name}
 
     @app.post("/api/pause")
-    def pause() -> dict[str, Any]:
-        session().pause()
-        return session().state()
+    def pause() -> Document:
+        studio.evolver.pause(asked.run)
+        return {}
 
-    @app.post("/api/resume")
-    def resume() -> dict[str, Any]:
-        given = request.get_json()
-        if not isinstance(given, dict) or not isinstance(given.get("weights"), dict):
-            raise InputError("give weights, rate and generations")
-        studio.pause_all()
-        session().resume(given["weights"], given.get("rate", -1), given.get("generations", -1))
-        return session().state()
+    @app.post("/api/go")
+    def go() -> Document:
+        steering.extend(studio.session(asked.run))
+        studio.evolver.go(asked.run)
+        return {}
 
-    @app.get("/api/gallery")
-    def gallery() -> list[str]:
-        return session().gallery()
+    @app.post("/api/steer")
+    @studio.attention.urgent()
+    def steer() -> Document:
+        steering.steer(studio.session(asked.run), given := _given())
+        if "weights" in given:
+            studio.evolver.write_results(asked.run)
+        return {}
 
-    @app.post("/api/variations")
-    def vary() -> list[str]:
-        return [session().show(child) for child in variations(*chosen(), secrets.randbits(32))]
 
-    @app.post("/api/breed")
-    def breed() -> dict[str, str]:
-        return {"run": studio.start(request.args["run"], descendants(session().evolution, chosen()[1]))}
+def _add_choosing(app: Flask, studio: Studio, asked: _Request) -> None:
+    urgent = studio.attention.urgent
+
+    @app.get("/api/state")
+    def state() -> Document:
+        return asked.view()
+
+    @app.post("/api/choose")
+    @urgent()
+    def choose() -> Document:
+        session, choice = asked.picture()
+        session.keep(choice)
+        return {}
+
+    @app.post("/api/vary")
+    @urgent()
+    def vary() -> Document:
+        session, choice = asked.picture()
+        session.vary(choice)
+        return {}
+
+    @app.post("/api/adjust")
+    @urgent()
+    def adjust() -> Document:
+        """An empty setting, and a slider at 0, are the style's own."""
+        (session, choice, _), given = asked.painting(), _given()
+        changes: Document = (
+            {"seed": random.SystemRandom().randrange(1, 2**32)} if given.get("shuffle") else {}
+        )
+        for part, nothing in (("sliders", 0), ("settings", "")):
+            if not isinstance(values := given.get(part, {}), dict):
+                raise InputError(f"send {part} as names with values")
+            merged = choice.changes.get(part, {}) | values
+            changes[part] = {name: value for name, value in merged.items() if value != nothing}
+        changes = dict.fromkeys(("sliders", "settings", "seed")) if given.get("reset") else changes
+        return {"picture": session.changed(choice, "Adjusted", **changes).key}
+
+    @app.post("/api/colors")
+    @urgent()
+    def recolor() -> Document:
+        (session, choice, bench), files = asked.painting(), request.files
+        check_choice(
+            "colors", kind := request.form["colors"], ("own", "photo", "paints", "swatches", "picture")
+        )
+        if kind == "picture":
+            colors = Colors(samples=sampled(uploads.picture(files["file"])[0]))
+        elif kind == "swatches":
+            colors = Colors(read_palette(uploads.picture(files["file"])[0]))
+        else:
+            colors = Colors(listed_paints(request.form["paints"]) if kind == "paints" else ())
+        held = None if kind == "own" else bench.held_colors(colors)
+        return {"picture": session.changed(choice, "Other colours", colors=held).key}
+
+    @app.post("/api/mask")
+    @urgent()
+    def mark_subject() -> Document:
+        session, choice, bench = asked.painting()
+        held = bench.held_mask(uploads.mask(request.files["mask"])) if "mask" in request.files else None
+        return {"picture": session.changed(choice, "Subject marked" if held else "No subject", mask=held).key}
+
+    @app.post("/api/style")
+    @urgent()
+    def wear_style() -> Document:
+        (session, choice, bench), file = asked.painting(), request.files["style"]
+        worn = Choice(bench.source_of(uploads.style(file)), choice.of_the_photo, uploads.title(file))
+        return {"picture": session.offer(worn).key}
+
+
+def _add_pictures(app: Flask, studio: Studio, asked: _Request) -> None:
+    attention = studio.attention
 
     @app.get("/api/picture")
+    @attention.urgent()
     def picture() -> Response:
-        job, individual = chosen()
-        size = request.args.get("size", _PREVIEW_SIZE, int)
-        check_whole("size", size, 1, _LARGEST)
-        image = job.render(individual, size)
-        if "download" in request.args:
-            return _send(encoded(image, "PNG"), job.picture_name)
-        return _send(encoded(image, "JPEG", quality=90), "picture.jpg")
+        session, choice = asked.picture()
+        return _shown(session.bench.render(choice, _size()))
 
-    @app.get("/api/formulas")
-    def formula_lines() -> list[str]:
-        job, individual = chosen()
-        return job.formulas(individual)
-
-    @app.get("/api/file")
-    def file() -> Response:
-        job, individual = chosen()
-        return _send(job.text(individual), job.result_name)
+    @app.get("/api/tile")
+    def tile() -> Response:
+        if not (is_urgent := "urgent" in request.args):
+            attention.give_way()
+        with attention.urgent() if is_urgent else nullcontext():
+            session, choice = asked.picture()
+            return _shown(session.bench.tile(choice, _size()))
 
     @app.get("/api/photo")
     def photo() -> Response:
-        return _send(
-            encoded(_shrunk(chosen(painting=True)[0].pictures["photo"], _PREVIEW_SIZE), "JPEG"), "photo.jpg"
-        )
+        return _shown(_shrunk(Image.fromarray(asked.painting()[2].photo), _size()))
 
-    @app.get("/api/replay")
-    def replay() -> Response:
-        job, individual = chosen(painting=True)
-        frames = job.problem.replay(individual, _REPLAY_SIZE)
-        return _send(
-            encoded(
-                frames[0],
-                "WEBP",
-                quality=80,
-                method=0,
-                save_all=True,
-                append_images=frames[1:],
-                duration=list(map(round, durations())),
-            ),
-            "replay.webp",
-        )
+    @app.get("/api/mask")
+    def mask() -> Response:
+        _, choice, bench = asked.painting()
+        return _shown(bench.mask(choice) or Image.new("L", (1, 1)), "PNG", icc_profile=None)
 
-    @app.post("/api/try")
-    def try_on_photo() -> Response:
-        job, individual = chosen(painting=True)
-        painting = job.problem.style(individual).paint(_uploaded("photo"), _OUTPUT_SIZE)
-        return _send(encoded(painting, "JPEG"), "painting.jpg")
+    @app.post("/api/mask-preview")
+    def mask_preview() -> Response:
+        return _shown(uploads.mask(request.files["mask"]), "PNG", icc_profile=None)
 
+    @app.post("/api/download")
+    def download() -> Response:
+        (session, choice), order, clip = asked.picture(), request.form, request.files.get("clip")
+        name = downloads.file_name(asked.summary()["title"], choice, order)
+        with (
+            tempfile.TemporaryDirectory() as folder,
+            uploads.saved(clip) if clip else nullcontext() as source,
+        ):
+            downloads.write(session.bench, choice, order, Path(folder, name), source)
+            return send_file(
+                io.BytesIO(Path(folder, name).read_bytes()), download_name=name, as_attachment=True
+            )
+
+
+def create_app(studio: Studio, warming: Warming) -> Flask:
+    app, asked = Flask(__name__), _Request(studio)
+    guard(app)
+    app.add_url_rule("/", "page", lambda: app.send_static_file("index.html"))
+    _add_library(app, studio, asked, warming)
+    for add in (_add_searching, _add_choosing, _add_pictures):
+        add(app, studio, asked)
     return app

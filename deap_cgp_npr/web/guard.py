@@ -6,6 +6,26 @@ from werkzeug.exceptions import HTTPException, RequestEntityTooLarge
 from ..errors import BackendError, InputError
 
 MAX_UPLOAD_BYTES = 200 * 1024 * 1024
+# What input or the machine can cause. Anything else is a fault of ours.
+TROUBLE = (InputError, BackendError, OSError, MemoryError)
+
+
+class Missing(InputError):
+    """A run that is not there. It is `restorable` if it is in the trash."""
+
+    def __init__(self, name: str, restorable: bool) -> None:
+        super().__init__(
+            f"the run {name!r} is in the trash" if restorable else f"there is no run {name!r} here"
+        )
+        self.restorable = restorable
+
+
+def in_words(error: Exception) -> str:
+    if isinstance(error, MemoryError):
+        return "there is not enough memory; choose a smaller size"
+    if isinstance(error, OSError) and error.strerror:
+        return f"{error.filename}: {error.strerror}" if error.filename else error.strerror
+    return str(error)
 
 
 def guard(app: Flask) -> None:
@@ -42,5 +62,8 @@ def guard(app: Flask) -> None:
         )
         return jsonify(error=message), error.code or 400
 
-    for kind in (InputError, BackendError, OSError):
-        app.register_error_handler(kind, lambda error: (jsonify(error=str(error)), 400))
+    app.register_error_handler(
+        Missing, lambda error: (jsonify(error=str(error), restorable=error.restorable), 404)
+    )
+    for kind in TROUBLE:
+        app.register_error_handler(kind, lambda error: (jsonify(error=in_words(error)), 400))

@@ -1,148 +1,194 @@
-"""One run as the page sees it: evolving on a thread of its own, or at rest."""
+"""One open run: its search as it stands, and the pictures that can be chosen in it."""
 
-import hashlib
+import contextlib
+import dataclasses
+import secrets
 import threading
-from collections import OrderedDict
+from collections.abc import Iterator
 from pathlib import Path
-from typing import Any
+from typing import NamedTuple
 
-from ..errors import BackendError, InputError, check_number, check_whole
+from ..documents import Document
+from ..errors import InputError
+from ..evolution.checkpoint import Pace
+from ..imaging.files import encoded
+from ..runs.choices import Choice, Choices
 from ..runs.evolution import Evolution
-from ..runs.folder import CHECKPOINT, LOG
-from ..runs.island import RANDOM_LOCK
+from ..runs.folder import CHECKPOINT
+from ..runs.painting_job import PaintingJob
 from ..runs.results import gallery_members
 from ..runs.run import Run, read_evolution
+from ..storage import write_whole
+from .bench import Bench, ExpressionBench
+from .paintings import PaintingBench
+from .recent import Recent
 
-_REMEMBERED, _HISTORY_POINTS = 2000, 240
-# Python's locks are not fair: without a rest between steps, requests would never get a turn.
-_REST_SECONDS = 0.003
+_OFFERS_HELD, _COVER_SIZE, _GALLERY_SECONDS = 3000, 560, 1.5
+
+
+class Found(NamedTuple):
+    """The sources of the search's gallery, the best first, and the best's value in each objective."""
+
+    sources: list[Document]
+    values: dict[str, float]
 
 
 class Session:
-    """It holds the folder's lock only while it evolves, so a command can take a resting run over."""
+    """It holds the folder's lock only while it evolves, so a command can take a resting run over.
 
-    def __init__(self, folder: Path, run: Run | None = None) -> None:
-        self.folder, self.error = folder, ""
-        self._shown: OrderedDict[str, Any] = OrderedDict()
-        self._thread: threading.Thread | None = None
-        self._pausing, self._steering = threading.Event(), threading.Lock()
-        self._read_at = 0
-        if run is None:
-            self._refresh()
-        else:
-            self._go(run)
+    A picture that is offered lives in memory. Once it is chosen, it and its ancestors are in the folder.
+    """
+
+    def __init__(self, folder: Path, evolution: Evolution | None = None) -> None:
+        self.folder, self.choices = folder, Choices(folder)
+        # Guards the evolution. `found` can be read without it.
+        self.lock = threading.RLock()
+        self._run: Run | None = None
+        self._offers: Recent[Choice] = Recent(_OFFERS_HELD)
+        self._pace, self._read_at = Pace(_GALLERY_SECONDS), self._written_at()
+        self._take(evolution or read_evolution(folder), is_new=True)
+
+    def _written_at(self) -> int:
+        return (self.folder / CHECKPOINT).stat().st_mtime_ns
+
+    def _take(self, evolution: Evolution, is_new: bool = False) -> None:
+        job = evolution.job
+        if is_new or job is not self.evolution.job:
+            self.bench: Bench = (
+                PaintingBench(job, self.choices) if isinstance(job, PaintingJob) else ExpressionBench(job)
+            )
+            # In pictures' addresses, so that a browser may keep them for good.
+            self.edition = job.identity
+        self.evolution: Evolution = evolution
+        self.look_around()
+
+    def look_around(self) -> None:
+        evolution = self.evolution
+        with self._pace:
+            members = (
+                gallery_members(evolution)
+                if evolution.generation >= 0
+                else evolution.islands[0].population[:1]
+            )
+            values = dict(zip(evolution.job.objectives, members[0].fitness.values, strict=False))
+            self.found = Found(list(map(self.bench.source, members)), values)
+
+    def refresh(self) -> None:
+        """Follow a checkpoint that another process has written."""
+        if self._run is None and self._written_at() != self._read_at:
+            with self.lock:
+                if self._run is None and (written_at := self._written_at()) != self._read_at:
+                    self._take(read_evolution(self.folder, known=self.evolution.job))
+                    self._read_at = written_at
 
     @property
-    def busy(self) -> bool:
-        return self._thread is not None and self._thread.is_alive()
+    def is_open(self) -> bool:
+        return self._run is not None
 
-    def _refresh(self) -> None:
-        """Follow a checkpoint that another process has written."""
-        written_at = (self.folder / CHECKPOINT).stat().st_mtime_ns
-        if not self.busy and written_at != self._read_at:
-            evolution = read_evolution(self.folder)
-            if evolution.generation < 0:
-                evolution.step()
-            self.evolution: Evolution = evolution
-            self._read_at = written_at
+    @contextlib.contextmanager
+    def opened(self) -> Iterator[Run]:
+        """Yield the run, to be changed under `lock`."""
+        with self.lock:
+            if is_mine := self._run is None:
+                self._run = Run.reopen(self.folder, known=self.evolution.job)
+            run = self._run
+        assert run
+        try:
+            with self.lock:
+                if run.evolution is not self.evolution:
+                    self._take(run.evolution)
+            yield run
+            self._read_at = self._written_at()
+        finally:
+            if is_mine:
+                with self.lock:
+                    run.close()
+                    self._run = None
 
-    def _go(self, run: Run) -> None:
-        def evolve() -> None:
-            try:
-                with run:
-                    run.complete(lambda _: self._pausing.wait(_REST_SECONDS))
-                    self._read_at = (self.folder / CHECKPOINT).stat().st_mtime_ns
-            except (InputError, BackendError, OSError) as error:
-                self.error = str(error)
-
-        if run.evolution.generation < 0:
+    def step(self, run: Run) -> None:
+        with self.lock:
             run.step()
-        run.save()
-        self.evolution, self.error = run.evolution, ""
-        self._pausing.clear()
-        self._thread = threading.Thread(target=evolve, name="cgp-npr run")
-        self._thread.start()
+            if self._pace.due or run.evolution.generation == 0:
+                self.look_around()
 
-    def pause(self, wait: bool = False) -> None:
-        """Stop evolving. The thread goes on to write the results."""
-        self._pausing.set()
-        if wait and self._thread is not None:
-            self._thread.join()
+    def offer(self, choice: Choice) -> Choice:
+        """Give the picture an address. One that is known already keeps its name and its ancestry."""
+        return self.choices.index.pictures.get(choice.key) or self._offers.get(choice.key, lambda: choice)
 
-    def resume(self, weights: dict[str, float], rate: float, generations: int) -> None:
-        job = self.evolution.job
-        for name, weight in weights.items():
-            if name not in job.objectives or "weights" not in job.options:
-                raise InputError(f"this run has no weight {name!r}")
-            check_number(f"the weight of {name}", weight, 0.01, 100)
-        check_number("the mutation rate", rate, 0, 1)
-        check_whole("generations", generations, 0)
-        with self._steering:
-            self.pause(wait=True)
-            run = Run.reopen(self.folder)
-            try:
-                evolution, options = run.evolution, run.evolution.job.options
-                if weights and options["weights"] | weights != options["weights"]:
-                    evolution.change(
-                        type(job)(options | {"weights": options["weights"] | weights}, job.pictures)
-                    )
-                evolution.change(generations=generations, **job.rate_changes(evolution.search, rate))
-                self._go(run)
-            except BaseException:
-                run.close()
-                raise
+    def gallery(self, changes: Document | None = None) -> list[Choice]:
+        index, changes = self.choices.index, self.bench.changes if changes is None else changes
+        name = index.style or "Evolved"
+        return [
+            self.offer(Choice(source, changes, name, f"No. {number + 1}" if number else "", index.origin))
+            for number, source in enumerate(self.found.sources)
+        ]
 
-    def show(self, individual: Any) -> str:
-        """Return a key by which the page can ask for the individual."""
-        key = hashlib.sha256(self.evolution.job.text(individual)).hexdigest()[:20]
-        self._shown[key] = individual
-        self._shown.move_to_end(key)
-        if len(self._shown) > _REMEMBERED:
-            self._shown.popitem(last=False)
-        return key
+    def find(self, key: str | None) -> Choice:
+        """Return the picture at that address or, with none, the search's best."""
+        if not key:
+            return self.gallery()[0]
+        if found := self.choices.index.pictures.get(key) or self._offers.peek(key):
+            return found
+        # A page that outlived a restart may ask for what it was offered before.
+        ready = [self.offer(each.with_changes(self.bench.changes)) for each, _ in self.bench.bundled()]
+        for each in (*self.gallery(), *ready):
+            if each.key == key:
+                return each
+        raise InputError("that picture is not in this run")
 
-    def individual(self, key: str) -> Any:
-        if key not in self._shown:
-            raise InputError("that picture is no longer held; choose one from the gallery")
-        self._shown.move_to_end(key)
-        individual = self._shown[key]
-        # It may be from before the weights were changed.
-        return self.evolution.job.reweighted(individual)
+    def trail(self, choice: Choice) -> list[Choice]:
+        """Return its ancestors and then itself."""
+        trail, kept = {choice.key: choice}, self.choices.index.pictures
+        while choice.parent not in trail and (
+            parent := kept.get(choice.parent or "") or self._offers.peek(choice.parent)
+        ):
+            choice = trail[parent.key] = parent
+        return list(trail.values())[::-1]
 
-    def gallery(self) -> list[str]:
-        return [self.show(each) for each in gallery_members(self.evolution)]
+    def keep(self, choice: Choice, is_on_view: bool = True) -> None:
+        """Store the picture among the user's choices. The one on view is where the run opens next."""
+        index = self.choices.index
+        if index.last == choice.key:
+            return
+        with self.choices.edited() as index:
+            index.keep(*self.trail(choice))
+            index.choose(choice.key)
+            index.last = choice.key if is_on_view else index.last
+        if is_on_view:
+            self.write_cover(choice)
 
-    def state(self) -> dict[str, Any]:
-        with self._steering:
-            self._refresh()
-        with RANDOM_LOCK:
-            evolution, job = self.evolution, self.evolution.job
-            best, generation = evolution.best(), evolution.generation
-        history = self._history()
-        return {
-            "kind": job.kind,
-            "generation": generation,
-            "generations": evolution.search.generations,
-            "running": self.busy and not self._pausing.is_set() and not evolution.finished,
-            "best": self.show(best),
-            "rate": job.rate(evolution.search),
-            "objectives": [
-                {
-                    "name": name,
-                    "weight": abs(weight),
-                    "value": f"{value:.3g}",
-                    "history": history.get(name, []),
-                }
-                for name, weight, value in zip(
-                    job.objectives, job.problem.weights, best.fitness.values, strict=True
-                )
-            ],
-            "error": self.error,
-        }
+    def write_cover(self, choice: Choice) -> None:
+        write_whole(self.choices.cover, encoded(self.bench.render(choice, _COVER_SIZE), "JPEG", quality=85))
 
-    def _history(self) -> dict[str, list[str]]:
-        log = self.folder / LOG
-        # The last line may be half written.
-        lines = log.read_text(errors="replace").split("\n")[:-1] if log.is_file() else []
-        rows = [line.split(",") for line in lines[:1] + lines[1 :: 1 + len(lines) // _HISTORY_POINTS]]
-        return {name: values for name, *values in zip(*rows, strict=False)}
+    def variations(self, source_key: str) -> list[Choice]:
+        """Return all that were ever made of that source, the oldest first."""
+        found: dict[str, Choice] = {}
+        for each in self.choices.index.pictures.values():
+            if each.varied_from == source_key:
+                found.setdefault(each.source_key, each)
+        return list(found.values())
+
+    def vary(self, parent: Choice) -> None:
+        sources = self.bench.variations(parent, secrets.randbits(32))
+        first = len(self.variations(parent.source_key)) + 1
+        with self.choices.edited() as index:
+            index.keep(*self.trail(parent))
+            for number, source in enumerate(sources, first):
+                step = f"Variation {number}"
+                index.keep(Choice(source, parent.changes, parent.name, step, parent.key, parent.source_key))
+
+    def changed(self, choice: Choice, step: str, **changes: object) -> Choice:
+        """Return the picture with those changes, of which the empty ones are taken back.
+
+        Changes in a row are one step of the trail.
+        """
+        trail = self.trail(choice)
+        is_another = len(trail) > 1 and trail[-2].source == choice.source
+        merged = {name: value for name, value in (choice.changes | changes).items() if value}
+        changed = choice.with_changes(merged)
+        if changed is not choice:
+            changed = dataclasses.replace(
+                changed, step=step, parent=choice.parent if is_another else choice.key
+            )
+        self.bench.text(changed)
+        return self.offer(changed)

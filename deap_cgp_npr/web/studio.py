@@ -1,64 +1,95 @@
-"""The runs under one folder. A request can name only these, never a path."""
+"""All that the server holds: the library, the runs that are open, and the one that evolves."""
 
-import itertools
-import re
 import threading
 from pathlib import Path
 
+from ..documents import Document
 from ..errors import InputError
+from ..runs.choices import Choice, Choices
 from ..runs.evolution import Evolution
-from ..runs.folder import CHECKPOINT
+from ..runs.folder import check_is_run, is_locked
 from ..runs.run import Run
+from .attention import Attention
+from .evolver import Evolver
+from .library import Library
+from .recent import Recent
 from .session import Session
 
-_SESSIONS_AT_REST = 4
+# Each holds its photo and what is known of it, up to half a gigabyte.
+_SESSIONS = 3
+_LONGEST_TITLE = 200
 
 
 class Studio:
     def __init__(self, root: Path) -> None:
-        if root.exists() and not root.is_dir():
-            raise InputError(f"{root} is a file; name a run's folder, or a folder for runs")
-        self.root = root
-        self._sessions: dict[str, Session] = {}
-        self._lock = threading.RLock()
-
-    def folders(self) -> dict[str, Path]:
-        """Return the runs by name, the newest first. The root itself, if it is one, is `.`."""
-        found = {".": self.root} | {path.name: path for path in self.root.glob("*") if not path.is_symlink()}
-        times = {
-            name: (path / CHECKPOINT).stat().st_mtime
-            for name, path in found.items()
-            if (path / CHECKPOINT).is_file()
-        }
-        return {name: found[name] for name in sorted(times, key=times.__getitem__, reverse=True)}
+        self.library, self.attention = Library(root), Attention()
+        self._sessions: Recent[Session] = Recent(_SESSIONS)
+        self._naming = threading.Lock()
+        self.evolver = Evolver(self.session, self.attention)
 
     def session(self, name: str) -> Session:
-        with self._lock:
-            if name not in self._sessions:
-                if name not in (folders := self.folders()):
-                    raise InputError(f"there is no run {name!r} here")
-                self._keep(name, Session(folders[name]))
-            return self._sessions[name]
+        folder, current = self.library.folder(name), self.evolver.current
+        session = (
+            current[1]
+            if current and current[0] == name
+            else self._sessions.get(name, lambda: Session(folder))
+        )
+        session.refresh()
+        return session
 
-    def _keep(self, name: str, session: Session) -> None:
-        """Each session holds its photo and brushes, so only the last few at rest are kept."""
-        resting = [each for each, kept in self._sessions.items() if not kept.busy]
-        for each in resting[:-_SESSIONS_AT_REST]:
-            del self._sessions[each]
-        self._sessions[name] = session
+    def summary(self, name: str, folder: Path) -> Document:
+        summary, current = self.library.summary(folder) | {"name": name}, self.evolver.current
+        session = current[1] if current and current[0] == name else self._sessions.peek(name)
+        state = self.evolver.state(name)
+        if session and session.is_open:
+            summary["generation"] = max(0, session.evolution.generation)
+        elif not state and is_locked(folder):
+            state = "elsewhere"
+        return summary | {"state": state or summary["state"], "error": self.evolver.errors.get(name)}
 
-    def start(self, title: str, evolution: Evolution) -> str:
-        """Begin a run in a new folder named after `title`, and return its name."""
-        stem = re.sub(r"\W+", "-", re.sub(r"-\d+$", "", title))[:40].strip("-") or "run"
-        with self._lock:
-            # The cores are better spent on the run that is being watched.
-            self.pause_all()
-            name = next(
-                name for n in itertools.count(1) if not (self.root / (name := f"{stem}-{n}")).exists()
-            )
-            self._keep(name, Session(self.root / name, Run.start(self.root / name, evolution)))
+    def start(self, title: str, evolution: Evolution, style: str = "", has_population: bool = False) -> str:
+        """Make a run's folder, and return its name. `style` is the name for what it finds.
+
+        With `has_population` its first generation is stored, since the seed alone would not give it.
+        """
+        with self._naming:
+            name = self.library.free_name(title)
+            folder = self.library.root / name
+            with Run.start(folder, evolution) as run:
+                if has_population:
+                    run.step()
+                    run.save()
+                session = Session(folder, evolution)
+                with session.choices.edited() as index:
+                    index.title, index.style = title[:_LONGEST_TITLE], style
+                self._sessions.drop(name)
+                self._sessions.get(name, lambda: session)
         return name
 
-    def pause_all(self, wait: bool = False) -> None:
-        for session in list(self._sessions.values()):
-            session.pause(wait)
+    def continue_from(self, name: str, parent: Session, choice: Choice) -> None:
+        """Let a new run's trail begin with that of another run's picture."""
+        session, trail = self.session(name), parent.trail(choice)
+        for file in {file for each in trail for file in each.files}:
+            session.choices.hold(parent.choices.file(file), Path(file).suffix)
+        with session.choices.edited() as index:
+            index.keep(*trail)
+            index.choose(choice.key)
+            index.origin = choice.key
+
+    def rename(self, name: str, title: str) -> None:
+        """Only the title changes, so that addresses and commands that name the folder still work."""
+        if not 1 <= len(title.strip()) <= _LONGEST_TITLE:
+            raise InputError(f"give a name of 1 to {_LONGEST_TITLE} characters")
+        check_is_run(folder := self.library.folder(name))
+        with Choices(folder).edited() as index:
+            index.title = title.strip()
+
+    def delete(self, name: str) -> str:
+        self.evolver.release(name)
+        with self._naming:
+            self._sessions.drop(name)
+            return self.library.delete(name)
+
+    def restore(self, name: str) -> str:
+        with self._naming:
+            return self.library.restore(name)

@@ -25,11 +25,15 @@ class Print(NamedTuple):
             )
         return Print(float(found[1].replace(",", ".")) * _MILLIMETERS[found[2]], dpi or USUAL_DPI)
 
+    @staticmethod
+    def of_pixels(pixels: int, dpi: int) -> "Print":
+        return Print(pixels / dpi * 25.4, dpi)
+
     def pixels(self, most: int) -> int:
         pixels = round(self.millimeters / 25.4 * self.dpi)
         if not 1 <= pixels <= most:
             raise InputError(
                 f"{self.millimeters / 10:g} cm at {self.dpi} dpi is {pixels:,} px, and a painting has "
-                f"from 1 to {most:,}; change --dpi or --print-size"
+                f"from 1 to {most:,}; lower the dpi or the print size"
             )
         return pixels

@@ -1,0 +1,77 @@
+"""The bundled styles as the page offers them, and the searches that can begin from a style."""
+
+import dataclasses
+import functools
+from typing import NamedTuple
+
+from ..documents import Document
+from ..painting.catalog import about, style_names
+from ..painting.preset import preset_names, read_preset
+from ..painting.settings import Settings
+from ..painting.style import Style
+
+# Plenty for a screen. A download is painted at its own size.
+_OUTPUT_SIZE = 2048
+_REACH, _BRUSHWORK_TOLERANCE = 2.8, 0.16
+_MEDIA = ("oil", "watercolor", "pastel", "ink", "pencil", "charcoal", "pointillist", "thesis")
+
+
+class Bundled(NamedTuple):
+    style: Style
+    name: str
+    about: str
+    shelf: str
+
+
+def medium_title(medium: str) -> str:
+    return {"watercolor": "Watercolour"}.get(medium, medium.capitalize())
+
+
+@functools.cache
+def bundled() -> list[Bundled]:
+    found = []
+    for name in sorted(style_names(), key=lambda name: _MEDIA.index(name) if name in _MEDIA else -1):
+        style = Style.bundled(name)
+        shelf = "media" if name in preset_names() else "masters" if style.colors.samples else "brushwork"
+        found.append(Bundled(style, medium_title(name), about(name), shelf))
+    return found
+
+
+@functools.cache
+def _presets() -> dict[str, Settings]:
+    return {name: Settings.of(read_preset(name)["settings"]) for name in preset_names()}
+
+
+def medium_of(style: Style) -> str:
+    """Return the preset whose settings are most like the style's."""
+
+    def differences(name: str) -> tuple[bool, int]:
+        own, theirs = vars(style.settings), vars(_presets()[name])
+        return own["paint"] != theirs["paint"], sum(own[each] != theirs[each] for each in own)
+
+    return min(_presets(), key=differences)
+
+
+def exploring(style: Style | None = None, like: bool = False) -> Document:
+    """Return the options of a search for new manners, with the style's settings, brushes and paints."""
+    if style is None or (like and medium_of(style) == "thesis"):
+        return {"preset": "oil", "output_size": _OUTPUT_SIZE}
+    options = dataclasses.asdict(style.settings) | {
+        "preset": medium_of(style),
+        "output_size": _OUTPUT_SIZE,
+        "brushes": [brush.to_json() for brush in style.brushes],
+        "palette": list(style.colors.paints) or None,
+        "seed": style.seed,
+        "manner": 1,
+    }
+    # Imitation works at a size of its own.
+    return options | {"size": None} if like else options
+
+
+def varying(style: Style) -> Document:
+    """Return the options of a job whose first individual paints as the style does."""
+    return {"preset": medium_of(style), "output_size": _OUTPUT_SIZE, "start": style.document()}
+
+
+def refining(style: Style) -> Document:
+    return varying(style) | {"reach": _REACH, "tolerances": {"brushwork": _BRUSHWORK_TOLERANCE}}

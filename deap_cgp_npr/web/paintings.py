@@ -1,0 +1,168 @@
+"""A painting run's pictures: any style, with the user's changes, on the run's photo."""
+
+import dataclasses
+import io
+import json
+from typing import Any
+
+import numpy as np
+from PIL import Image
+
+from ..documents import DAMAGE, Document
+from ..errors import InputError, check_choice, check_number
+from ..imaging.files import Pixels, encoded, open_image, read_image
+from ..painting.analysis import Analysis
+from ..painting.colors import Colors
+from ..painting.easel import Easel
+from ..painting.inheritance import can_be_bred
+from ..painting.style import FORMAT, Style
+from ..painting.vocabulary import from_formulas
+from ..runs.breeding import variations
+from ..runs.choices import Choice, Choices
+from ..runs.island import RANDOM_LOCK
+from ..runs.painting_job import PaintingJob
+from . import media
+from .bench import Bench
+from .recent import Recent
+from .sliders import SLIDERS
+
+# A tile shows this share of the picture's short side, so that the brushwork can be seen.
+_CLOSE_UP, _LARGEST_FOR_TILE = 0.62, 1600
+
+
+def _kind_of(colors: Colors) -> str:
+    return "paints" if colors.paints else "picture" if colors.samples else "photo"
+
+
+class PaintingBench(Bench):
+    """A source is a style's `formulas`, and the file of its `base`: all the rest.
+
+    The changes are `settings`, `sliders` and `seed`, and the files of `colors` and a `mask`.
+    """
+
+    def __init__(self, job: PaintingJob, choices: Choices) -> None:
+        super().__init__(job)
+        self.photo: Pixels = job.pictures["photo"]
+        self._choices = choices
+        self._bases: Recent[Style] = Recent(40)
+        self._analyses: Recent[Analysis] = Recent(4)
+        # Apart, so that a screen of tiles does not push out the picture that is being worked on.
+        self._easels: Recent[Easel] = Recent(3)
+        self._tile_easels: Recent[Easel] = Recent(2)
+        own = job.problem.analysis
+        if own.mask is not None:
+            self.changes = {"mask": self.held_mask(own.mask)}
+        self._analyses.get((own.size, self.changes.get("mask")), lambda: own)
+        self._bundled = [
+            (Choice(self.source_of(each.style), {}, each.name), {"about": each.about, "shelf": each.shelf})
+            for each in media.bundled()
+        ]
+
+    def held_mask(self, mask: Image.Image) -> str:
+        return self._choices.hold(encoded(mask, "PNG", icc_profile=None), ".png")
+
+    def held_colors(self, colors: Colors) -> str:
+        return self._choices.hold(json.dumps(colors.to_json()).encode(), ".json")
+
+    def source_of(self, style: Style) -> Document:
+        document = style.document()
+        base = self._choices.hold(FORMAT.encode(document | {"formulas": []}), ".json")
+        return {"base": base, "formulas": document["formulas"]}
+
+    def source(self, individual: Any) -> Document:
+        return self.source_of(self.job.problem.style(individual))
+
+    def bundled(self) -> list[tuple[Choice, Document]]:
+        return self._bundled
+
+    def _before_sliders(self, choice: Choice) -> Style:
+        name, changes, file = choice.source["base"], choice.changes, self._choices.file
+        style = self._bases.get(name, lambda: Style.from_document(FORMAT.decode(file(name), name), name))
+        style = dataclasses.replace(style, program=from_formulas(choice.source["formulas"], style.language))
+        if "colors" in changes:
+            style = dataclasses.replace(style, colors=Colors.from_json(json.loads(file(changes["colors"]))))
+        settings = style.settings.changed(changes.get("settings", {}))
+        if "mask" in changes and not settings.focus:
+            settings = settings.changed({"focus": 1})
+        return dataclasses.replace(style, settings=settings).changed(changes.get("seed"))
+
+    def style(self, choice: Choice) -> Style:
+        try:
+            style = self._before_sliders(choice)
+            for name, amount in sorted(choice.changes.get("sliders", {}).items()):
+                check_choice("a slider", name, SLIDERS)
+                check_number(name, amount, -1, 1)
+                style = SLIDERS[name].move(style, amount)
+        except InputError:
+            raise
+        except DAMAGE as error:
+            raise InputError(f"that picture is damaged ({error!r})") from None
+        return style
+
+    def mask(self, choice: Choice) -> Image.Image | None:
+        name = choice.changes.get("mask")
+        return name and open_image(io.BytesIO(self._choices.file(name)), name, ["PNG"]).convert("L")
+
+    def analysis(self, choice: Choice, size: int) -> Analysis:
+        key = size, choice.changes.get("mask")
+        return self._analyses.get(key, lambda: Analysis(self.photo, size, self.mask(choice)))
+
+    def easel(self, choice: Choice, for_tile: bool = False) -> tuple[Easel, Style]:
+        style = self.style(choice)
+        key = style.settings, style.brushes, style.colors, style.seed, choice.changes.get("mask")
+        easels = self._tile_easels if for_tile and not self._easels.peek(key) else self._easels
+        return easels.get(key, lambda: style.easel(self.analysis(choice, style.settings.size))), style
+
+    def render(self, choice: Choice, size: int) -> Image.Image:
+        easel, style = self.easel(choice)
+        return easel.render(style.program, size)
+
+    def tile(self, choice: Choice, side: int) -> Image.Image:
+        """A square around the subject."""
+        easel, style = self.easel(choice, for_tile=True)
+        length = max(self.photo.shape[:2]) / min(self.photo.shape[:2])
+        picture = easel.render(style.program, min(round(side / _CLOSE_UP * length), _LARGEST_FOR_TILE))
+        side, weights = min(side, *picture.size), easel.analysis.care**3 + 1e-9
+        left, top = (
+            round(
+                np.clip(
+                    np.average(np.linspace(0, whole, len(each)), weights=each) - side / 2, 0, whole - side
+                )
+            )
+            for whole, each in zip(picture.size, (weights.sum(axis=0), weights.sum(axis=1)), strict=True)
+        )
+        return picture.crop((left, top, left + side, top + side))
+
+    def job_for(self, choice: Choice, options: Document, size: int | None, **more: Pixels) -> PaintingJob:
+        """Return a job on this photo, with the choice's mask. `size` is its working size, if known."""
+        mask = self.mask(choice)
+        pictures = {"photo": self.photo, **more} | ({"mask": read_image(mask)} if mask else {})
+        return PaintingJob(options, pictures, self.analysis(choice, size) if size else None)
+
+    def variations(self, choice: Choice, seed: int) -> list[Document]:
+        """Each has the choice's base, so that the same changes can be made to it."""
+        style = self._before_sliders(choice)
+        job = self.job_for(choice, media.varying(style), style.settings.size)
+        with RANDOM_LOCK:
+            parent = job.individual(0)
+        return [choice.source | {"formulas": job.formulas(each)} for each in variations(job, parent, seed)]
+
+    def text(self, choice: Choice) -> bytes:
+        return self.style(choice).to_json()
+
+    def describe(self, choice: Choice) -> Document:
+        plain, style, changes = self._before_sliders(choice), self.style(choice), choice.changes
+        return {
+            "formulas": style.formulas,
+            "breeds": can_be_bred(plain),
+            "medium": media.medium_title(media.medium_of(plain)),
+            "settings": vars(plain.settings),
+            "changed": list(changes.get("settings", {})),
+            "sliders": {
+                name: changes.get("sliders", {}).get(name, 0) if slider.suits(plain) else None
+                for name, slider in SLIDERS.items()
+            },
+            "paints": style.colors.paints,
+            "colors": _kind_of(style.colors) if "colors" in changes else "own",
+            "masked": "mask" in changes,
+        }

@@ -1,0 +1,98 @@
+"""The page's plain sliders. Each runs from -1 to 1, and none moves a stroke, so that they answer at once."""
+
+import dataclasses
+from collections.abc import Callable
+from typing import NamedTuple
+
+from ..language.painting import OUTPUTS
+from ..painting.settings import SETTINGS
+from ..painting.style import Style
+from ..painting.vocabulary import from_formulas
+from ..programs.formulas import formula_names
+
+# What is added to a manner's outputs at the loose end of the first slider, and at the fine end.
+_OF_PAINT = (
+    {"detail_laid": -0.85, "detail_length": 0.5, "detail_width": 0.55, "body_width": 0.3, "scatter": 0.3}
+    | {"touch_length": 0.25, "touch_width": 0.7, "line_laid": -0.3, "line_width": 0.4},
+    {"detail_laid": 0.6, "detail_length": -0.4, "detail_width": -0.3, "body_width": -0.2}
+    | {"touch_laid": 0.55, "touch_length": -0.35, "touch_width": -0.6, "line_width": -0.4},
+)
+_OFFSETS = {
+    "hatching": (
+        {"body_laid": -0.6, "body_length": 0.7, "body_width": 0.55, "detail_width": 0.4, "scatter": 0.4},
+        {"body_laid": 0.6, "body_width": -0.55, "body_opacity": 0.5, "detail_width": -0.6},
+    ),
+    "washes": (
+        {"detail_laid": -0.9, "detail_width": 0.7, "body_width": 0.9, "line_laid": -0.5},
+        {"detail_laid": 0.6, "body_width": -0.15, "line_laid": 0.7, "line_width": -0.7},
+    ),
+}
+
+
+def _with(style: Style, **settings: float) -> Style:
+    limits = {name: SETTINGS[name].limits or (0, 1) for name in settings}
+    return style.changed(
+        **{name: round(min(max(settings[name], low), high), 3) for name, (low, high) in limits.items()}  # type: ignore[arg-type]
+    )
+
+
+def _is_manner(style: Style) -> bool:
+    return set(OUTPUTS).isdisjoint(formula_names(style.formulas))
+
+
+def _fineness(style: Style, amount: float) -> Style:
+    if not _is_manner(style):
+        # Bakurov's genome has no say in this, so its strokes do move.
+        return _with(style, stroke_length=style.settings.stroke_length * 0.55**amount)
+    formulas = dict(line.split(" = ", 1) for line in style.formulas)
+    for name, offset in _OFFSETS.get(style.settings.placement, _OF_PAINT)[amount > 0].items():
+        added = round(offset * abs(amount), 3)
+        formulas[name] = f"add({added}, {formulas[name]})" if name in formulas else str(added)
+    lines = [f"{name} = {text}" for name, text in formulas.items()]
+    return dataclasses.replace(style, program=from_formulas(lines, style.language))
+
+
+def _color(style: Style, amount: float) -> Style:
+    return _with(style, vividness=style.settings.vividness * (1 + amount * (0.8 if amount > 0 else 1)))
+
+
+def _texture(style: Style, amount: float) -> Style:
+    old, more = style.settings, max(amount, 0)
+    return _with(
+        style,
+        relief=old.relief * (1 + 1.3 * more + 0.9 * min(amount, 0)),
+        streaks=old.streaks * (1 + 0.7 * amount),
+        grain=old.grain * (1 + 0.9 * min(amount, 0)) + 0.4 * more,
+    )
+
+
+def _boldness(style: Style, amount: float) -> Style:
+    return _with(style, manner=style.settings.manner * (1 + 0.65 * amount))
+
+
+class Slider(NamedTuple):
+    label: str
+    ends: tuple[str, str]
+    move: Callable[[Style, float], Style]
+    # Whether it would change anything in that style.
+    suits: Callable[[Style], object]
+
+
+SLIDERS = {
+    "fineness": Slider("Strokes", ("Looser", "Finer"), _fineness, lambda style: True),
+    "color": Slider(
+        "Colour",
+        ("Muted", "Vivid"),
+        _color,
+        lambda style: style.settings.saturation and not style.colors.paints,
+    ),
+    "texture": Slider(
+        "Texture",
+        ("Smooth", "Rough"),
+        _texture,
+        lambda style: style.settings.relief or style.settings.streaks or style.settings.surface != "none",
+    ),
+    "boldness": Slider(
+        "Character", ("Subtle", "Bold"), _boldness, lambda style: style.formulas and _is_manner(style)
+    ),
+}
