@@ -10,7 +10,8 @@ from numpy.typing import NDArray
 
 from ..errors import InputError
 from ..programs.formulas import write_formulas
-from ..programs.program import Program
+from ..programs.mixing import as_fitted
+from ..programs.program import Program, count_outputs
 from . import genes as kernels
 from .grid import Grid
 
@@ -71,7 +72,10 @@ class Genome:
         return clone
 
     def __str__(self) -> str:
-        return "\n".join(write_formulas(self.program(), self.grid.language, self.grid.output_names))
+        language = self.grid.language
+        program = as_fitted(self, self.program(), language)
+        names = self.grid.names_for(count_outputs(program, language))
+        return "\n".join(write_formulas(program, language, names))
 
     def __repr__(self) -> str:
         return f"<{type(self).__name__} {'; '.join(str(self).splitlines())}>"

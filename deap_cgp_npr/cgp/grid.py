@@ -1,7 +1,6 @@
 """The shape of a CGP genome."""
 
 import functools
-import operator
 import random
 from collections.abc import Callable, Sequence
 from numbers import Integral
@@ -11,12 +10,16 @@ import numpy as np
 from deap import gp
 
 from ..errors import InputError, check_number, check_whole
-from ..language import arithmetic
 from ..language.language import Language
+from ..programs.mixing import sum_and_product
 from ..programs.program import CONSTANT, INPUT, table_width
 
 MAX_NODES = 1_000_000
 _GENES_PER_EPHEMERAL = 4
+
+
+def numbered_outputs(count: int) -> tuple[str, ...]:
+    return tuple(f"out{index}" for index in range(count))
 
 
 class Grid:
@@ -65,7 +68,7 @@ class Grid:
             raise InputError("the grid has no terminals; give the primitive set an input or a constant")
 
         self.output_names: tuple[str, ...] = tuple(
-            [f"out{index}" for index in range(outputs)] if isinstance(outputs, Integral) else outputs  # type: ignore[arg-type]
+            numbered_outputs(outputs) if isinstance(outputs, Integral) else outputs  # type: ignore[arg-type]
         )
         self.outputs = len(self.output_names)
         self.columns, self.rows, self.nodes = columns, rows, columns * rows
@@ -78,7 +81,7 @@ class Grid:
         self.first_offset, self.scaled = self.first_constant + constants, bool(scaled)
         self.length = self.first_offset + 2 * self.outputs * self.scaled
         # The opcodes that scale an output, or -1.
-        self.scaling = _scaling(language) if scaled else (-1, -1)
+        self.scaling = sum_and_product(language) if scaled else (-1, -1)
         # Grids with the same signature can exchange genes.
         self.signature = (
             language.vocabulary,
@@ -120,6 +123,10 @@ class Grid:
             colors[color, :4] = self.language.opcodes["scalar"], first, first + 1, first + 2
         return np.concatenate([rows, colors])
 
+    def names_for(self, outputs: int) -> tuple[str, ...]:
+        """Return the outputs' names, or numbered ones for the fewer that a mix leaves."""
+        return self.output_names if outputs == self.outputs else numbered_outputs(outputs)
+
     def draw_constant(self, index: int) -> float:
         """Return a random value for the constant gene with that index among the constants."""
         draws: list[Callable[[], float]] = self.language.ephemerals
@@ -140,19 +147,6 @@ class Grid:
             f"Grid({self.pset.name!r}, outputs={self.outputs}, columns={self.columns}, rows={self.rows}, "
             f"levels_back={self.levels_back}, constants={self.constants})"
         )
-
-
-def _scaling(language: Language) -> tuple[int, int]:
-    meanings = [getattr(each.function, "definition", each.function) for each in language.operations]
-    twins = (arithmetic.add, operator.add, np.add), (arithmetic.multiply, operator.mul, np.multiply)
-    add, multiply = (
-        [code for code, each in enumerate(meanings) if any(each is t for t in group)] for group in twins
-    )
-    if not (add and multiply):
-        raise InputError(
-            "scaled outputs need a sum and a product; add operator.add and operator.mul to the set"
-        )
-    return add[0], multiply[0]
 
 
 def _check_set(language: Language) -> None:

@@ -1,5 +1,6 @@
 """Lowering any individual, graph or tree."""
 
+import itertools
 from collections.abc import Sequence
 from typing import Any
 
@@ -7,7 +8,8 @@ from deap import gp
 
 from ..errors import InputError
 from ..language.language import Language
-from ..programs.program import OUTPUT, Program, as_table, is_sound, table_width
+from ..programs.mixing import MIX, as_fitted
+from ..programs.program import Program, as_table, count_outputs, is_sound, table_width
 from ..programs.trees import lower_trees
 from .genome import Genome
 
@@ -15,7 +17,18 @@ INDIVIDUALS = (Genome, gp.PrimitiveTree)
 
 
 def lower_all(individuals: Sequence[Any], language: Language, outputs: int | None = None) -> list[Program]:
-    """Return the individuals' Programs, checking their primitive set and, if given, their outputs."""
+    """Return the individuals' Programs, checking their primitive set and, if given, their outputs.
+
+    One that a problem has scaled or mixed gives that fitted model.
+    """
+    if any(map(hasattr, individuals, itertools.repeat(MIX))):
+        bare = lower_bare(individuals, language)
+        individuals = list(map(as_fitted, individuals, bare, itertools.repeat(language)))
+    return lower_bare(individuals, language, outputs)
+
+
+def lower_bare(individuals: Sequence[Any], language: Language, outputs: int | None = None) -> list[Program]:
+    """As `lower_all`, for what the genes or nodes alone compute."""
     trees = []
     for individual in individuals:
         if isinstance(individual, gp.PrimitiveTree):
@@ -31,7 +44,7 @@ def lower_all(individuals: Sequence[Any], language: Language, outputs: int | Non
                 "the genome was made from another primitive set; give its Grid and the problem the same "
                 "set, and add all primitives before making either"
             )
-        if outputs is not None and (count := output_count(individual, language)) != outputs:
+        if outputs is not None and (count := _bare_outputs(individual, language)) != outputs:
             raise InputError(
                 f"the individual has {count} output(s) where {outputs} are needed; "
                 f"use genomes on a Grid with outputs={outputs}"
@@ -59,7 +72,10 @@ def lower(individual: Any, language: Language, outputs: int | None = None) -> Pr
 
 
 def output_count(individual: Any, language: Language) -> int:
+    return count_outputs(lower(individual, language), language)
+
+
+def _bare_outputs(individual: Any, language: Language) -> int:
     if isinstance(individual, bytes):
-        _check_program(individual, language)
-        return int((as_table(individual, language)[:, 0] == OUTPUT).sum())
+        return count_outputs(individual, language)
     return individual.grid.outputs if isinstance(individual, Genome) else 1

@@ -1,47 +1,77 @@
-"""Reading a result: a genome or a tree as formulas, a drawing, a tree or a function."""
+"""Reading a result: a genome or a tree as formulas, a graph or a tree."""
 
-from collections.abc import Callable
+from dataclasses import dataclass
 from typing import Any, TypeAlias
 
-import numpy as np
 from deap import gp
-from numpy.typing import ArrayLike
 
-from ..backends.python import PythonData
 from ..errors import InputError, check_whole
 from ..language.language import Language
 from ..language.tensor import Color, Scalar
-from ..primitives.columns import as_column
-from ..primitives.meaning import is_users
 from ..programs.formulas import write_formulas
-from ..programs.program import CONSTANT, INPUT, OUTPUT, Program, argument_rows, as_table, constant_value
+from ..programs.program import (
+    CONSTANT,
+    INPUT,
+    OUTPUT,
+    Program,
+    argument_rows,
+    as_table,
+    constant_value,
+    count_outputs,
+)
 from .genome import Genome
-from .lowering import lower, output_count
+from .grid import numbered_outputs
+from .lowering import lower
 
 Pset: TypeAlias = gp.PrimitiveSetTyped | None
 
 
-def _read(individual: Any, pset: Pset) -> tuple[Program, Language, tuple[str, ...]]:
-    if pset is None and not isinstance(individual, Genome):
+@dataclass(frozen=True, repr=False)
+class Reading:
+    """A program with its names. Without `guards`, its algebra may leave out cases such as 1 / 0."""
+
+    program: Program
+    language: Language
+    outputs: tuple[str, ...]
+    columns: tuple[str, ...]
+    guards: bool = True
+
+
+Readable: TypeAlias = Genome | gp.PrimitiveTree | bytes | Reading
+
+
+def read(individual: Readable, pset: Pset) -> Reading:
+    if isinstance(individual, Reading):
+        return individual
+    if pset is None and isinstance(individual, gp.PrimitiveTree | bytes):
         raise InputError("a tree does not know its primitive set; pass it as pset")
-    language = individual.grid.language if pset is None else Language.of(pset)
-    numbered = tuple(f"out{number}" for number in range(output_count(individual, language)))
-    names = individual.grid.output_names if isinstance(individual, Genome) else numbered
-    return lower(individual, language), language, names
+    if pset is not None:
+        language = Language.of(pset)
+    elif isinstance(individual, Genome):
+        language = individual.grid.language
+    else:
+        raise InputError(
+            f"the individual is a {type(individual).__name__}; give a Genome, a gp.PrimitiveTree or a Model"
+        )
+    program = lower(individual, language)
+    name = individual.grid.names_for if isinstance(individual, Genome) else numbered_outputs
+    return Reading(program, language, name(count_outputs(program, language)), language.inputs)
 
 
-def formulas(individual: Any, pset: Pset = None) -> list[str]:
+def formulas(individual: Readable, pset: Pset = None) -> list[str]:
     """Return a line for each shared node (`t1 = …`) and then one for each output."""
-    return write_formulas(*_read(individual, pset))
+    reading = read(individual, pset)
+    return write_formulas(reading.program, reading.language, reading.outputs)
 
 
-def graph(individual: Any, pset: Pset = None) -> tuple[list[int], list[tuple[int, int]], dict[int, Any]]:
+def graph(individual: Readable, pset: Pset = None) -> tuple[list[int], list[tuple[int, int]], dict[int, Any]]:
     """Return `(nodes, edges, labels)` as `gp.graph` does; edges run from a node to its arguments.
 
     Node 0 is the root. With several outputs, each is a node, labelled with its name.
     """
-    program, language, names = _read(individual, pset)
-    rows = as_table(program, language).tolist()[: -1 if len(names) == 1 else None]
+    reading = read(individual, pset)
+    language, names = reading.language, reading.outputs
+    rows = as_table(reading.program, language).tolist()[: -1 if len(names) == 1 else None]
     last, output_names = len(rows) - 1, iter(names)
     edges: list[tuple[int, int]] = []
     labels: dict[int, Any] = {}
@@ -53,12 +83,12 @@ def graph(individual: Any, pset: Pset = None) -> tuple[list[int], list[tuple[int
             labels[last - number] = constant_value(row)
         else:
             labels[last - number] = (
-                language.inputs[row[1]] if row[0] == INPUT else language.operations[row[0]].name
+                reading.columns[row[1]] if row[0] == INPUT else language.operations[row[0]].name
             )
     return list(range(len(rows))), sorted(edges, key=lambda edge: edge[0]), labels
 
 
-def _tree_sizes(rows: list[list[int]], language: Language) -> list[int]:
+def tree_sizes(rows: list[list[int]], language: Language) -> list[int]:
     sizes: list[int] = []
     for row in rows:
         sizes.append(1 + sum(sizes[argument] for argument in argument_rows(row, language)))
@@ -68,16 +98,22 @@ def _tree_sizes(rows: list[list[int]], language: Language) -> list[int]:
 def tree_size(genome: Genome) -> int:
     """Return how many nodes the last output has with its shared nodes written out."""
     language = genome.grid.language
-    return _tree_sizes(as_table(genome.program(), language).tolist(), language)[-1] - 1
+    return tree_sizes(as_table(genome.program(), language).tolist(), language)[-1] - 1
 
 
-def to_tree(genome: Genome, output: int = 0, max_size: int = 100_000) -> gp.PrimitiveTree:
-    """Return one output as a tree, unless writing out its shared nodes takes over `max_size` nodes."""
-    program, language, names = _read(genome, None)
+def to_tree(
+    genome: Readable, output: int = 0, max_size: int = 100_000, pset: Pset = None
+) -> gp.PrimitiveTree:
+    """Return one output as a tree, unless writing out its shared nodes takes over `max_size` nodes.
+
+    Given a tree and its `pset`, it returns that tree with its fitted scaling as nodes.
+    """
+    reading = read(genome, pset)
+    program, language, names = reading.program, reading.language, reading.outputs
     check_whole("output", output, 0, len(names) - 1)
     rows = as_table(program, language).tolist()
     waiting = [rows[output - len(names)][1]]
-    if _tree_sizes(rows, language)[waiting[0]] > max_size:
+    if tree_sizes(rows, language)[waiting[0]] > max_size:
         raise InputError(
             f"as a tree this output has more than {max_size:,} nodes; raise max_size, or use formulas()"
         )
@@ -97,26 +133,3 @@ def to_tree(genome: Genome, output: int = 0, max_size: int = 100_000) -> gp.Prim
             )
             waiting += reversed(argument_rows(row, language))
     return gp.PrimitiveTree(nodes)
-
-
-def to_function(individual: Any, pset: Pset = None) -> Callable[..., Any]:
-    """Return a NumPy function of one array for each input; several outputs come as a tuple."""
-    program, language, names = _read(individual, pset)
-    # As `gp.compile` would, it takes the primitives' globals as they are now.
-    if (current := Language.of(language.pset)).vocabulary == language.vocabulary:
-        language = current
-    used = {opcode for opcode in as_table(program, language)[:, 0].tolist() if opcode >= 0}
-    users = [opcode for opcode in used if is_users(language.operations[opcode])]
-
-    def function(*inputs: ArrayLike) -> Any:
-        if len(inputs) != len(language.inputs):
-            raise InputError(f"{len(inputs)} arguments were given; give one for each of {language.inputs}")
-        columns, kinds = zip(*map(as_column, language.inputs, inputs), strict=True) if inputs else ((), ())
-        arrays = np.broadcast_arrays(*(np.asarray(each, float) for each in columns))
-        shape = arrays[0].shape if arrays else ()
-        data = PythonData(language, list(map(np.atleast_1d, arrays)), kinds, shape or (1,), float)
-        found = data.values(program, by_formulas=all(data.meanings[opcode].formula for opcode in users))
-        outputs = [np.array(each).reshape(shape)[()] for each in found]
-        return outputs[0] if len(names) == 1 else tuple(outputs)
-
-    return function

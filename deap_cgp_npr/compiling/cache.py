@@ -19,6 +19,7 @@ import numpy as np
 import platformdirs
 from numba.core import event
 from numba.core.caching import NullCache
+from numba.core.ccallback import CFunc
 from numba.core.compiler import CompileResult
 from numba.core.serialize import dumps
 
@@ -153,6 +154,13 @@ def kernel(function: Kernel, nogil: bool = True, **options: Any) -> Kernel:
     # Left unsaid, `_nrt` would follow whichever kernel happened to call this one first.
     options = {"nogil": nogil, "error_model": "numpy", "_nrt": True} | options
     return DiskCache(function).attach(numba.njit(**options)(function))
+
+
+def address_of(function: Kernel, signature: Any) -> tuple[int, Any]:
+    """Compile a function for kernels to call through a pointer; return that, and what keeps it alive."""
+    compiled = CFunc(function, (signature.args, signature.return_type), {}, {"error_model": "numpy"})
+    DiskCache(function).attach(compiled).compile()
+    return compiled.address, compiled
 
 
 # For work of a few microseconds, less than it takes to get the GIL back from other threads.

@@ -38,7 +38,7 @@ def _bitwise(operation: Any) -> Callable[..., Any]:
 BITWISE = {each: _bitwise(each) for each in (np.bitwise_and, np.bitwise_or, np.bitwise_xor)}
 
 
-def _apply(function: Any, values: list[Any]) -> Any:
+def apply_step(function: Any, values: list[Any]) -> Any:
     if isinstance(values[0], Symbol):
         return (EXACTING.get(function) or SYSTEM.get(function) or function)(*values)
     if function in SYSTEM:
@@ -90,7 +90,7 @@ class Graph:
         values = list(map(self.known, steps))
         if None not in values:
             with np.errstate(all="ignore"):
-                return self.constant(_apply(function, [np.array(each) for each in values])[()])
+                return self.constant(apply_step(function, [np.array(each) for each in values])[()])
         if function is np.invert and self.steps[steps[0]][0] is np.invert:
             return int(self.steps[steps[0]][1])
         return self._step(function, *steps)
@@ -184,8 +184,25 @@ class Formula:
     def constants(self) -> list[float]:
         return [float(_constant(step[1])) for step in self.steps if step[0] == CONSTANT]
 
-    def __call__(self, *arguments: Any) -> tuple[Any, Any, Any]:
-        """Return the three, for floating arguments of one type."""
+    def constant(self, step: int) -> Any:
+        return _constant(self.steps[step][1])
+
+    def guards(self) -> dict[int, tuple[int, int]]:
+        """Return the steps that give a constant where something is 0, with the places of their two branches.
+
+        The constant's comes first. Protected division has one such step.
+        """
+        found = {}
+        for number, (function, *inputs) in enumerate(self.steps):
+            test, *compared = self.steps[inputs[0]] if function is np.where else (None,)
+            if test in (np.equal, np.not_equal) and self.steps[compared[1]] == (CONSTANT, "0.0"):
+                branches = (1, 2) if test is np.equal else (2, 1)
+                if self.steps[inputs[branches[0]]][0] == CONSTANT != self.steps[inputs[branches[1]]][0]:
+                    found[number] = branches
+        return found
+
+    def step_values(self, *arguments: Any) -> list[Any]:
+        """Return the value of every step, for floating arguments of one type."""
         first = arguments[0]
         dtype = FLOAT64 if self.wide else first.dtype
         values: list[Any] = []
@@ -196,7 +213,12 @@ class Formula:
             elif function == CONSTANT:
                 values.append(_like(first, _constant(inputs[0]), dtype))
             else:
-                values.append(_apply(function, [values[each] for each in inputs]))
+                values.append(apply_step(function, [values[each] for each in inputs]))
+        return values
+
+    def __call__(self, *arguments: Any) -> tuple[Any, Any, Any]:
+        """Return the three, for floating arguments of one type."""
+        first, values = arguments[0], self.step_values(*arguments)
         value = values[self.value]
         raised, unsure = (None if each is None else values[each] for each in (self.raised, self.unsure))
         return value if value.dtype == first.dtype else value.astype(first.dtype), raised, unsure

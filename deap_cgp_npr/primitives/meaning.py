@@ -153,3 +153,16 @@ def meanings_of(language: Language, data: Kinds = FLOATS) -> tuple[Meaning, ...]
     return tuple(
         next(remaining) if is_users(each) else Meaning(Habit.COLUMNS) for each in language.operations
     )
+
+
+@functools.lru_cache(maxsize=64)
+def formulas_of(language: Language) -> tuple[Formula | None, ...]:
+    """Return each operation's formula for floats, the built-in ones' too; None where it has none."""
+
+    def formula(operation: Operation, meaning: Meaning) -> Formula | None:
+        if not isinstance(operation.function, Builtin):
+            return meaning.formula
+        traced = trace(operation.function.definition, [FLOAT] * operation.arity, columns=True)
+        return traced.formula() if traced else None
+
+    return tuple(map(formula, language.operations, meanings_of(language)))

@@ -1,12 +1,14 @@
 """Users' tables, checked and turned into arrays. A value is kept as it is, or refused."""
 
+import random
 from collections.abc import Sequence
+from numbers import Real
 from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
-from ..errors import InputError
+from ..errors import InputError, check_number
 from ..primitives.columns import as_column
 from ..primitives.operand import FLOAT
 
@@ -81,3 +83,27 @@ def check_finite(name: str, array: NDArray[Any]) -> None:
             f"{name} has {'NaN' if is_nan else 'an infinite value'} in row {row}, column {column}; "
             f"drop or fill such rows{', and masked ones' * bool(is_nan)}"
         )
+
+
+def as_weights(name: str, weights: Any, rows: int) -> NDArray[np.float64]:
+    table = as_table(name, weights).columns.astype(float)
+    if table.shape != (1, rows):
+        raise InputError(f"{name} has shape {table.T.shape}; give one weight for each of the {rows} rows")
+    check_finite(name, table.T)
+    if table.min() < 0 or not table.any():
+        raise InputError(f"{name} must hold no negative weight, and not all zero weights")
+    return np.asarray(table[0])
+
+
+def held_out_mask(holdout: Any, rows: int) -> NDArray[np.bool_]:
+    """Return which rows are held out, given their share or that mask. A share draws from `random`."""
+    if isinstance(holdout, Real):
+        check_number("holdout", holdout, 0, 1)
+        mask = np.zeros(rows, bool)
+        if holdout:
+            chooser = np.random.default_rng(random.getrandbits(63))
+            mask[chooser.choice(rows, max(1, round(float(holdout) * rows)), replace=False)] = True
+        return mask
+    if (mask := np.asarray(holdout)).dtype != bool or mask.shape != (rows,):
+        raise InputError(f"holdout must be a share such as 0.2, or a boolean for each of the {rows} rows")
+    return mask

@@ -1,7 +1,8 @@
 """Summing the errors of a program's outputs, however large or small they are."""
 
+import itertools
 import math
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from decimal import Context, Decimal, localcontext
 from typing import Any, NamedTuple
 
@@ -30,6 +31,15 @@ def wrong_bit(value: Value, wanted: Value, scale: Value) -> Value:
     return ((value > 0.5) ^ (wanted > 0.5)).astype(value.dtype) + (value - value)
 
 
+def wrong_sign(value: Value, wanted: Value, scale: Value) -> Value:
+    return ((value > 0) ^ (wanted > 0.5)).astype(value.dtype) + (value - value)
+
+
+def logistic_loss(value: Value, wanted: Value, scale: Value) -> Value:
+    against = np.where(wanted > 0.5, -value, value)
+    return np.logaddexp(against, 0.0 * against)
+
+
 def _root(value: Any) -> Any:
     return value.sqrt() if isinstance(value, Decimal) else np.sqrt(value)
 
@@ -39,7 +49,7 @@ class Metric(NamedTuple):
     # The loss grows as the scale to this power.
     power: int
     # From the sum of the losses, each divided by its output's spread, and the number of values.
-    finish: Callable[[Any, int], Any]
+    finish: Callable[[Any, Any], Any]
     weight: float = -1.0
 
 
@@ -49,14 +59,37 @@ METRICS = {
     "mae": Metric(absolute_error, 1, lambda total, count: total / count),
     "r2": Metric(squared_error, 2, lambda total, count: 1 - total / count, 1.0),
     "wrong_bits": Metric(wrong_bit, 0, lambda total, count: total),
+    "accuracy": Metric(wrong_sign, 0, lambda total, count: 1 - total / count, 1.0),
+    "log_loss": Metric(logistic_loss, 0, lambda total, count: total / count),
 }
 
 
-def variance(column: NDArray[Any]) -> Decimal:
+def variance(column: NDArray[Any], weights: NDArray[Any] | None = None) -> Decimal:
     """Return it as a Decimal, which no square can overflow."""
     exponent = math.frexp(np.abs(column).max())[1]
+    scaled = np.ldexp(column.astype(float), -exponent)
+    deviations = scaled - np.average(scaled, weights=weights)
     with localcontext(Context(prec=60)):
-        return Decimal(np.ldexp(column.astype(float), -exponent).var()) * Decimal(4) ** exponent
+        return Decimal(np.average(deviations**2, weights=weights)) * Decimal(4) ** exponent
+
+
+def _unscaled(metric: Metric, sums: Iterable[Decimal], count: float, spreads: Sequence[Decimal]) -> float:
+    total = sum(map(Decimal.__truediv__, sums, spreads or itertools.repeat(Decimal(1))), Decimal(0))
+    return float(metric.finish(total, Decimal(count)))
+
+
+def from_sums(
+    metric: Metric, sums: NDArray[Any], count: float, scale: float, spreads: Sequence[Decimal]
+) -> NDArray[Any]:
+    """Return the metric of each row of `(programs, outputs)` sums, whose loss was given that scale."""
+    if scale == 1:
+        totals = np.add.accumulate(sums / ([float(each) for each in spreads] or 1.0), axis=1)[:, -1]
+        return np.asarray(metric.finish(totals, count))
+    with localcontext(Context(prec=60, traps=[])):
+        factor = Decimal(scale) ** metric.power
+        return np.array(
+            [_unscaled(metric, (Decimal(each) / factor for each in row), count, spreads) for row in sums]
+        )
 
 
 def metric_values(
@@ -68,12 +101,11 @@ def metric_values(
 ) -> list[float]:
     """Return the metric of each program; NaN or an infinity where an output is not finite."""
     table, count = evaluator.sums(programs, outputs), evaluator.rows * outputs
-    divisors = [float(each) for each in spreads] or [1.0] * outputs
-    is_usual = all(_SMALL < each < _LARGE for each in divisors)
+    is_usual = all(_SMALL < float(each) < _LARGE for each in spreads)
     sums, values = table.tolist(), [math.nan] * len(programs)
     if is_usual:
         with np.errstate(over="ignore", invalid="ignore"):
-            values = metric.finish(np.add.accumulate(table / divisors, axis=1)[:, -1], count).tolist()
+            values = from_sums(metric, table, count, 1.0, spreads).tolist()
     is_rare = ((table < _SMALL) | (table > _LARGE)).any(axis=1) | (not is_usual)
     rare = np.flatnonzero(is_rare).tolist() if metric.power else []
     if not rare:
@@ -89,6 +121,5 @@ def metric_values(
                     if is_lost(sums[place][output]):
                         exact[place][output] = Decimal(row[output]) / Decimal(scale) ** metric.power
         for place, row in exact.items():
-            total = sum(map(Decimal.__truediv__, row, spreads or [Decimal(1)] * outputs), Decimal(0))
-            values[place] = float(metric.finish(total, count))
+            values[place] = _unscaled(metric, row, count, spreads)
     return values

@@ -93,7 +93,13 @@ class Problem:
 
         By default it is the individual's program, which is equal for equal formulas.
         """
-        return lower_all([individual], self.language, self.outputs)[0]
+        return self._usual_keys([individual])[0]
+
+    def _usual_keys(self, individuals: list[Any]) -> list[Any]:
+        return lower_all(individuals, self.language, self.outputs)
+
+    def _annotate(self, individuals: list[Any], keys: list[Any], results: list[Fitness]) -> None:
+        """Leave on the individuals what they must have even in a loop that keeps only fitnesses."""
 
     def score(self, keys: Sequence[Any]) -> Sequence[Fitness]:
         """Return a tuple or a `Result` for each key. `evaluate` and `draw` take programs as individuals."""
@@ -110,9 +116,12 @@ class Problem:
         """Return the call of `__init__` that makes the package's part of this problem again."""
         return functools.partial(Problem.__init__, pset=self.pset, weights=self.weights, outputs=self.outputs)
 
+    def _attributes(self) -> dict[str, Any]:
+        """Return what a copy is given after that call."""
+        return getattr(self, "__dict__", {}) | {"weights": self.weights}
+
     def _rebuilder(self) -> Callable[[], "Problem"]:
-        attributes = getattr(self, "__dict__", {}) | {"weights": self.weights}
-        return functools.partial(_rebuild, type(self), self._initializer(), attributes)
+        return functools.partial(_rebuild, type(self), self._initializer(), self._attributes())
 
     def __reduce__(self) -> tuple[Any, ...]:
         return portable.follow, (portable.recipe(self._rebuilder()),)
@@ -153,7 +162,7 @@ class Problem:
             self._older, self._recent, self._recent_bytes = self._recent, {}, 0
         recent, older = self._recent, self._older
         keys: list[Any] = (
-            lower_all(individuals, self.language, self.outputs)
+            self._usual_keys(individuals)
             if type(self).key is Problem.key
             else list(map(self.key, individuals))
         )
@@ -170,7 +179,9 @@ class Problem:
             # A batch must outlast the calls that `map` then makes for each of its individuals.
             each_key = (self._recent_bytes - before) // len(missing)
             self._batch_bytes = max(self._batch_bytes, 2 * each_key * len(keys))
-        return [recent[key] for key in keys]
+        results = [recent[key] for key in keys]
+        self._annotate(individuals, keys, results)
+        return results
 
     def _checked(self, keys: list[Any], via: Any) -> Sequence[Fitness]:
         if via is None:

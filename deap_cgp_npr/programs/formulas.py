@@ -24,12 +24,18 @@ from .program import (
 _HEAD = re.compile(r"\s*(\w+)\s*=")
 
 
-def write_formulas(program: Program, language: Language, outputs: Sequence[str]) -> list[str]:
-    """Return a line for each shared node (`t1 = …`) and then one for each output."""
+def write_formulas(
+    program: Program, language: Language, outputs: Sequence[str], inputs: Sequence[str] = ()
+) -> list[str]:
+    """Return a line for each shared node (`t1 = …`) and then one for each output.
+
+    Any `inputs` take the place of the set's own names for them.
+    """
+    inputs = inputs or language.inputs
     rows = as_table(program, language).tolist()
     arguments = [argument_rows(row, language) for row in rows]
     uses = Counter(argument for each in arguments for argument in each)
-    taken = {*language.pset.mapping, *outputs}
+    taken = {*language.pset.mapping, *outputs, *inputs}
     spare = (name for n in range(1, len(rows) + len(taken) + 1) if (name := f"t{n}") not in taken)
     output_names = iter(outputs)
     lines: list[str] = []
@@ -50,7 +56,7 @@ def write_formulas(program: Program, language: Language, outputs: Sequence[str])
 
     for number, row in enumerate(rows):
         if row[0] in (INPUT, CONSTANT):
-            names[number] = language.inputs[row[1]] if row[0] == INPUT else repr(constant_value(row))
+            names[number] = inputs[row[1]] if row[0] == INPUT else repr(constant_value(row))
         elif row[0] == OUTPUT:
             lines.append(f"{next(output_names)} = {written(row[1])}")
         elif uses[number] > 1:
@@ -63,7 +69,9 @@ def formula_names(lines: Sequence[str]) -> list[str]:
     return [head[1] for text in lines if (head := _HEAD.match(text))]
 
 
-def read_formulas(lines: Sequence[str], language: Language, outputs: Sequence[str]) -> Program:
+def read_formulas(
+    lines: Sequence[str], language: Language, outputs: Sequence[str], inputs: Sequence[str] = ()
+) -> Program:
     """Return the Program for lines such as `write_formulas` gives."""
     rows: list[list[int]] = []
 
@@ -74,7 +82,7 @@ def read_formulas(lines: Sequence[str], language: Language, outputs: Sequence[st
     def add_constant(value: float) -> int:
         return add(CONSTANT, *np.array([value]).view(np.int32).tolist())
 
-    named = {name: add(INPUT, column) for column, name in enumerate(language.inputs)}
+    named = {name: add(INPUT, column) for column, name in enumerate(inputs or language.inputs)}
     named |= {name: add_constant(value) for name, value in language.constants.items()}
     for line, text in enumerate(lines, 1):
         head = _HEAD.match(text)

@@ -38,6 +38,10 @@ def stack(programs: Sequence[Program], language: Language) -> tuple[Ints, NDArra
     return as_table(b"".join(programs), language), np.array(list(map(len, programs)), np.int64)
 
 
+def count_outputs(program: bytes, language: Language) -> int:
+    return int((as_table(program, language)[:, 0] == OUTPUT).sum())
+
+
 def argument_rows(row: Sequence[int], language: Language) -> Sequence[int]:
     return row[1 : 1 + (language.arities[row[0]] if row[0] >= 0 else row[0] == OUTPUT)]
 

@@ -1,0 +1,1 @@
+"""Fitting a program's constants, and the mix of its outputs, by Levenberg-Marquardt."""

@@ -1,0 +1,216 @@
+"""The interpreter for fitting: a set's primitives, their derivatives, and a loss.
+
+Kernels call it through a pointer, so that only this part is compiled again for another set or loss.
+"""
+
+import ctypes
+import functools
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+from typing import Any
+
+import numba
+import numpy as np
+from llvmlite import ir
+
+from ..backends.instructions import Instruction, Instructions
+from ..backends.interpreter import interpreter
+from ..backends.python import PythonData
+from ..compiling.cache import address_of, named
+from ..compiling.memory import Memory
+from ..compiling.symbols import Symbol
+from ..compiling.target import CPU
+from ..language.builtin import Value
+from ..language.language import Language
+from ..primitives.derivatives import by_differences, derivative
+from ..primitives.formula import Formula
+from ..primitives.meaning import formulas_of
+from ..primitives.operand import FLOAT
+from ..programs.program import INPUT, OUTPUT, Program, table_width
+from ..programs.schedule import IN_INPUTS, IN_UNIFORMS
+
+# Rows go a tile at a time. The gap between registers keeps them from sharing sets of the cache.
+TILE, STRIDE = 128, 136
+TARGET = replace(CPU, tile=STRIDE)
+# A primitive's opcode is `PRIMITIVES + its own * the table's width`, and its derivatives' follow it.
+ADD_PRODUCT, COLUMN, LOSS, ROOT, RESIDUAL, PRIMITIVES = range(6)
+
+_PARAMETERS = (ctypes.c_void_p,) * 4 + (ctypes.c_int32,) * 6
+_Pointer = ctypes.CFUNCTYPE(None, *_PARAMETERS)
+
+
+def _finite(value: Value) -> Value:
+    return np.where(abs(value) < np.inf, value, 0)
+
+
+def _slope_and_curve(loss: Formula, value: Value, wanted: Value) -> tuple[Value, Value]:
+    """Return half the loss's derivative, and half the second derivative of a parabola to stand for it."""
+
+    def slope_at(predicted: Value) -> Value:
+        return derivative(loss, 1, loss(wanted, predicted)[0], wanted, predicted)
+
+    slope, curve = slope_at(value), _finite(by_differences(slope_at, 0, value))
+    # Where the loss is nearly straight, the second is the curve of reweighted least squares.
+    return slope / 2, np.maximum(curve, _finite(slope * slope / loss(wanted, value)[0]) - curve) / 2
+
+
+def _loss_instructions(loss: Formula | None) -> list[Instruction]:
+    """A row of the least-squares problem is scaled by `root`. `weight` is the root of the row's own."""
+
+    def weighed(value: Value, wanted: Value, weight: Value) -> Value:
+        # The last term is NaN for a value that is not finite, which a loss may lose.
+        error = _or_nan(loss, False)(wanted, value) + (value - value) if loss else np.square(value - wanted)
+        return np.where(weight == 0, 0, error * weight)
+
+    def root(value: Value, wanted: Value, weight: Value) -> Value:
+        return _finite(weight * np.sqrt(_slope_and_curve(loss, value, wanted)[1])) if loss else weight
+
+    def residual(value: Value, wanted: Value, weight: Value, root: Value) -> Value:
+        if loss is None:
+            return np.where(weight == 0, 0, (wanted - value) * weight)
+        return _finite(-_slope_and_curve(loss, value, wanted)[0] * weight * weight / root)
+
+    key = loss.key if loss else "squares"
+    return [Instruction(key, 3, weighed), Instruction(key, 3, root), Instruction(key, 4, residual)]
+
+
+def _or_nan(formula: Formula, strict: bool) -> Callable[..., Value]:
+    def run(*arguments: Value) -> Value:
+        values = formula.step_values(*arguments)
+        value: Value = values[formula.value]
+        for mask in (formula.raised, formula.unsure):
+            value = value if mask is None else np.where(values[mask], np.nan, value)
+        for step, (constant, _) in formula.guards().items() if strict else ():
+            test = values[formula.steps[step][1]]
+            value = np.where(test if constant == 1 else ~test, np.nan, value)
+        return value
+
+    return run
+
+
+def _backwards(slope: Callable[..., Value], total: Value, adjoint: Value, *values: Value) -> Value:
+    # A row with no derivative, such as the root of 0, has no say in the step.
+    return total + _finite(adjoint * slope(*values))
+
+
+def _instructions(language: Language | None, loss: Formula | None, strict: bool) -> Instructions:
+    found: list[Instruction | None] = [
+        Instruction("add product", 3, lambda total, a, b: total + a * b),
+        Instruction("column", 3, lambda value, shift, root: np.where(root == 0, 0, (value - shift) * root)),
+        *_loss_instructions(loss),
+    ]
+    for formula in formulas_of(language) if language else ():
+        group: list[Instruction | None] = [None] * table_width(language)  # type: ignore[arg-type]
+        if formula:
+            group[0] = Instruction(f"{formula.key} {strict}", formula.arity, _or_nan(formula, strict))
+            for place in range(formula.arity):
+                step = functools.partial(_backwards, functools.partial(derivative, formula, place))
+                group[1 + place] = Instruction(f"{formula.key} {place}", 3 + formula.arity, step)
+        found += group
+    return tuple(found)
+
+
+@functools.cache
+def _compiled(instructions: Instructions) -> tuple[int, Any]:
+    execute = interpreter(instructions, TARGET)
+
+    def run_code(
+        code: Any,
+        registers: Any,
+        inputs: Any,
+        uniforms: Any,
+        first: int,
+        last: int,
+        width: int,
+        length: int,
+        at: int,
+        steps: int,
+    ) -> None:
+        # The interpreter reads no array's first dimension.
+        table, data = numba.carray(code, (1, width), np.int32), numba.carray(inputs, (1, length), np.float64)
+        scratch, constants = (
+            numba.carray(registers, 1, np.float64),
+            numba.carray(uniforms, (1, 1), np.float64),
+        )
+        execute(first, last, table, scratch, 0, data, at, constants, 0, steps)
+
+    signature = numba.void(*[numba.types.voidptr] * 4, *[numba.int32] * 6)
+    return address_of(named(run_code, str(instructions)), signature)
+
+
+def call_primitive(language: Language, opcode: int, *arguments: Any) -> Any:
+    """Return one primitive's values on arrays or numbers, whichever way it was written for."""
+    columns = np.broadcast_arrays(*(np.atleast_1d(np.asarray(each, float)) for each in arguments))
+    count = len(columns)
+    rows = np.zeros((count + 2, table_width(language)), np.int32)
+    rows[:count, 0], rows[:count, 1] = INPUT, range(count)
+    rows[count, : 1 + count], rows[-1, :2] = [opcode, *range(count)], [OUTPUT, count]
+    data = PythonData(language, columns, [FLOAT] * count, columns[0].shape if columns else (1,), float)
+    return data.values(Program(rows.tobytes()))[0].reshape(np.broadcast_shapes(*map(np.shape, arguments)))[()]
+
+
+def _with_python(language: Language, compiled: int) -> Any:
+    """Return an interpreter that runs the primitives with no formula in Python, and passes on the rest."""
+    run_compiled, table, formulas = _Pointer(compiled), table_width(language), formulas_of(language)
+
+    def view(address: int, count: int, kind: Any = ctypes.c_double) -> Any:
+        return np.frombuffer((kind * count).from_address(address), kind)
+
+    @np.errstate(all="ignore")
+    def run_code(code: int, registers: int, inputs: int, uniforms: int, *sizes: int) -> None:
+        first, last, width, length, at, steps = sizes
+
+        def operand(word: int) -> Any:
+            if word & 3 == IN_UNIFORMS:
+                return np.full(steps * CPU.width, view(uniforms + 8 * (word >> 2), 1))
+            start = inputs + 8 * ((word >> 2) * length + at)
+            return view(start if word & 3 == IN_INPUTS else registers + 2 * word * STRIDE, steps * CPU.width)
+
+        rows = view(code, last * width, ctypes.c_int32).reshape(last, width).tolist()
+        for number, (word, destination, *words) in enumerate(rows[first:], first):
+            opcode, part = divmod(word - PRIMITIVES, table)
+            if opcode >= 0 and formulas[opcode] is None:
+                run_compiled(code, registers, inputs, uniforms, first, number, *sizes[2:])
+                first, function = number + 1, functools.partial(call_primitive, language, opcode)
+                values = list(map(operand, words[: language.arities[opcode] + 3 * bool(part)]))
+                if part:
+                    slope = functools.partial(by_differences, function, part - 1)
+                    operand(destination)[:] = _backwards(slope, *values[:2], *values[3:])
+                else:
+                    operand(destination)[:] = function(*values)
+        run_compiled(code, registers, inputs, uniforms, first, last, *sizes[2:])
+
+    return _Pointer(run_code)
+
+
+@dataclass(frozen=True)
+class Machine:
+    """An interpreter's address, and what keeps it alive."""
+
+    address: int
+    code: Any
+
+
+@functools.lru_cache(maxsize=64)
+def machine_for(language: Language | None, loss: Formula | None, strict: bool = False) -> Machine:
+    """`loss` takes the wanted value and the predicted one; None is their squared difference.
+
+    With `strict`, a primitive gives NaN where its guard would give a constant, as at 1 / 0.
+    """
+    address, code = _compiled(_instructions(language, loss, strict))
+    if language and None in formulas_of(language):
+        code = _with_python(language, address)
+        address = ctypes.c_void_p.from_buffer(code).value or 0
+    return Machine(address, code)
+
+
+@CPU.lanewise
+def execute(
+    machine: Memory, code: Memory, registers: Memory, inputs: Memory, uniforms: Memory, *numbers: Symbol
+) -> None:
+    """Run code `first..last` on `steps` vectors of rows from `at`; those four are the `numbers`."""
+    builder, (first, last, at, steps) = code.trace.builder, numbers
+    sizes = first, last, code.size(1).astype(np.int32), inputs.size(1).astype(np.int32), at, steps
+    arguments = [each.data for each in (code, registers, inputs, uniforms)] + [each.value for each in sizes]
+    kind = ir.FunctionType(ir.VoidType(), [each.type for each in arguments])
+    builder.call(builder.inttoptr(machine[0].value, kind.as_pointer()), arguments)
