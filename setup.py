@@ -10,6 +10,7 @@ CUDA12 = ["numba-cuda[cu12]>=0.30,<0.31", "numpy<2.5"]
 CUDA13 = ["numba-cuda[cu13]>=0.30,<0.31", "numpy<2.5"]
 VIDEO = ["av>=14.1"]
 WEB = ["flask>=3.1"]
+SKLEARN = ["scikit-learn>=1.6"]
 NIMA = ["h5py", "onnx", "onnxruntime"]
 
 setup(
@@ -43,6 +44,8 @@ setup(
         "scipy>=1.13",
         # The launcher builds on its internals.
         "scoop>=0.7.2,<0.7.3",
+        "sympy>=1.12",
+        "threadpoolctl>=3.1",
         "tqdm>=4.66",
     ],
     extras_require={
@@ -50,6 +53,7 @@ setup(
         "cuda13": CUDA13,
         "heic": ["pillow-heif"],
         "nima": NIMA,
+        "sklearn": SKLEARN,
         "lint": ["import-linter", "mypy", "ruff"],
         "test": [
             "pytest",
@@ -59,6 +63,7 @@ setup(
             "playwright",
             "resvg-py",
             *NIMA,
+            *SKLEARN,
             *VIDEO,
             *WEB,
         ],

@@ -9,6 +9,8 @@ import sys
 SECTIONS = (
     "trees",
     "scripts",
+    "regression",
+    "circuits",
     "primitives",
     "tensors",
     "painting",

@@ -1,0 +1,1 @@
+"""Finding formulas for a table with nothing to tune: the compiled search, and scikit-learn's estimators."""

@@ -1,0 +1,105 @@
+"""One climber's turn: a 1+1 search that fits each child's constants, and may accept a worse child."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from ..compiling.cache import kernel
+from ..fitting.marquardt import settle, tune
+from ..fitting.normal import Floats, part
+from ..programs.program import OUTPUT, Ints, canonical
+from .drafts import NODES, TERMS, Draft, below
+from .moves import mutate
+
+_TOLERANCE = 0.03
+
+
+class Temper(NamedTuple):
+    """A graph's cost is the logarithm of its loss plus `floor`, and `price` for each node.
+
+    A child wins if it costs less than its parent plus a random margin of mean `heat`.
+    """
+
+    price: float
+    heat: float
+    floor: float
+    # The chances of one more move, and of the parent being its own donor.
+    again: float = 0.3
+    selfing: float = 0.25
+    # A child's constants are fitted if its loss is within `reach` times what it needs, or by `luck`.
+    reach: float = 30.0
+    luck: float = 0.1
+    steps: int = 5
+    least_gain: float = 0.1
+
+
+class Graphs(NamedTuple):
+    """Graph g is `tables[g, : lengths[g]]`."""
+
+    tables: Ints
+    lengths: Ints
+    losses: Floats
+
+
+def new_graphs(count: int, rows: int, width: int) -> Graphs:
+    return Graphs(np.zeros((count, rows, width), np.int32), np.zeros(count, np.int32), np.full(count, np.inf))
+
+
+@part
+def _size(table: Ints, arities: Ints, sizes: Ints, most: int) -> int:
+    """Return the nodes of the sum when written out, or some number past `most`."""
+    total = 1
+    for row in range(len(table)):
+        kind, size = table[row, 0], 1
+        for argument in range(arities[kind] if kind >= 0 else 0):
+            size += sizes[table[row, 1 + argument]]
+        sizes[row] = min(size, most)
+        total += sizes[table[row, 1]] + 3 if kind == OUTPUT else 0
+    return total
+
+
+@part
+def _store(graphs: Graphs, place: int, table: Ints, loss: float) -> None:
+    graphs.lengths[place], graphs.losses[place] = len(table), loss
+    for row in range(len(table)):
+        for column in range(table.shape[1]):
+            graphs.tables[place, row, column] = table[row, column]
+
+
+@kernel
+def climb(draft: Draft, found: Graphs, donors: Graphs, children: int, temper: Temper) -> None:
+    """Go on from `found`'s first graph, and leave there the last parent, and at each size the best seen."""
+    work, rows, random, most = draft.work, draft.rows, draft.random, len(found.lengths)
+    sizes, cost = np.empty(len(draft.table), np.int32), np.inf
+    gains, mix = np.zeros(1 + len(draft.outputs)), np.zeros((1, 1 + len(draft.outputs)))
+    for child in range(children):
+        table = parent = found.tables[0, : found.lengths[0]]
+        for term in range(len(gains)):
+            mix[0, term] = gains[term]
+        # The first child is the parent itself, which these rows have not yet judged.
+        moves, size = 0, _size(table, work.arities, sizes, most)
+        while child and size < most and (moves == 0 or random.random() < temper.again):
+            place = below(draft, len(donors.lengths))
+            donor = (
+                parent if random.random() < temper.selfing else donors.tables[place, : donors.lengths[place]]
+            )
+            mutate(draft, table, mix, moves == 0, donor)
+            table = canonical(
+                draft.table[: draft.counts[NODES]], draft.outputs[: draft.counts[TERMS]], work.arities
+            )
+            moves, size = moves + 1, _size(table, work.arities, sizes, most)
+        goal = np.exp(cost - temper.price * size - temper.heat * np.log(random.random())) - temper.floor
+        if size >= most or goal < 0:
+            continue
+        for term in range(len(gains)):
+            mix[0, term] = 0
+        loss = settle(work, rows, table, mix, _TOLERANCE)
+        if loss < np.inf and (loss < temper.reach * goal or random.random() < temper.luck):
+            loss = tune(work, rows, table, mix, loss, temper.steps, temper.least_gain, goal)
+        if loss < found.losses[size]:
+            _store(found, size, table, loss)
+        if loss < goal:
+            _store(found, np.int64(0), table, loss)
+            cost = np.log(loss + temper.floor) + temper.price * size
+            for term in range(len(gains)):
+                gains[term] = mix[0, term]

@@ -1,0 +1,179 @@
+"""A regression as the search sees it: rows to draw from, and how a formula is fitted and judged."""
+
+import math
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from ..cgp.reading import tree_sizes
+from ..errors import InputError
+from ..fitting.fitter import padded, predict
+from ..fitting.machine import machine_for
+from ..fitting.marquardt import fit
+from ..fitting.normal import Floats, Rows, Work, new_work
+from ..language.builtin import Value
+from ..problems.losses import CLASSIFYING, smooth_form
+from ..problems.regression import Regression
+from ..programs.mixing import sum_and_product
+from ..programs.program import OUTPUT, Ints, table_width
+from ..programs.writing import Writer
+from .links import known_opcodes
+from .sampling import Sampler, neighbors
+
+JUDGED_ROWS, _MOST_NEARBY_VALUES = 4096, 250_000
+# How many inactive nodes a move may try at once.
+PROBES = 12
+# Below these shares of y's variance and of its mean square, a squared error is only rounding.
+_EXACT, _ROUNDING = 1e-21, 1e-28
+# With this share of the classes' entropy added, the log loss's logarithm falls about as the deviance does.
+_LOG_LOSS_FLOOR = 0.36
+# The price of a node, in the logarithm of the loss: BIC's for half an unknown, and at least this.
+LEAST_PRICE, BIC = 0.004, 0.5
+# Values this share of y's range beyond that range are wild, and may raise a loss by up to the second share.
+MARGIN, MOST_FOR_WILDNESS = 0.15, 0.3
+
+
+class Candidate(NamedTuple):
+    """The terms in `table`, and their `mix`. `loss` is a mean, and `risk` is that with any wildness."""
+
+    table: Ints
+    mix: Floats
+    size: int
+    loss: float
+    risk: float
+
+
+def _soft_log_loss(value: Value, wanted: Value, scale: Value) -> Value:
+    return np.logaddexp(value, 0.0 * value) - wanted * value
+
+
+def rounding_of(rows: Rows) -> float:
+    """Return the summed squared error below which a fit to these rows is exact."""
+    wanted, weights = rows.goals[0], rows.goals[1] ** 2
+    mean = (wanted * weights).sum() / weights.sum()
+    return float((weights * (_EXACT * (wanted - mean) ** 2 + _ROUNDING * wanted**2)).sum()) or 1e-300
+
+
+def _observations(weights: Floats) -> float:
+    """Whole weights count as repeated rows, and others by Kish's effective size."""
+    return float(weights.sum() if (weights % 1 == 0).all() else weights.sum() ** 2 / (weights**2).sum())
+
+
+class Task:
+    """What all climbers share, and none changes."""
+
+    def __init__(self, problem: Regression, max_size: int, random: np.random.Generator) -> None:
+        cases = problem.training
+        if len(cases.wanted) > 1:
+            raise InputError("find_formulas fits one column of y, or two classes; call it once for each")
+        if not cases.objective.has_slopes or not problem.language.inputs:
+            raise InputError(
+                "find_formulas needs an input, and a loss that treats each row alone and compiles"
+            )
+        self.language, self.count, self.scale = problem.language, cases.rows, cases.rowwise.scale
+        self.add, self.multiply = sum_and_product(self.language)
+        known = known_opcodes(self.language)
+        self.arithmetic = [self.add, self.multiply, *([known["div"]] if "div" in known else [])]
+        self.rows, self.loss = cases.rowwise.to_fit(mixed=True), cases.objective.smooth
+        weights = np.ones(self.count) if cases.weights is None else cases.weights
+        self.observations = _observations(weights)
+        self.has_classes = problem.metric in CLASSIFYING and not problem.has_own_loss
+        if self.has_classes:
+            self._soften_classes(weights)
+        self.max_size = max(1, min(max_size, math.ceil(2 * self.observations) - 1))
+        self.wanted = self.rows.goals[0, : self.count]
+        self.varying = np.flatnonzero(np.ptp(self.rows.inputs[:, : self.count], axis=1))
+        self._sampler = Sampler(self.wanted, weights)
+        self.judged = self.sample(random, JUDGED_ROWS)
+        self.floor = self.floor_of(self.judged) / _weight(self.judged)
+        self._nearby = None
+        if self.loss is None:
+            count = min(JUDGED_ROWS, _MOST_NEARBY_VALUES // len(self.language.inputs) + 1)
+            nearby = neighbors(self.judged.inputs[:, : min(self.count, JUDGED_ROWS)], count, random)
+            self._nearby = Rows(padded(nearby, count), self.judged.goals), count
+        self._middle, self._reach = (
+            (self.wanted.max() + self.wanted.min()) / 2,
+            np.ptp(self.wanted) * (0.5 + MARGIN),
+        )
+
+    def _soften_classes(self, weights: Floats) -> None:
+        labels = self.rows.goals[0, : self.count]
+        rare = labels == (np.average(labels, weights=weights) < 0.5)
+        # What can be learned depends on the rows of the rarer class, however many the others are.
+        seen = _observations(weights[rare]) if rare.any() else 0.5
+        share = weights[rare].sum() / weights.sum() or 1e-9
+        self._entropy = -share * math.log(share) - (1 - share) * math.log1p(-share)
+        self.observations = seen * self._entropy / (share * math.log(2))
+        # As in Platt scaling, no label is certain, so that separable classes get finite odds.
+        goals = abs(labels - 0.1 * share / (seen + 1)), np.sqrt(weights)
+        self.rows, self.loss = Rows(self.rows.inputs, padded(goals, self.count)), smooth_form(_soft_log_loss)
+
+    def new_work(self, nodes: int) -> Work:
+        """Return one thread's scratch, for tables of up to so many rows."""
+        machine, width = machine_for(self.language, self.loss, True), table_width(self.language)
+        return new_work(
+            machine, self.language.arities, width, nodes, self.max_size + PROBES + 2, True, self.loss is None
+        )
+
+    def sample(self, random: np.random.Generator, count: int) -> Rows:
+        """Return that many rows, or all if there are no more, in a random order."""
+        picks, weights = self._sampler.draw(random, count)
+        return Rows(
+            padded(self.rows.inputs[:, picks], len(picks)),
+            padded([self.wanted[picks], np.sqrt(weights)], len(picks)),
+        )
+
+    def floor_of(self, rows: Rows) -> float:
+        """Return what is added to a summed loss on those rows before its logarithm is taken."""
+        return _LOG_LOSS_FLOOR * self._entropy * _weight(rows) if self.has_classes else rounding_of(rows)
+
+    def size_of(self, table: Ints) -> int:
+        """Return the nodes of the terms' sum, with its offset and gains, when written out."""
+        sizes = tree_sizes(table.tolist(), self.language)
+        return 1 + sum(size + 2 for size in sizes[len(table) - terms_of(table) :])
+
+    def cost(self, size: int, risk: float) -> float:
+        """Return what the choice of a formula minimises. It rises without bound as the rows run out."""
+        price = max(LEAST_PRICE, BIC * math.log(self.observations + 1) / self.observations)
+        room = 2 * max(self.observations, 1)
+        return math.log(risk + self.floor) - price * room * math.log1p(-size / room)
+
+    def is_exact(self, candidate: Candidate) -> bool:
+        return not self.has_classes and candidate.loss <= 10 * self.floor
+
+    def fitted(self, work: Work, table: Ints, rows: Rows, steps: int, tolerance: float = 1e-3) -> Candidate:
+        """Return the terms with their mix, and for up to `steps` their constants, fitted to those rows."""
+        table, mix = table.copy(), np.zeros((1, 1 + terms_of(table)))
+        loss = fit(work, rows, table, mix, steps, tolerance) / _weight(rows)
+        if loss < 0:
+            raise InputError("find_formulas needs a loss that is never negative; subtract its least value")
+        return Candidate(table, mix, self.size_of(table), loss, loss)
+
+    def constant(self, work: Work, rows: Rows) -> Candidate:
+        """Return the best formula that reads no input."""
+        writer = Writer(self.language)
+        return self.fitted(work, writer.table([writer.constant(0.0)]), rows, 0, 1e-12)._replace(size=1)
+
+    def values(self, work: Work, candidate: Candidate, rows: Rows) -> Floats:
+        values = np.empty(rows.inputs.shape[1])
+        predict(work, rows, candidate.table, candidate.mix, values)
+        return values
+
+    @np.errstate(all="ignore")
+    def with_wildness(self, work: Work, candidate: Candidate) -> Candidate:
+        """A pole between the rows costs nothing on them, and on new rows more than all else."""
+        if self._nearby is None or not candidate.loss < math.inf:
+            return candidate
+        rows, count = self._nearby
+        excess = np.maximum(abs(self.values(work, candidate, rows)[:count] - self._middle) - self._reach, 0)
+        wildness = np.fmin(np.mean(excess**2), MOST_FOR_WILDNESS * candidate.loss)
+        return candidate._replace(risk=candidate.loss + float(wildness))
+
+
+def terms_of(table: NDArray[np.int32]) -> int:
+    return int(np.count_nonzero(table[:, 0] == OUTPUT))
+
+
+def _weight(rows: Rows) -> float:
+    return float(np.square(rows.goals[1]).sum())
