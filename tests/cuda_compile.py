@@ -12,7 +12,7 @@ from support import arithmetic
 import deap_cgp_npr as cgp
 from deap_cgp_npr.backends.cuda import chunk_kernel, unpack_kernel
 from deap_cgp_npr.backends.instructions import instructions_of
-from deap_cgp_npr.compiling.cache import cache_folder
+from deap_cgp_npr.compiling.shelf import cache_folder
 from deap_cgp_npr.language.language import Language
 from deap_cgp_npr.painting.counting_cuda import count_kernel, texture_kernel
 from deap_cgp_npr.painting.cuda import paint_kernel

@@ -9,7 +9,7 @@ from typing import Any
 
 import numpy as np
 
-from ..compiling.cache import kernel
+from ..compiling.cache import plain_kernel
 from ..programs.program import Ints
 from ..programs.schedule import IN_REGISTER, IN_STEADY_REGISTER
 from .instructions import Instruction, Instructions
@@ -39,7 +39,7 @@ def fused_instructions(instructions: Instructions) -> tuple[Instructions, Ints]:
     return tuple(pairs), opcodes
 
 
-@kernel
+@plain_kernel
 def fuse(
     code: Ints, starts: Ints, arities: Ints, opcodes: Ints, reserved: int, registers: int
 ) -> tuple[Ints, Ints]:

@@ -11,8 +11,8 @@ from typing import Any
 
 import numpy as np
 
-from ..compiling.cache import digest, source_digest
 from ..compiling.library import SYSTEM
+from ..compiling.sources import digest, source_digest
 from ..compiling.symbols import any_nan, opaque, rarely
 from ..language import arithmetic, tensor
 from ..language.builtin import Builtin, Value

@@ -4,12 +4,14 @@ import functools
 from collections.abc import Iterator
 from typing import Any
 
+import numpy as np
 from numba.core import cgutils
 
-from ..compiling.cache import Kernel
+from ..compiling.cache import Kernel, named, plain_kernel
+from ..compiling.calls import address_of, call_kernel, signature_of
 from ..compiling.memory import Memory, load_lanes, store_lanes
 from ..compiling.symbols import INT32, INT64, SCALAR_TYPES, Symbol, loop, where
-from ..compiling.target import Target
+from ..compiling.target import CPU, Target
 from ..programs.schedule import IN_HAND, IN_INPUTS, IN_STEADY_REGISTER, IN_UNIFORMS
 from .instructions import Instruction, Instructions
 
@@ -154,3 +156,31 @@ def interpreter(instructions: Instructions, target: Target, pairs: Instructions 
         emitter(target, *arguments).run_all((*instructions, _COPY, *pairs), first, last)
 
     return target.lanewise(execute)
+
+
+@functools.cache
+def _interpreter_kernel(instructions: Instructions) -> Kernel:
+    execute = interpreter(instructions, CPU)
+
+    def run_code(
+        code: Any, registers: Any, inputs: Any, at: int, uniforms: Any, column: int, steps: int
+    ) -> None:
+        execute(0, len(code), code, registers, 0, inputs, at, uniforms, column, steps)
+
+    return plain_kernel(named(run_code, str(instructions)), allocates=False)
+
+
+@functools.cache
+def interpreter_address(instructions: Instructions) -> int:
+    """Return what `interpret` takes. Kernels that call it serve every language, and share its one copy."""
+    code, table = np.empty((0, 0), np.int32), np.empty((0, 0), np.float32)
+    signature = signature_of(code, table.ravel(), table, 0, table, 0, 0)
+    return address_of(_interpreter_kernel(instructions), signature)
+
+
+@CPU.function
+def interpret(
+    address: int, code: Any, registers: Any, inputs: Any, at: int, uniforms: Any, column: int, steps: int
+) -> None:
+    """Run all the code, in float32, as `interpreter` describes."""
+    call_kernel(address, (code, registers, inputs, np.int64(at), uniforms, np.int64(column), np.int64(steps)))

@@ -6,7 +6,7 @@ import numpy as np
 from numba.cpython.unsafe.numbers import trailing_zeros
 from numpy.typing import NDArray
 
-from ..compiling.cache import kernel, lean_kernel
+from ..compiling.cache import kernel, lean_kernel, plain_kernel
 from ..programs.program import Ints, canonical, write_constant
 
 Genes: TypeAlias = NDArray[np.float64]
@@ -24,7 +24,7 @@ def first_invalid(genes: Genes, choices: Ints, terminals: int) -> int:
     return -1
 
 
-@kernel
+@plain_kernel
 def lower(
     genes: Genes,
     choices: Ints,
@@ -125,7 +125,7 @@ def agree(genes: Genes, other: Genes, where: Mask) -> bool:
     return not differs
 
 
-@kernel
+@plain_kernel
 def agree_where_active(
     other: Genes,
     genes: Genes,

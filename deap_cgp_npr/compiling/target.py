@@ -10,6 +10,7 @@ import numpy as np
 
 from . import elementary  # noqa: F401  (teaches Symbols sin, exp and log)
 from .cache import Kernel
+from .dispatchers import Part
 from .memory import Memory
 from .symbols import INT32, SCALAR_TYPES, Symbol, Trace
 
@@ -63,8 +64,7 @@ class Target:
 
 
 def _cpu_function(function: Kernel) -> Kernel:
-    # Without Numba's runtime, passing an array costs no atomic reference count.
-    return numba.njit(error_model="numpy", forceinline=True, _nrt=False, no_cpython_wrapper=True)(function)
+    return Part(function, allocates=False, inline=True)
 
 
 # 512 points keep a program's registers in L1 and make the switch between instructions cheap.

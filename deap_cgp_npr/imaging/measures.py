@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 from PIL import Image
 
-from ..compiling.cache import kernel
+from ..compiling.cache import kernel, plain_kernel
 from ..errors import InputError
 from .counts import COLOR_BINS, FIRST_GRADIENT_BIN, GRADIENT_BINS, GRADIENT_SHIFT, count, pack
 from .files import Picture, Pixels, fitted, read_image
@@ -31,7 +31,7 @@ _RESPONSES = _responses()
 _SIMILARITY = 1 - np.sqrt(((np.indices((15, 15, 15)) - 7) ** 2).sum(axis=0).ravel() / (3 * 7**2))
 
 
-@kernel
+@plain_kernel
 def _bell_curve(bins: NDArray[np.int32], responses: NDArray[np.float64]) -> tuple[float, float, float]:
     total = squares = cubes = 0.0
     for index, response in enumerate(responses):
@@ -71,12 +71,16 @@ def _color_distance(
         differences[used] = bins[index] / pixels - target[index]
         used += differences[used] != 0
     # Column by column, so that no sum waits for the one before it.
-    mixed = differences[:used] / 2
+    mixed = np.empty(used)
     for column in range(used):
+        mixed[column] = differences[column] / 2
         for row in range(column):
             place = np.uint64(places[column] - places[row] + len(similarity) // 2)
             mixed[row] += similarity[place] * differences[column]
-    return max(0.0, 2 * (mixed * differences[:used]).sum())
+    total = 0.0
+    for row in range(used):
+        total += mixed[row] * differences[row]
+    return max(0.0, 2 * total)
 
 
 def from_counts(

@@ -14,7 +14,7 @@ from typing import Any
 import numpy as np
 from PIL import Image
 
-from ..compiling.cache import cache_folder
+from ..compiling.shelf import cache_folder
 from ..errors import InputError
 from ..storage import write_whole
 from .files import Picture, Pixels, read_image

@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy import ndimage
 
-from ..compiling.cache import kernel
+from ..compiling.cache import plain_kernel
 from .analysis import FINE_SIZE, Analysis
 from .fields import Field, blur, edge_tensor
 from .tones import relative_lightness
@@ -17,7 +17,7 @@ _STEP, _MOST_STEPS = 1.5, 400
 _SHARPEST, _STRAY = 0.8, 0.55
 
 
-@kernel
+@plain_kernel
 def _value(field: Any, point: complex) -> Any:
     x = min(max(point.real - 0.5, 0.0), field.shape[1] - 1.001)
     y = min(max(point.imag - 0.5, 0.0), len(field) - 1.001)
@@ -27,7 +27,7 @@ def _value(field: Any, point: complex) -> Any:
     return upper + (lower - upper) * (y - row)
 
 
-@kernel
+@plain_kernel
 def _follow(strength: Any, flow: Any, taken: Any, curve: Any, way: int, least: float) -> int:
     """Extend the curve from its middle along the crest of `strength`; return its last place."""
     place, point = _MOST_STEPS, curve[_MOST_STEPS]
@@ -56,7 +56,7 @@ def _follow(strength: Any, flow: Any, taken: Any, curve: Any, way: int, least: f
     return place
 
 
-@kernel
+@plain_kernel
 def _arc(curve: Any, first: int, last: int) -> tuple[complex, complex, float, float]:
     """Return the centre, the half chord and the bend of a parabola along those points, and their stray."""
     half, middle = (curve[last] - curve[first]) / 2 + 1e-9, (curve[last] + curve[first]) / 2
@@ -71,7 +71,7 @@ def _arc(curve: Any, first: int, last: int) -> tuple[complex, complex, float, fl
     return middle - 1j * bend * half, half, bend, stray if abs(bend) < 0.6 else math.inf
 
 
-@kernel
+@plain_kernel
 def _trace(strength: Any, flow: Any, needed: Any, seeds: Any, taken: Any, longest: float) -> Any:
     arcs, count = np.empty((len(seeds) + 2 * _MOST_STEPS, 7)), 0
     curve = np.empty(2 * _MOST_STEPS + 1, np.complex128)

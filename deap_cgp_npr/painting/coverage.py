@@ -1,23 +1,23 @@
 """Planning by Bakurov's placements, which track the pixels that are painted."""
 
-import functools
 import math
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from ..backends.cpu import aligned
 from ..backends.instructions import Instructions
-from ..backends.interpreter import interpreter
-from ..compiling.cache import Kernel, kernel, named
+from ..backends.interpreter import interpret, interpreter_address
+from ..compiling.cache import plain_kernel
 from ..compiling.target import CPU
+from ..programs.schedule import Code
 from . import strokes
 from .atlas import make_atlas, texture_of
 from .brushes import Brush
 from .layout import Layout
 from .look import Course, decide
 from .mixing import choose_paints
-from .plan import Plan, Prepared, copy_rows, place, with_spare
+from .plan import Batch, Plan, Prepared, copy_rows, place, with_spare
 from .settings import Settings
 from .shape import PLACED_ROWS, Mark, mark_outline, mark_rows, row_span
 from .sites import BODY
@@ -64,60 +64,56 @@ def _cover(bare: Any, bare_in_row: Any, placed: Any, texels: Any, columns: int) 
     return total
 
 
-@functools.cache
-def _coverage_kernel(instructions: Instructions) -> Kernel:
-    execute = interpreter(instructions, CPU)
+class _Rules(NamedTuple):
+    """The cells in their `order`, when to stop, and the brushes at the size of the grid of cells."""
 
-    def plan(
-        code: Any,
-        constants: Any,
-        register_counts: Any,
-        uniforms: int,
-        prepared: Prepared,
-        order: Any,
-        columns: int,
-        placement: int,
-        limit: int,
-        may_stay_bare: int,
-        texels: Any,
-        levels: Any,
-    ) -> Any:
-        cells, values, _, _, _, amounts, pairs = prepared
-        rows, bare_cells = len(order) // columns, len(order)
-        bare = np.full((rows, (columns + LANES - 1) // LANES), 0xFFFF, np.uint16)
-        bare[:, -1] = 0xFFFF >> -columns % LANES
-        bare_in_row = np.full(rows, columns)
-        table = np.empty((Mark.ROWS + uniforms, with_spare(limit)), np.float32)
-        # One stroke at a time, in lane 0.
-        course, placed = (
-            np.empty((Course.ROWS, LANES), np.float32),
-            np.empty((PLACED_ROWS, LANES), np.float32),
-        )
-        registers, lane, count = aligned(register_counts[0] * TILE, amounts), np.zeros(1, np.int32), 0
-        for candidate in order:
-            if count == limit or bare_cells <= may_stay_bare:
-                break
-            y, x = divmod(np.int64(candidate), columns)
-            if placement == _NEXT:
-                x, y = _next_bare(bare, bare_in_row, x, y)
-            was_bare = np.int64(bare[y, x // LANES]) >> x % LANES & 1
-            if placement == _SKIP and not was_bare:
-                continue
-            # A centre counts as painted even under a hole in the brush, or it would be chosen for ever.
-            bare[y, x // LANES] ^= was_bare << x % LANES
-            bare_in_row[y] -= was_bare
+    order: Any
+    columns: int
+    placement: int
+    limit: int
+    may_stay_bare: int
+    texels: Any
+    levels: Any
 
-            cell = y * columns + x
-            execute(0, len(code), code, registers, 0, values, cell, constants, 0, 1)
-            decide(cells, cell, BODY, registers, 0, levels, amounts, course)
-            choose_paints(cells, cell, 0, amounts, pairs, course)
-            copy_rows(course, registers, lane, 1, table, count, 0)
-            place(course, levels, placed, 0, columns, rows)
-            bare_cells -= was_bare + _cover(bare, bare_in_row, placed, texels, columns)
-            count += 1
-        return count, table
 
-    return kernel(named(plan, str(instructions)))
+@plain_kernel
+def _plan_by_coverage(interpreter: int, code: Code, uniforms: int, prepared: Prepared, rules: _Rules) -> Any:
+    cells, values, _, _, _, amounts, pairs = prepared
+    order, columns, placement, limit, may_stay_bare, texels, levels = rules
+    rows, bare_cells = len(order) // columns, len(order)
+    bare = np.full((rows, (columns + LANES - 1) // LANES), 0xFFFF, np.uint16)
+    bare[:, -1] = 0xFFFF >> -columns % LANES
+    bare_in_row = np.full(rows, columns)
+    table = np.empty((Mark.ROWS + uniforms, with_spare(limit)), np.float32)
+    # One stroke at a time, in lane 0.
+    course, placed = (
+        np.empty((Course.ROWS, LANES), np.float32),
+        np.empty((PLACED_ROWS, LANES), np.float32),
+    )
+    registers, count = aligned(code.registers[0] * TILE, amounts), 0
+    batch = Batch(course, registers, np.zeros(1, np.int32))
+    for candidate in order:
+        if count == limit or bare_cells <= may_stay_bare:
+            break
+        y, x = divmod(np.int64(candidate), columns)
+        if placement == _NEXT:
+            x, y = _next_bare(bare, bare_in_row, x, y)
+        was_bare = np.int64(bare[y, x // LANES]) >> x % LANES & 1
+        if placement == _SKIP and not was_bare:
+            continue
+        # A centre counts as painted even under a hole in the brush, or it would be chosen for ever.
+        bare[y, x // LANES] ^= was_bare << x % LANES
+        bare_in_row[y] -= was_bare
+
+        cell = y * columns + x
+        interpret(interpreter, code.instructions, registers, values, cell, code.constants, 0, 1)
+        decide(cells, cell, BODY, registers, 0, levels, amounts, course)
+        choose_paints(cells, cell, 0, amounts, pairs, course)
+        copy_rows(batch, 1, table, count, 0)
+        place(course, levels, placed, 0, columns, rows)
+        bare_cells -= was_bare + _cover(bare, bare_in_row, placed, texels, columns)
+        count += 1
+    return count, table
 
 
 class CoveragePlanner:
@@ -132,9 +128,8 @@ class CoveragePlanner:
         brushes: tuple[Brush, ...],
     ) -> None:
         cells = len(layout.order)
-        self.kernel = _coverage_kernel(instructions)
-        self.arguments = (
-            prepared,
+        self.instructions, self.prepared = instructions, prepared
+        self.rules = _Rules(
             layout.order,
             layout.cells[0],
             {"next": _NEXT, "skip": _SKIP, "scan": _SCAN}[settings.placement],
@@ -144,7 +139,7 @@ class CoveragePlanner:
         )
 
     def __call__(self, stages: Stages) -> Plan:
-        code = stages.strokes
+        interpreter = interpreter_address(self.instructions)
         return Plan(
-            *self.kernel(code.instructions, code.constants, code.registers, stages.uniforms, *self.arguments)
+            *_plan_by_coverage(interpreter, stages.strokes, stages.uniforms, self.prepared, self.rules)
         )

@@ -8,12 +8,13 @@ from numpy.typing import NDArray
 
 from ..backends.cpu import aligned
 from ..backends.instructions import Instructions
-from ..backends.interpreter import interpreter
+from ..backends.interpreter import interpret, interpreter_address
 from ..compiling.cache import Kernel, kernel, named
 from ..compiling.memory import Lanes
 from ..compiling.symbols import lane_bits
 from ..compiling.target import CPU
 from ..imaging.counts import Packed
+from ..programs.program import Ints
 from . import strokes
 from .atlas import Atlas
 from .medium import Medium
@@ -49,6 +50,42 @@ class Kit(NamedTuple):
     smooth: bool
 
 
+class _Job(NamedTuple):
+    """What the kernel reads of a `Kit` and of `Strokes`."""
+
+    interpreter: int
+    code: Ints
+    registers: Ints
+    read: Ints
+    marks: int
+    placed: NDArray[np.float32]
+    uniforms: NDArray[np.float32]
+    texels: Ints
+    amounts: NDArray[np.float32]
+
+
+class _Strip(NamedTuple):
+    """Some rows of the picture. The canvas's channels are `gap` apart, and the planes' begin at `first`."""
+
+    top: int
+    bottom: int
+    width: int
+    pitch: int
+    canvas: NDArray[np.float32]
+    gap: int
+    planes: Planes
+    first: int
+
+
+class _Scratch(NamedTuple):
+    """A span is a run of 16 pixels. `spans` has where each begins, and `found` the texels under it."""
+
+    registers: NDArray[np.float32]
+    inputs: NDArray[np.float32]
+    spans: Ints
+    found: Ints
+
+
 @CPU.lanewise
 def _copy(source: Any, start: Any, destination: Any, at: Any) -> None:
     destination[Lanes(at)] = source[Lanes(start)]
@@ -57,6 +94,11 @@ def _copy(source: Any, start: Any, destination: Any, at: Any) -> None:
 @CPU.lanewise
 def _copy_plane(planes: Any, terminal: Any, start: Any, inputs: Any, slot: Any) -> None:
     inputs[terminal, Lanes(slot)] = planes[terminal, Lanes(start)]
+
+
+@CPU.lanewise
+def _make_bare(canvas: Any, at: Any) -> None:
+    canvas[Lanes(at)] = at.trace.constant(-1, canvas.dtype)
 
 
 @CPU.lanewise
@@ -76,176 +118,124 @@ def _fill_bare(ground: Any, start: Any, canvas: Any, at: Any) -> None:
 
 
 @CPU.function
-def _fill_from_ground(planes: Any, first: int, length: int, canvas: Any) -> None:
+def _fill_from_ground(strip: _Strip) -> None:
     for channel in range(3):
-        for at in range(0, length, LANES):
-            _fill_bare(
-                planes[FIRST_CANVAS_TERMINAL + channel],
-                first + at,
-                canvas,
-                channel * (len(canvas) // _CHANNELS) + at,
-            )
+        ground = strip.planes[FIRST_CANVAS_TERMINAL + channel]
+        for at in range(0, (strip.bottom - strip.top) * strip.pitch, LANES):
+            _fill_bare(ground, strip.first + at, strip.canvas, channel * strip.gap + at)
+
+
+@CPU.function
+def _fetch_terminals(read: Any, strip: _Strip, scratch: _Scratch, count: int) -> None:
+    registers, inputs, spans, _ = scratch
+    for terminal in read:
+        channel = terminal - FIRST_CANVAS_TERMINAL
+        if 0 <= channel < 3:
+            for span in range(count):
+                at = channel * strip.gap + spans[span]
+                _copy(strip.canvas, at, registers, (CANVAS + channel) * TILE + span * LANES)
+        elif terminal != OPACITY_TERMINAL:
+            for span in range(count):
+                _copy_plane(strip.planes, terminal, strip.first + spans[span], inputs, span * LANES)
 
 
 @functools.cache
-def _kernel(instructions: Instructions, medium: Medium) -> Kernel:
-    execute, afar = interpreter(instructions, CPU), medium.from_afar
-    lay, lay_afar = strokes.paint_layer(CPU, medium), strokes.paint_layer(CPU, afar)
-    locate, load_found, lay_evenly = strokes.split_steps(CPU, afar)
+def _kernel(medium: Medium, smooth: bool) -> Kernel:
+    lay, round_to_picture = strokes.paint_layer(CPU, medium), strokes.picture_step(CPU, medium)
+    replaces, on_surface = medium.paint == "replace", medium.on_surface
     load_smooth = strokes.brush_loader(CPU, medium, smooth=True)
-    round_to_picture = strokes.picture_step(CPU, medium)
-    replaces, differs, on_surface = medium.paint == "replace", medium != afar, medium.on_surface
+    locate, load_found, lay_evenly = strokes.split_steps(CPU, medium)
 
     @CPU.function
-    def flush(
-        spans: Any,
-        count: int,
-        stroke: int,
-        backwards: bool,
-        smooth: bool,
-        code: Any,
-        read: Any,
-        placed: Any,
-        uniforms: Any,
-        amounts: Any,
-        planes: Any,
-        first: int,
-        inputs: Any,
-        canvas: Any,
-        registers: Any,
+    def color_spans(
+        job: _Job, stroke: int, strip: _Strip, scratch: _Scratch, count: int, backwards: bool
     ) -> None:
-        """Colour the runs of 16 pixels that begin at `spans`, whose brush is in the registers."""
-        gap = len(canvas) // _CHANNELS
-        for terminal in read:
-            channel = terminal - FIRST_CANVAS_TERMINAL
-            if 0 <= channel < 3:
-                for span in range(count):
-                    _copy(
-                        canvas,
-                        channel * gap + spans[span],
-                        registers,
-                        (CANVAS + channel) * TILE + span * LANES,
-                    )
-            elif terminal != OPACITY_TERMINAL:
-                for span in range(count):
-                    _copy_plane(planes, terminal, first + spans[span], inputs, span * LANES)
-        execute(0, len(code), code, registers, 0, inputs, 0, uniforms, stroke, count)
+        """Lay the stroke on the first `count` spans, whose brush is in the registers or has been `found`."""
+        placed, amounts, canvas, gap = job.placed, job.amounts, strip.canvas, strip.gap
+        registers, inputs, spans, found = scratch
+        if not smooth:
+            texels = job.texels
+            for slot in range(count * LANES):
+                found[np.uint32(slot)] = texels[np.uint32(found[np.uint32(slot)])]
+            if not (len(job.read) or backwards):
+                interpret(job.interpreter, job.code, registers, inputs, 0, job.uniforms, stroke, 1)
+                lay_evenly(placed, stroke, found, registers, spans, count, canvas, gap, amounts)
+                return
+            for span in range(count):
+                load_found(placed, stroke, found, registers, span * LANES)
+        _fetch_terminals(job.read, strip, scratch, count)
+        interpret(job.interpreter, job.code, registers, inputs, 0, job.uniforms, stroke, count)
         for span in range(count):
             if backwards:
                 _keep_to_bare(canvas, spans[span], registers, span * LANES)
-            if differs and not smooth:
-                lay_afar(registers, span * LANES, canvas, spans[span], gap, placed, stroke, amounts)
-            else:
-                lay(registers, span * LANES, canvas, spans[span], gap, placed, stroke, amounts)
+            lay(registers, span * LANES, canvas, spans[span], gap, placed, stroke, amounts)
 
     @CPU.function
-    def paint_strip(
-        count: int,
-        placed: Any,
-        texels: Any,
-        smooth: bool,
-        width: int,
-        pitch: int,
-        top: int,
-        bottom: int,
-        spans: Any,
-        found: Any,
-        backwards: bool,
-        colouring: Any,
-    ) -> None:
-        code, read, _, uniforms, amounts, _, _, inputs, canvas, registers = colouring
-        is_even = not (len(read) or smooth or backwards)
-        for turn in range(count):
-            stroke = count - 1 - turn if backwards else turn
-            if not reaches(placed, stroke, top, bottom):
-                continue
-            y, end = mark_rows(placed, stroke, top, bottom)
-            outline = mark_outline(placed, stroke)
-            x, right = row_span(outline, y, width)
-            while y < end:
-                waiting = 0
-                while y < end and waiting < len(spans):
-                    if x >= right:
-                        y += 1
-                        x, right = row_span(outline, y, width)
-                        continue
-                    spans[waiting] = (y - top) * pitch + x
-                    if not backwards or _has_bare(canvas, (y - top) * pitch + x):
-                        if smooth:
-                            waiting += (
-                                load_smooth(placed, stroke, texels, x, y, registers, waiting * LANES) != 0
-                            )
-                        else:
-                            locate(placed, stroke, x, y, found, waiting * LANES)
-                            waiting += 1
-                    x += LANES
-                if not smooth:
-                    for slot in range(waiting * LANES):
-                        found[np.uint32(slot)] = texels[np.uint32(found[np.uint32(slot)])]
-                if is_even:
-                    execute(0, len(code), code, registers, 0, inputs, 0, uniforms, stroke, 1)
-                    lay_evenly(
-                        placed,
-                        stroke,
-                        found,
-                        registers,
-                        spans,
-                        waiting,
-                        canvas,
-                        len(canvas) // _CHANNELS,
-                        amounts,
-                    )
+    def lay_stroke(job: _Job, stroke: int, strip: _Strip, scratch: _Scratch, backwards: bool) -> None:
+        placed, spans = job.placed, scratch.spans
+        y, end = mark_rows(placed, stroke, strip.top, strip.bottom)
+        outline = mark_outline(placed, stroke)
+        x, right = row_span(outline, y, strip.width)
+        while y < end:
+            count = 0
+            while y < end and count < len(spans):
+                if x >= right:
+                    y += 1
+                    x, right = row_span(outline, y, strip.width)
                     continue
-                if not smooth:
-                    for span in range(waiting):
-                        load_found(placed, stroke, found, registers, span * LANES)
-                flush(spans, waiting, stroke, backwards, smooth, *colouring)
+                spans[count] = at = (y - strip.top) * strip.pitch + x
+                if not backwards or _has_bare(strip.canvas, at):
+                    if smooth:
+                        count += (
+                            load_smooth(placed, stroke, job.texels, x, y, scratch.registers, count * LANES)
+                            != 0
+                        )
+                    else:
+                        locate(placed, stroke, x, y, scratch.found, count * LANES)
+                        count += 1
+                x += LANES
+            color_spans(job, stroke, strip, scratch, count, backwards)
 
-    def paint(
-        code: Any,
-        register_counts: Any,
-        read: Any,
-        count: int,
-        placed: Any,
-        uniforms: Any,
-        texels: Any,
-        smooth: bool,
-        amounts: Any,
-        planes: Planes,
-        width: int,
-        top: int,
-        bottom: int,
-        picture: Packed,
-    ) -> None:
-        pitch, flat = planes.shape[2], planes.reshape(len(planes), -1)
-        rows = max(4, _STRIP_BYTES // (4 * pitch * (3 + len(read))))
-        gap = (rows * pitch // LANES | 1) * LANES
-        canvas, registers = aligned(_CHANNELS * gap, flat[0]), aligned(register_counts[0] * TILE, flat[0])
-        inputs = aligned(len(planes) * TILE, flat[0]).reshape(len(planes), TILE)
-        spans, found = np.empty(TILE // LANES, np.int32), aligned(TILE, picture[0])
+    @CPU.function
+    def paint_strip(job: _Job, strip: _Strip, scratch: _Scratch, picture: Packed) -> None:
         # Where paint replaces and ignores the canvas, only a pixel's last stroke shows. So strokes
         # are laid from the last, on pixels that are still bare, which are marked by -1.
-        backwards = replaces
-        for terminal in read:
+        backwards, canvas, gap = replaces, strip.canvas, strip.gap
+        for terminal in job.read:
             backwards &= not 0 <= terminal - FIRST_CANVAS_TERMINAL < 3
-        for start in range(top, bottom, rows):
-            end, first = min(bottom, start + rows), (start - top) * pitch
-            canvas[: GRAIN * gap] = -1
-            for at in range(0, (end - start) * pitch if on_surface else 0, LANES):
-                _copy(flat[GRAIN_PLANE], first + at, canvas, GRAIN * gap + at)
-            colouring = (code, read, placed, uniforms, amounts, flat, first, inputs, canvas, registers)
-            if not backwards:
-                _fill_from_ground(flat, first, (end - start) * pitch, canvas)
-            paint_strip(
-                count, placed, texels, smooth, width, pitch, start, end, spans, found, backwards, colouring
-            )
-            if backwards:
-                _fill_from_ground(flat, first, (end - start) * pitch, canvas)
-            for y in range(start, end):
-                for x in range(0, width, LANES):
-                    round_to_picture(canvas, (y - start) * pitch + x, gap, amounts, picture, y, x)
+        for at in range(0, GRAIN * gap, LANES):
+            _make_bare(canvas, at)
+        if on_surface:
+            for at in range(0, (strip.bottom - strip.top) * strip.pitch, LANES):
+                _copy(strip.planes[GRAIN_PLANE], strip.first + at, canvas, GRAIN * gap + at)
+        if not backwards:
+            _fill_from_ground(strip)
+        for turn in range(job.marks):
+            stroke = job.marks - 1 - turn if backwards else turn
+            if reaches(job.placed, stroke, strip.top, strip.bottom):
+                lay_stroke(job, stroke, strip, scratch, backwards)
+        if backwards:
+            _fill_from_ground(strip)
+        for y in range(strip.top, strip.bottom):
+            for x in range(0, strip.width, LANES):
+                round_to_picture(canvas, (y - strip.top) * strip.pitch + x, gap, job.amounts, picture, y, x)
 
-    return kernel(named(paint, f"{instructions} {medium}"))
+    def paint(job: _Job, planes: Any, width: int, top: int, bottom: int, picture: Packed) -> None:
+        pitch, like = picture.shape[1], job.amounts
+        rows = max(4, _STRIP_BYTES // (4 * pitch * (3 + len(job.read))))
+        gap = (rows * pitch // LANES | 1) * LANES
+        canvas, registers = aligned(_CHANNELS * gap, like), aligned(job.registers[0] * TILE, like)
+        inputs = aligned(len(planes) * TILE, like).reshape(len(planes), TILE)
+        scratch = _Scratch(
+            registers, inputs, aligned(TILE // LANES, job.registers), aligned(TILE, job.registers)
+        )
+        for start in range(top, bottom, rows):
+            strip = _Strip(
+                start, min(bottom, start + rows), width, pitch, canvas, gap, planes, (start - top) * pitch
+            )
+            paint_strip(job, strip, scratch, picture)
+
+    return kernel(named(paint, f"{medium} {smooth}"), unroll=False)
 
 
 def paint_rows(
@@ -253,19 +243,12 @@ def paint_rows(
 ) -> None:
     """Paint rows top..bottom of the picture. Row 0 of `planes` is the picture's row `top`."""
     code = job.stages.pixel
-    _kernel(kit.instructions, kit.medium)(
+    program = (
+        interpreter_address(kit.instructions),
         code.instructions,
         code.registers,
         job.stages.pixel_terminals,
-        job.number,
-        job.placed,
-        job.uniforms,
-        kit.atlas.texels,
-        kit.smooth,
-        kit.amounts,
-        planes,
-        width,
-        top,
-        bottom,
-        picture,
     )
+    whole = _Job(*program, job.number, job.placed, job.uniforms, kit.atlas.texels, kit.amounts)
+    paint = _kernel(kit.medium if kit.smooth else kit.medium.from_afar, kit.smooth)
+    paint(whole, planes.reshape(len(planes), -1), width, top, bottom, picture)

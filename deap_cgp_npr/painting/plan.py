@@ -1,17 +1,18 @@
 """Planning: running the program at each site, and listing the marks that it makes there."""
 
-import functools
 import math
 from typing import Any, NamedTuple
 
 import numpy as np
+from numba.extending import register_jitable
 from numpy.typing import NDArray
 
 from ..backends.cpu import aligned, most
 from ..backends.instructions import Instructions
-from ..backends.interpreter import interpreter
-from ..compiling.cache import Kernel, kernel, named
+from ..backends.interpreter import interpret, interpreter_address
+from ..compiling.cache import kernel, plain_kernel
 from ..compiling.target import CPU
+from ..programs.schedule import Code
 from . import shape
 from .atlas import Atlas
 from .look import Course, decide
@@ -22,6 +23,8 @@ from .stages import FIRST_UNIFORM, Stages
 from .trails import MOST_STEPS, lay_trail
 
 TILE, LANES = CPU.tile, CPU.width
+# Of a tile of sites.
+_MOST_MARKS = 2 * MOST_STEPS * TILE
 place = CPU.lanewise(shape.place)
 
 
@@ -67,7 +70,7 @@ class Prepared(NamedTuple):
     pairs: NDArray[np.float32]
 
 
-@kernel
+@register_jitable
 def with_spare(marks: int) -> int:
     """Return a table's columns: room for a last vector, and odd so that rows share no cache sets."""
     return (marks // LANES + 2 | 1) * LANES
@@ -87,7 +90,7 @@ def _habits(count: int, marks: Any) -> tuple[float, ...]:
     return fewness, 3 * relief / number, min(2.0, 60 * bends / number), min(2.5, lines / 330), astray / number
 
 
-@kernel
+@plain_kernel
 def _place_all(count: int, marks: Any, levels: Any, width: int, height: int) -> Any:
     placed = np.empty((PLACED_ROWS, with_spare(count)), np.float32)
     for mark in range(0, count, LANES):
@@ -95,11 +98,18 @@ def _place_all(count: int, marks: Any, levels: Any, width: int, height: int) -> 
     return placed, _habits(count, marks)
 
 
+class Batch(NamedTuple):
+    """A tile of sites: their courses, the program's registers there, and the site of each of their marks."""
+
+    course: NDArray[np.float32]
+    registers: NDArray[np.float32]
+    slots: NDArray[np.int32]
+
+
 @CPU.function
-def copy_rows(
-    course: Any, registers: Any, slots: Any, count: int, table: Any, first: int, lowest: int
-) -> None:
+def copy_rows(batch: Batch, count: int, table: Any, first: int, lowest: int) -> None:
     """Give the marks from `first` on the rows of their sites, from `lowest` on, and their uniforms."""
+    course, registers, slots = batch
     for row in range(lowest, len(table)):
         source = course[row] if row < Mark.ROWS else registers[(FIRST_UNIFORM + row - Mark.ROWS) * TILE :]
         destination = table[row, first:]
@@ -108,17 +118,8 @@ def copy_rows(
 
 
 @CPU.function
-def _list_marks(
-    guide: Any,
-    layer: int,
-    length: int,
-    course: Any,
-    registers: Any,
-    slots: Any,
-    trail: Any,
-    table: Any,
-    first: int,
-) -> int:
+def _list_marks(guide: Any, layer: int, length: int, batch: Batch, trail: Any, table: Any, first: int) -> int:
+    course, _, slots = batch
     count = 0
     for slot in range(length):
         if layer < TOUCH:
@@ -131,47 +132,40 @@ def _list_marks(
     if layer >= TOUCH:
         for mark in range(first, first + count):
             table[Mark.SCALE, mark] = 1
-    copy_rows(course, registers, slots, count, table, first, 0 if layer < TOUCH else Mark.BRUSH)
+    copy_rows(batch, count, table, first, 0 if layer < TOUCH else Mark.BRUSH)
     return count
 
 
-@functools.cache
-def _pass_kernel(instructions: Instructions) -> Kernel:
-    execute = interpreter(instructions, CPU)
+def _plan_in_passes(interpreter: int, code: Code, uniforms: int, prepared: Prepared) -> Any:
+    sites, values, groups, guide, levels, amounts, pairs = prepared
+    registers = aligned(most(code.registers) * TILE, amounts)
+    course = aligned(Course.ROWS * (TILE + LANES), amounts).reshape(Course.ROWS, TILE + LANES)
+    batch = Batch(course, registers, np.empty(_MOST_MARKS, np.int32))
+    trail = np.empty((2, 2 * MOST_STEPS + 1), np.complex128)
+    table, count = np.empty((Mark.ROWS + uniforms, with_spare(sites.shape[1] + _MOST_MARKS)), np.float32), 0
+    for group in range(len(groups)):
+        last, layer = groups[group, 1], groups[group, 2]
+        own = code.instructions[code.starts[layer] : code.starts[layer + 1]]
+        for at in range(groups[group, 0], last, TILE):
+            if count + _MOST_MARKS + 2 * LANES > table.shape[1]:
+                full, table = table, np.empty((len(table), with_spare(2 * table.shape[1])), np.float32)
+                for row in range(len(table)):
+                    for column in range(count):
+                        table[row, column] = full[row, column]
+            length = min(TILE, last - at)
+            interpret(
+                interpreter, own, registers, values, at, code.constants, 0, (length + LANES - 1) // LANES
+            )
+            for slot in range(0, length, LANES):
+                decide(sites, at + slot, layer, registers, slot, levels, amounts, course)
+                choose_paints(sites, at + slot, slot, amounts, pairs, course)
+            count += _list_marks(guide, layer, length, batch, trail, table, count)
+    return count, table
 
-    def plan(
-        code: Any, starts: Any, constants: Any, register_counts: Any, uniforms: int, prepared: Prepared
-    ) -> Any:
-        sites, values, groups, guide, levels, amounts, pairs = prepared
-        registers = aligned(most(register_counts) * TILE, amounts)
-        course = aligned(Course.ROWS * (TILE + LANES), amounts).reshape(Course.ROWS, TILE + LANES)
-        slots, trail = (
-            np.empty(2 * MOST_STEPS * TILE, np.int32),
-            np.empty((2, 2 * MOST_STEPS + 1), np.complex128),
-        )
-        table, count = (
-            np.empty((Mark.ROWS + uniforms, with_spare(sites.shape[1] + len(slots))), np.float32),
-            0,
-        )
-        for first, last, layer in groups:
-            for at in range(first, last, TILE):
-                if count + len(slots) + 2 * LANES > table.shape[1]:
-                    full, table = table, np.empty((len(table), with_spare(2 * table.shape[1])), np.float32)
-                    for row in range(len(table)):
-                        for column in range(count):
-                            table[row, column] = full[row, column]
-                length = min(TILE, last - at)
-                steps = (length + LANES - 1) // LANES
-                execute(starts[layer], starts[layer + 1], code, registers, 0, values, at, constants, 0, steps)
-                for slot in range(0, length, LANES):
-                    decide(sites, at + slot, layer, registers, slot, levels, amounts, course)
-                    choose_paints(sites, at + slot, slot, amounts, pairs, course)
-                count += _list_marks(guide, layer, length, course, registers, slots, trail, table, count)
-        return count, table
 
-    return kernel(named(plan, str(instructions)))
+_pass_kernel = kernel(_plan_in_passes, unroll=False)
 
 
 def plan_in_passes(instructions: Instructions, prepared: Prepared, stages: Stages) -> Plan:
     """The sites are fixed, so all can be evaluated at once."""
-    return Plan(*_pass_kernel(instructions)(*stages.strokes, stages.uniforms, prepared))
+    return Plan(*_pass_kernel(interpreter_address(instructions), stages.strokes, stages.uniforms, prepared))

@@ -11,6 +11,9 @@ from typing import Any, NamedTuple
 from ..documents import as_meant
 from ..errors import InputError, check_choice, check_number, check_whole
 
+# So a change to a help text keeps the compiled kernels.
+READ_BY_KERNELS = False
+
 MAX_WORKING_SIZE = 2048
 MAX_STROKES = 1_000_000
 # The sum of the strokes' squared lengths, to which the time for a painting is proportional.

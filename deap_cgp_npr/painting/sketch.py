@@ -6,19 +6,19 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from ..compiling.cache import kernel
+from ..compiling.cache import plain_kernel
 from .shape import SKETCHED_HALF_LENGTH, is_sketched
 
 _OPACITY = 0.5
 
 
-@kernel
+@plain_kernel
 def _error(excess: float, glaze: float) -> float:
     # No later glaze can lighten what is too dark.
     return excess**2 * (8 if glaze and excess < 0 else 1)
 
 
-@kernel
+@plain_kernel
 def _try_stroke(sketch: Any, photo: Any, stroke: Any, width: float, glaze: float, draw: bool) -> float:
     """Return how much the stroke (x, y, length, direction, bend) lessens the sketch's squared error."""
     x, y, length, direction, bend = stroke
@@ -44,7 +44,7 @@ def _try_stroke(sketch: Any, photo: Any, stroke: Any, width: float, glaze: float
     return gain
 
 
-@kernel
+@plain_kernel
 def sketch_best(
     sketch: Any,
     photo: Any,

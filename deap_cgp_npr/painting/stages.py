@@ -4,7 +4,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from ..compiling.cache import brief_kernel, kernel
+from ..compiling.cache import brief_kernel, plain_kernel
 from ..language.language import Language
 from ..language.painting import (
     ALL_OUTPUTS,
@@ -45,7 +45,7 @@ def pixel_leaves(settings: Settings) -> Ints:
     return leaves
 
 
-@kernel
+@plain_kernel
 def _split(table: Ints, leaves: Ints, arities: Ints, layers: int) -> tuple[Ints, Any, int, Ints, Ints]:
     """Return the layers' tables in one and their sizes, the number of uniforms, and the pixels' part."""
     nodes = len(table) - _OUTPUTS

@@ -69,7 +69,7 @@ def _walk(
     start, tolerance = _pixel(guide, point), course[Course.TOLERANCE, slot]
     follow, curl = (
         course[Course.FOLLOW, slot],
-        1j * way * course[Course.CURL, slot] * _CURL_PER_LENGTH / (2 * steps),
+        complex(0, way * course[Course.CURL, slot] * _CURL_PER_LENGTH / (2 * steps)),
     )
     for _ in range(steps):
         reach, ahead = step * way, _pixel(guide, point + tangent * (step * way))

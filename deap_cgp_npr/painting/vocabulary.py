@@ -14,7 +14,7 @@ from deap import gp
 
 from ..cgp.genome import Genome
 from ..cgp.grid import Grid
-from ..compiling.cache import kernel
+from ..compiling.cache import plain_kernel
 from ..errors import InputError, check_choice
 from ..language import painting
 from ..language.language import Language
@@ -88,10 +88,10 @@ def to_formulas(program: Program, language: Language) -> list[str]:
     return [line for line in write_formulas(program, language, ALL_OUTPUTS) if line not in plain]
 
 
-@kernel
+@plain_kernel
 def _adopt(
-    table: Ints, opcodes: Ints, inputs: Ints, outputs: Ints, plain: Ints, count: int, arities: Ints
-) -> Ints:
+    table: Ints, opcodes: Ints, inputs: Ints, outputs: Ints, plain: Ints, count: int
+) -> tuple[Ints, Ints]:
     graph = np.zeros((len(table) + len(plain), plain.shape[1]), np.int32)
     roots = plain[len(plain) - count :, 1].copy()
     for row in range(len(graph)):
@@ -107,7 +107,7 @@ def _adopt(
                 graph[row, column] += len(plain)
     for number, output in enumerate(outputs):
         roots[output] = len(plain) + table[len(table) - len(outputs) + number, 1]
-    return canonical(graph, roots, arities)
+    return graph, roots
 
 
 @functools.lru_cache(maxsize=64)
@@ -133,6 +133,5 @@ def adopted(genome: Any, language: Language) -> Program:
         raise InputError(f"the individual is a {type(genome).__name__}; a painter takes genomes on its grid")
     own = genome.grid.language
     translation = _translation(own, genome.grid.output_names, language)
-    return Program(
-        _adopt(as_table(genome.program(), own), *translation, len(ALL_OUTPUTS), language.arities).tobytes()
-    )
+    graph, roots = _adopt(as_table(genome.program(), own), *translation, len(ALL_OUTPUTS))
+    return Program(canonical(graph, roots, language.arities).tobytes())

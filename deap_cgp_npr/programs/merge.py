@@ -7,12 +7,12 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from ..compiling.cache import kernel
+from ..compiling.cache import plain_kernel
 from ..language.language import Language
 from .program import OUTPUT, Ints, Program, canonical, stack
 
 
-@kernel
+@plain_kernel
 def _merge(tables: Ints, arities: Ints) -> Ints:
     graph, roots = tables.copy(), np.empty(len(tables), np.int32)
     base = count = 0

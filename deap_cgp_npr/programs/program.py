@@ -12,7 +12,7 @@ from typing import NewType, TypeAlias
 import numpy as np
 from numpy.typing import NDArray
 
-from ..compiling.cache import kernel
+from ..compiling.cache import plain_kernel
 from ..language.language import Language
 
 Program = NewType("Program", bytes)
@@ -50,18 +50,18 @@ def constant_value(row: Sequence[int]) -> float:
     return float(np.array(row[1:3], np.int32).view(np.float64)[0])
 
 
-@kernel
+@plain_kernel
 def write_constant(row: Ints, value: float) -> None:
     bits = np.float64(value).view(np.int64)
     row[0], row[1], row[2] = CONSTANT, bits, bits >> 32
 
 
-@kernel
+@plain_kernel
 def read_constant(row: Ints) -> float:
     return np.int64((np.int64(row[2]) << 32) | (np.int64(row[1]) & 0xFFFFFFFF)).view(np.float64)
 
 
-@kernel
+@plain_kernel
 def is_sound(table: Ints, arities: Ints, inputs: int) -> bool:
     """Say whether every row is of a known kind and reads only inputs and earlier nodes."""
     nodes = len(table)
@@ -78,7 +78,7 @@ def is_sound(table: Ints, arities: Ints, inputs: int) -> bool:
     return sound
 
 
-@kernel
+@plain_kernel
 def _find_or_add(table: Ints, size: int, slots: Ints) -> int:
     """Return the earlier row that equals row `size`, or else note that row and return it."""
     slot = 0
@@ -98,7 +98,7 @@ def _find_or_add(table: Ints, size: int, slots: Ints) -> int:
         slot += 1
 
 
-@kernel
+@plain_kernel
 def canonical(graph: Ints, outputs: Ints, arities: Ints) -> Ints:
     """Return the Program table for the given rows of an acyclic graph, whose rows are in any order."""
     nodes, width = graph.shape

@@ -10,7 +10,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from ..compiling.cache import kernel
+from ..compiling.cache import plain_kernel
 from ..language.language import Language
 from .program import CONSTANT, INPUT, OUTPUT, REGISTER, UNIFORM, Ints, Program, read_constant, stack
 
@@ -29,7 +29,7 @@ class Code(NamedTuple):
     registers: Ints  # how many each program needs
 
 
-@kernel
+@plain_kernel
 def assign_registers(
     tables: Ints, sizes: NDArray[np.int64], arities: Ints, reserved: int, for_card: bool
 ) -> tuple[Ints, Ints, NDArray[np.float64], Ints]:

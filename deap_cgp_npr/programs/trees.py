@@ -12,7 +12,7 @@ import numpy as np
 from deap import gp
 from numpy.typing import NDArray
 
-from ..compiling.cache import kernel
+from ..compiling.cache import kernel, plain_kernel
 from ..errors import InputError
 from ..language.language import NUMBERS, Language, exact_float
 from ..language.tensor import Color, Scalar
@@ -73,7 +73,7 @@ def _read_stranger(node: Any, language: Language, constants: list[float]) -> int
     raise InputError(f"the tree has the constant {value!r}; ephemerals must be numbers")
 
 
-@kernel
+@plain_kernel
 def _lower(
     codes: Ints, lengths: Any, constants: Any, arities: Ints, color: int, width: int
 ) -> tuple[Ints, Any]:

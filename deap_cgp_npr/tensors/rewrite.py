@@ -8,7 +8,7 @@ from typing import Any
 
 import numpy as np
 
-from ..compiling.cache import kernel
+from ..compiling.cache import plain_kernel
 from ..programs.program import INPUT, Ints, canonical, write_constant
 
 # Positions in the array of opcodes, which is in the order of `tensor.HELPERS`, and then warp.
@@ -18,7 +18,7 @@ VALUES, LEVELS, PIXELS = range(3)
 _SAME_AS = -100
 
 
-@kernel
+@plain_kernel
 def _add(graph: Ints, size: Any, opcode: int, a: int, b: int, c: int) -> int:
     graph[size[0]] = 0
     graph[size[0], 0], graph[size[0], 1], graph[size[0], 2], graph[size[0], 3] = opcode, a, b, c
@@ -26,7 +26,7 @@ def _add(graph: Ints, size: Any, opcode: int, a: int, b: int, c: int) -> int:
     return size[0] - 1
 
 
-@kernel
+@plain_kernel
 def _request(graph: Ints, size: Any, known: Any, waiting: Any, row: int, scope: int) -> int:
     """Return the node for a row of the table in a scope, to be filled in later."""
     key = scope << 32 | row
@@ -36,7 +36,7 @@ def _request(graph: Ints, size: Any, known: Any, waiting: Any, row: int, scope: 
     return known[key]
 
 
-@kernel
+@plain_kernel
 def rewrite(
     table: Ints, arities: Ints, opcodes: Ints, axes: Any, shades: Any, channels: int, form: int, limit: int
 ) -> Ints:
@@ -70,7 +70,8 @@ def rewrite(
         if row[0] == INPUT:
             graph[node, 1] = scopes[scope][1 + row[1]]
         elif row[0] < 0:
-            graph[node] = row
+            for column in range(len(row)):
+                graph[node, column] = row[column]
         elif row[0] == opcodes[_COLOR]:
             graph[node, 1] = _request(graph, size, known, waiting, np.int64(row[1 + scopes[scope][0]]), scope)
         elif row[0] == opcodes[_WARP]:

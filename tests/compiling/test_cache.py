@@ -1,7 +1,17 @@
+import ast
+import os
+import re
 import shutil
+import time
 from concurrent.futures import ThreadPoolExecutor
 
+import numba
+import numpy as np
 from support import ROOT, python
+
+from deap_cgp_npr.compiling import shelf
+from deap_cgp_npr.compiling.cache import kernel
+from deap_cgp_npr.compiling.sources import without_prose
 
 SCRIPT = """
 import numpy, deap_cgp_npr as cgp
@@ -72,3 +82,91 @@ def test_a_global_that_changes_before_the_first_call_poisons_nothing():
         "print(first(gp.PrimitiveTree.from_string('own(x)', pset)))"
     )
     assert python("-c", script).stdout == "(3.0,)\n"
+
+
+DIGEST = """
+from deap_cgp_npr.compiling.sources import source_digest
+from deap_cgp_npr.painting import cpu
+print(source_digest(cpu.__name__))
+"""
+
+
+def test_prose_and_help_are_no_part_of_a_kernel(tmp_path):
+    package = shutil.copytree(ROOT / "deap_cgp_npr", tmp_path / "deap_cgp_npr")
+
+    def digest_after(*edits):
+        for name, old, new in edits:
+            source = (package / name).read_text()
+            assert old in source
+            (package / name).write_text(source.replace(old, new))
+        return python("-c", DIGEST, cwd=tmp_path).stdout
+
+    first = digest_after()
+    assert first == digest_after(
+        ("painting/settings.py", " the ", " our "),
+        ("painting/cpu.py", "Laying strokes", "Laying\n\nmarks"),
+        ("painting/shape.py", "# The light comes from the upper left.\n", ""),
+    )
+    assert first != digest_after(("painting/shape.py", "_THINNEST = 1.7", "_THINNEST = 1.8"))
+
+
+def test_only_prose_is_dropped_from_any_source():
+    def code(source):
+        tree = ast.parse(source)
+        for node in ast.walk(tree):
+            if isinstance(getattr(node, "body", None), list):
+                node.body = [each for each in node.body if not is_text(each)]
+        return ast.dump(tree)
+
+    def is_text(node):
+        return isinstance(node, ast.Expr) and isinstance(node.value, ast.Constant)
+
+    for path in (ROOT / "deap_cgp_npr").rglob("*.py"):
+        # A body that was only a docstring needs something in its place.
+        source = re.sub(r'(?m)^( +)("""[^"]*""")$', r"\1\2\n\1pass", path.read_text())
+        assert code(without_prose(source)) == code(source), path
+
+
+def test_only_our_own_unused_kernels_are_cleared_away(tmp_path, monkeypatch):
+    monkeypatch.setenv("CGP_NPR_CACHE", str(tmp_path))
+    unused, used, fresh, foreign = (shelf.kernel_path(name, "0" * 20) for name in "abcd")
+    for path in (unused, used, fresh):
+        shelf.write_kernel(path, b"code")
+    first, shared = tmp_path / ("1" * 20), tmp_path / ("2" * 20)
+    others = [foreign, tmp_path / "nima.hdf5", tmp_path / "kernels/notes", shared / "__pycache__/own.pyc"]
+    for path in (*others, first / "__pycache__/kernels.deap_cgp_npr.cgp.genes.lower-1.py311.nbi"):
+        path.parent.mkdir(parents=True, exist_ok=True)
+        path.write_bytes(b"something")
+    for folder in (first, shared):
+        (folder / "kernels.py").touch()
+    long_ago = time.time() - (shelf.KEPT_DAYS + 1) * 24 * 3600
+    for path in set(tmp_path.rglob("*")) - {fresh}:
+        os.utime(path, (long_ago, long_ago))
+    assert shelf.read_kernel(used) == b"code"
+    shelf.clear_unused(tmp_path)
+    assert {path for path in tmp_path.rglob("*") if path.is_file()} == {
+        used,
+        fresh,
+        *others,
+        shared / "kernels.py",
+    }
+    assert not first.exists()
+
+
+def _mixed(table, waves, row):
+    table[row, -1] += 2.7
+    table[np.uint8(0), row] = table[-1, -2] // 2 ** table.shape[1]
+    flags = np.zeros(3, np.bool_)
+    flags[row] = table[0, 0] > 1
+    for wave in range(len(waves)):
+        waves[wave] *= complex(row, 0.3) * waves[wave - 1]
+    return flags, table[:, ::-1][1, 0] * np.float32(0.1), table[1]
+
+
+def test_kernels_compute_what_numba_does_and_leave_it_working():
+    def outcome(function):
+        table, waves = np.arange(-40, 80, 10, dtype=np.int32).reshape(3, 4), np.array([1 + 2j, -0.1j, 3.3])
+        return repr((function(table, waves, -2), table, waves.tolist()))
+
+    # In this order, the second is linked with the parts that the first has left.
+    assert outcome(kernel(_mixed)) == outcome(numba.njit(error_model="numpy")(_mixed))

@@ -1,0 +1,75 @@
+"""The files of compiled kernels: telling them from others, and clearing away those no longer used."""
+
+import contextlib
+import functools
+import hashlib
+import os
+import time
+from pathlib import Path
+
+import platformdirs
+
+from ..storage import write_whole
+
+_DAY = 24 * 3600
+KEPT_DAYS = 30
+_KEY = "[0-9a-f]" * 20
+
+
+def cache_folder() -> Path:
+    return Path(os.environ.get("CGP_NPR_CACHE") or platformdirs.user_cache_dir("deap_cgp_npr"))
+
+
+def kernel_path(name: str, key: str) -> Path:
+    return cache_folder() / "kernels" / f"{name}-{key}.nbc"
+
+
+def _seal(path: Path, content: bytes) -> bytes:
+    return hashlib.sha256(path.name.encode() + content).digest()
+
+
+def _unsealed(path: Path) -> bytes | None:
+    stored = path.read_bytes()
+    return stored[32:] if stored[:32] == _seal(path, stored[32:]) else None
+
+
+def _idle_days(path: Path) -> float:
+    return (time.time() - path.stat().st_mtime) / _DAY
+
+
+def read_kernel(path: Path) -> bytes | None:
+    """Return what was written, unless it is missing or damaged, and note that it is still used."""
+    content = None
+    with contextlib.suppress(OSError):
+        content = _unsealed(path)
+        if _idle_days(path) > 1:
+            os.utime(path)
+    return content
+
+
+def write_kernel(path: Path, content: bytes) -> None:
+    """A file that cannot be written costs only the time to compile again."""
+    _clear_once(cache_folder())
+    with contextlib.suppress(OSError):
+        path.parent.mkdir(parents=True, exist_ok=True)
+        write_whole(path, _seal(path, content) + content)
+
+
+def clear_unused(folder: Path) -> None:
+    """Remove the kernels unused for `KEPT_DAYS`. The folder may hold other people's files."""
+    for path in folder.glob(f"kernels/*-{_KEY}.nbc"):
+        with contextlib.suppress(OSError):
+            if _idle_days(path) > KEPT_DAYS and _unsealed(path) is not None:
+                path.unlink()
+    # Version 0.1.0 had a folder for each state of its source, marked by an empty file.
+    for mark in folder.glob(f"{_KEY}/kernels.py"):
+        with contextlib.suppress(OSError):
+            if _idle_days(mark) > KEPT_DAYS and not mark.stat().st_size and not mark.parent.is_symlink():
+                for path in mark.parent.glob("__pycache__/kernels.deap_cgp_npr.*.nb[ci]"):
+                    path.unlink()
+                (mark.parent / "__pycache__").rmdir()
+                mark.unlink()
+                mark.parent.rmdir()
+
+
+_clear_once = functools.cache(clear_unused)

@@ -1,0 +1,44 @@
+"""Hashes of the package's source, which change with its code and not with its prose."""
+
+import functools
+import hashlib
+import re
+import sys
+from pathlib import Path
+
+_IMPORT = re.compile(r"^from (\.+)([\w.]*) import (\([^)]*|.*)", re.MULTILINE)
+# A docstring, a comment, or else a string, which is kept. Parsing would slow every start.
+_PROSE = re.compile(r"""^ *"{3}[\s\S]*?"{3}$|#.*|("(?:\\.|[^"\\\n])*"|'(?:\\.|[^'\\\n])*')""", re.MULTILINE)
+# A module says so if kernels get its values only as arguments, or in their `named` keys.
+_UNREAD = "\nREAD_BY_KERNELS = False\n"
+
+
+def digest(*parts: object) -> str:
+    return hashlib.sha256(repr(parts).encode()).hexdigest()[:20]
+
+
+def without_prose(source: str) -> str:
+    return "\n".join(filter(None, map(str.rstrip, _PROSE.sub(r"\1", source).splitlines())))
+
+
+@functools.cache
+def _read(path: Path) -> tuple[str, list[Path]]:
+    """Return a hash of one of the package's files, and the files that it imports as it loads."""
+    source, imported = path.read_text("utf-8"), []
+    if _UNREAD in source:
+        return "", []
+    code = without_prose(source)
+    for dots, module, names in _IMPORT.findall(code):
+        home = path.parents[len(dots) - 1].joinpath(*module.split("."))
+        imported += [home / name for name in re.findall(r"\w+", names)] if home.is_dir() else [home]
+    files = [each.with_suffix(".py") for each in imported]
+    return digest(code), [each for each in files if each.is_file()]
+
+
+@functools.cache
+def source_digest(module: str) -> str:
+    """Return a hash of one of the package's modules and of all that it imports from the package."""
+    files = [Path(sys.modules[module].__file__ or "")]
+    for path in files:
+        files += [each for each in dict.fromkeys(_read(path)[1]) if each not in files]
+    return digest(*(_read(path)[0] for path in files))
