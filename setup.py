@@ -57,6 +57,7 @@ setup(
         "lint": ["import-linter", "mypy", "ruff"],
         "test": [
             "pytest",
+            "pytest-xdist",
             "pandas",
             "pillow-heif",
             "scikit-image",

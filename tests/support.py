@@ -1,6 +1,8 @@
 """What several test modules need."""
 
+import contextlib
 import functools
+import io
 import os
 import random
 import subprocess
@@ -12,6 +14,7 @@ from deap import base, creator, gp
 from PIL import Image
 
 import deap_cgp_npr as cgp
+from deap_cgp_npr.cli.main import main
 
 ROOT = Path(__file__).parent.parent
 EDGE_VALUES = [
@@ -84,22 +87,26 @@ def python(*arguments, check=True, cwd=None, timeout=500, **environment):
     return result
 
 
-def command(*arguments, **options):
+def spawned(*arguments, **options):
+    """Run `cgp-npr` in a new process, for what depends on the process or its environment."""
     return python("-m", "deap_cgp_npr", *arguments, **options)
 
 
-def refusal(*arguments, **options):
+def command(*arguments, check=True, cwd="."):
+    """Run `cgp-npr` in this process."""
+    status, out, errors = 0, io.StringIO(), io.StringIO()
+    with contextlib.chdir(cwd), contextlib.redirect_stdout(out), contextlib.redirect_stderr(errors):
+        try:
+            main(list(map(str, arguments)))
+        except SystemExit as ending:
+            status = ending.code
+    assert not (check and status), out.getvalue() + errors.getvalue()
+    return subprocess.CompletedProcess(arguments, status, out.getvalue(), errors.getvalue())
+
+
+def refusal(*arguments, run=command, **options):
     """Return the message of a command that must fail with one line and no traceback."""
-    result = command(*arguments, check=False, **options)
+    result = run(*arguments, check=False, **options)
     assert result.returncode
     assert len(result.stderr.splitlines()) == 1, result.stderr
     return result.stderr
-
-
-@functools.cache
-def fitting_set():
-    """The estimators' usual primitives, so that the tests of fitting share one compiled interpreter."""
-    names = ["add", "cos", "div", "exp", "log", "mul", "sin", "sqrt", "square", "sub"]
-    pset = cgp.primitive_set("arithmetic", ["x", "y"], names)
-    pset.addEphemeralConstant("number", functools.partial(random.uniform, -2, 2))
-    return pset

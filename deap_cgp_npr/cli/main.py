@@ -2,6 +2,7 @@
 
 import logging
 import sys
+from collections.abc import Sequence
 from typing import NoReturn
 
 import click
@@ -30,7 +31,9 @@ def cli(context: click.Context) -> None:
     """Evolve programs that paint photographs in brush strokes."""
     # Standard error is kept for errors, unless standard output is for a program to read.
     if context.invoked_subcommand not in ("score", "serve"):
-        logging.getLogger("deap_cgp_npr").addHandler(logging.StreamHandler(sys.stdout))
+        logger, handler = logging.getLogger("deap_cgp_npr"), logging.StreamHandler(sys.stdout)
+        logger.addHandler(handler)
+        context.call_on_close(lambda: logger.removeHandler(handler))
 
 
 def _fail(message: str, status: int = 1) -> NoReturn:
@@ -38,9 +41,9 @@ def _fail(message: str, status: int = 1) -> NoReturn:
     sys.exit(status)
 
 
-def main() -> None:
+def main(arguments: Sequence[str] | None = None) -> None:
     try:
-        cli(prog_name="cgp-npr", standalone_mode=False)
+        cli(arguments, prog_name="cgp-npr", standalone_mode=False)
     except click.exceptions.NoArgsIsHelpError as error:
         click.echo(error.format_message())
     except click.ClickException as error:

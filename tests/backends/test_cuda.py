@@ -10,7 +10,7 @@ import sys
 import cuda_checks
 import pytest
 import stock
-from support import ROOT, arithmetic, command, points, python, refusal
+from support import ROOT, arithmetic, command, points, python, refusal, spawned
 
 import deap_cgp_npr as cgp
 from deap_cgp_npr.backends import choice
@@ -82,7 +82,7 @@ def test_check_finds_the_same_bits():
 
 
 def test_check_says_why_there_is_no_card():
-    assert "cuda12" in refusal("check", CUDA_VISIBLE_DEVICES="")
+    assert "cuda12" in refusal("check", run=spawned, CUDA_VISIBLE_DEVICES="")
 
 
 def test_cuda_never_falls_back_but_auto_does():

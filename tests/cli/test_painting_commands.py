@@ -5,7 +5,7 @@ import shutil
 import numpy as np
 import pytest
 from PIL import Image, ImageSequence
-from support import command, photo, python, refusal
+from support import command, photo, python, refusal, spawned
 
 import deap_cgp_npr as cgp
 from deap_cgp_npr.cli.main import cli
@@ -16,7 +16,7 @@ QUICK = ("--size", 64, "--strokes", 300, "--generations", 40, "--output-size", 2
 @pytest.fixture(scope="module")
 def run(tmp_path_factory):
     folder = tmp_path_factory.mktemp("runs") / "a run é"
-    assert "40/40" in command("paint", "-o", folder, *QUICK, "--save-every", 20, NUMBA_NUM_THREADS="2").stderr
+    assert "40/40" in spawned("paint", "-o", folder, *QUICK, "--save-every", 20, NUMBA_NUM_THREADS="2").stderr
     return folder
 
 
@@ -37,7 +37,8 @@ def test_paint_writes_its_results(run):
 
 
 def test_one_seed_gives_one_result_on_one_thread_or_two(run, tmp_path):
-    command("paint", "-o", tmp_path, *QUICK, NUMBA_NUM_THREADS="1")
+    cgp.set_threads(1)
+    command("paint", "-o", tmp_path, *QUICK)
     for name in ("style.json", "painting.png", "log.csv", "gallery.png"):
         assert (tmp_path / name).read_bytes() == (run / name).read_bytes()
 
@@ -99,11 +100,16 @@ def test_an_earlier_run_is_not_overwritten(run):
         (["--mutation-rate", "2"], "mutation rate is 2"),
         (["--output-size", "0"], "output size is 0"),
         (["--size", "big"], "size is 'big'"),
-        (["--backend", "cuda"], "cuda12"),
     ],
 )
 def test_bad_input_is_one_line_and_writes_nothing(tmp_path, arguments, message):
-    assert message in refusal("paint", "-o", "out", *arguments, cwd=tmp_path, CUDA_VISIBLE_DEVICES="")
+    assert message in refusal("paint", "-o", "out", *arguments, cwd=tmp_path)
+    assert not list(tmp_path.iterdir())
+
+
+def test_a_card_that_is_not_there_is_one_line_and_writes_nothing(tmp_path):
+    arguments = "paint", "-o", tmp_path / "out", "--backend", "cuda"
+    assert "cuda12" in refusal(*arguments, run=spawned, CUDA_VISIBLE_DEVICES="")
     assert not list(tmp_path.iterdir())
 
 

@@ -5,7 +5,7 @@ import sys
 
 import pytest
 from launching import script
-from support import refusal
+from support import refusal, spawned
 
 import deap_cgp_npr as cgp
 from deap_cgp_npr.cluster.hosts import Host, choose_hosts, read_hosts
@@ -55,7 +55,9 @@ def test_a_bad_host_file_is_refused(content, message, hostfile):
 
 
 def message_for(hostfile, **environment):
-    return refusal("launch", "--hostfile", hostfile, script(hostfile.parent, ""), timeout=30, **environment)
+    return refusal(
+        "launch", "--hostfile", hostfile, script(hostfile.parent, ""), run=spawned, timeout=30, **environment
+    )
 
 
 def test_mistakes_in_the_command_are_one_line(hostfile):
@@ -100,4 +102,4 @@ def test_a_remote_command_in_the_users_configuration_is_overridden(tmp_path, mon
     (tmp_path / "config").write_text("RemoteCommand tmux attach\nRequestTTY yes\n")
     # With -G, ssh only prints the settings that it would use.
     monkeypatch.setenv("CGP_NPR_SSH", f"ssh -G -F {tmp_path / 'config'}")
-    assert "tmux" not in subprocess.check_output(Host("somewhere").command({}), text=True)
+    assert "tmux" not in subprocess.check_output(Host("somewhere").spawned({}), text=True)

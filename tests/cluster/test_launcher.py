@@ -8,7 +8,7 @@ from pathlib import Path
 import pytest
 import zmq
 from launching import SCRIPTS, linux_only, listeners, marked, script, started, wait_until
-from support import command, python, refusal
+from support import python, refusal, spawned
 
 pytestmark = linux_only
 
@@ -50,7 +50,7 @@ def test_only_the_launchs_own_processes_count_as_launched(tmp_path):
             if launched():
                 subprocess.run([sys.executable, __file__])
     """
-    assert command("launch", "-n", 3, script(tmp_path, text)).stdout == "True 3 1\nFalse 1 1\n"
+    assert spawned("launch", "-n", 3, script(tmp_path, text)).stdout == "True 3 1\nFalse 1 1\n"
 
 
 @pytest.mark.parametrize(

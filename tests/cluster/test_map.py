@@ -3,7 +3,7 @@ import os
 
 import pytest
 from launching import SCRIPTS, script
-from support import ROOT, command, python
+from support import ROOT, python, spawned
 
 import deap_cgp_npr as cgp
 from deap_cgp_npr.cluster.launcher import launched
@@ -21,7 +21,7 @@ def test_outside_scoop_it_is_a_plain_map():
 
 @pytest.mark.parametrize("workers", [1, 2, 4])
 def test_any_number_of_workers_gives_the_same_fitnesses(workers, digest):
-    result = command("launch", "-n", workers, SCRIPTS / "search.py", "spread")
+    result = spawned("launch", "-n", workers, SCRIPTS / "search.py", "spread")
     assert result.stdout.split()[0] == digest
     assert result.stderr == ""
 
@@ -45,12 +45,12 @@ def test_an_archive_of_paintings_is_the_same_on_workers(tmp_path):
     """
     alone = python(script(tmp_path, text)).stdout
     assert len(set(alone.splitlines())) == 5
-    assert command("launch", "-n", 2, script(tmp_path, text)).stdout == alone
+    assert spawned("launch", "-n", 2, script(tmp_path, text)).stdout == alone
 
 
 @pytest.mark.parametrize(("how", "workers"), [("busy", 2), ("idle", 2), ("busy", 1)])
 def test_a_killed_worker_changes_nothing(how, workers, digest, tmp_path):
-    result = command("launch", "-n", workers, SCRIPTS / "search.py", how, tmp_path / "killed")
+    result = spawned("launch", "-n", workers, SCRIPTS / "search.py", how, tmp_path / "killed")
     found, slowest = result.stdout.split()
     assert found == digest
     assert float(slowest) < 10
@@ -66,7 +66,7 @@ def test_an_item_that_kills_its_workers_does_not_take_them_all(tmp_path):
             except RuntimeError as error:
                 print(error, cgp.scoop_map(lambda _: os.getpid(), [0]) != [os.getpid()])
     """
-    result = command("launch", "-n", 4, script(tmp_path, text))
+    result = spawned("launch", "-n", 4, script(tmp_path, text))
     assert result.stdout == "3 workers died while working on item 0 True\n"
 
 
@@ -79,7 +79,7 @@ def test_an_item_that_kills_the_last_worker_spares_the_origin(tmp_path, workers)
             except RuntimeError as error:
                 print(type(error).__name__, cgp.scoop_map(abs, [-1]))
     """
-    assert command("launch", "-n", workers, script(tmp_path, text)).stdout == "WorkerError [1]\n"
+    assert spawned("launch", "-n", workers, script(tmp_path, text)).stdout == "WorkerError [1]\n"
 
 
 def test_errors_reach_the_origin_and_the_pool_goes_on(tmp_path):
@@ -112,7 +112,7 @@ def test_errors_reach_the_origin_and_the_pool_goes_on(tmp_path):
                     print(json.dumps([type(error).__name__, str(error), traceback.format_exc()]))
             print(cgp.scoop_map(str, range(4)))
     """
-    result = command("launch", "-n", 2, script(tmp_path, text))
+    result = spawned("launch", "-n", 2, script(tmp_path, text))
     *lines, last = result.stdout.splitlines()
     kinds, messages, traces = zip(*map(json.loads, lines), strict=True)
     assert kinds == ("InputError", "WorkerError", "WorkerError", "SystemExit", "TypeError")
@@ -143,7 +143,7 @@ def test_long_tasks_run_once_each_on_all_workers_with_their_shares(tmp_path):
             print(json.dumps(cgp.scoop_map(functools.partial(task, bytes(8_000_000)), [5, 0.1, 0.2])))
     """
     log = tmp_path / "log"
-    result = command("launch", "-n", 2, script(tmp_path, text), log, CUDA_VISIBLE_DEVICES="4,6")
+    result = spawned("launch", "-n", 2, script(tmp_path, text), log, CUDA_VISIBLE_DEVICES="4,6")
     seconds, processes, threads, cards = zip(*json.loads(result.stdout), strict=True)
     assert seconds == (5, 0.1, 0.2)
     assert sorted(log.read_text().split()) == ["0.1", "0.2", "5"]
@@ -172,7 +172,7 @@ def test_the_data_is_pickled_once_and_sent_to_each_worker_once(tmp_path):
                 population = support.genomes(cgp.Grid(support.arithmetic(), 1, 30), 40)
                 problem.map(problem, population, via=cgp.scoop_map)
     """
-    result = command("launch", "-n", 2, script(tmp_path, text))
+    result = spawned("launch", "-n", 2, script(tmp_path, text))
     assert result.stdout.split() == ["pickled"] + ["data"] * 2 + ["chunk"] * 4
 
 
@@ -181,7 +181,7 @@ def test_a_worker_is_sent_a_function_again_after_forgetting_it(tmp_path):
         if __name__ == "__main__":
             print(*(cgp.scoop_map(lambda x, n=n: x * n, [1])[0] for n in [*range(12), 0, 11]))
     """
-    assert command("launch", "-n", 1, script(tmp_path, text)).stdout == "0 1 2 3 4 5 6 7 8 9 10 11 0 11\n"
+    assert spawned("launch", "-n", 1, script(tmp_path, text)).stdout == "0 1 2 3 4 5 6 7 8 9 10 11 0 11\n"
 
 
 def test_scoops_own_map_outlives_a_worker_under_the_launcher(tmp_path):
@@ -198,13 +198,13 @@ def test_scoops_own_map_outlives_a_worker_under_the_launcher(tmp_path):
         if __name__ == "__main__":
             print(*futures.map(task, range(1, 9)))
     """
-    result = command("launch", "-n", 2, script(tmp_path, text), tmp_path / "killed", timeout=60)
+    result = spawned("launch", "-n", 2, script(tmp_path, text), tmp_path / "killed", timeout=60)
     assert result.stdout == "-1 -2 -3 -4 -5 -6 -7 -8\n"
     assert "lost worker" in result.stderr
 
 
 def test_a_script_without_a_main_guard_is_told_so(tmp_path):
-    result = command("launch", "-n", 1, script(tmp_path, "cgp.scoop_map(abs, [1])"), check=False)
+    result = spawned("launch", "-n", 1, script(tmp_path, "cgp.scoop_map(abs, [1])"), check=False)
     assert result.returncode == 1
     assert 'put its work under `if __name__ == "__main__":`' in result.stderr.splitlines()[-1]
 
@@ -213,4 +213,4 @@ def test_the_example_paints_the_same_with_workers_as_without(tmp_path):
     example, picture = ROOT / "examples/cluster.py", tmp_path / "painting.png"
     alone = python(example, cwd=tmp_path).stdout, picture.read_bytes()
     picture.unlink()
-    assert (command("launch", "-n", 2, example, cwd=tmp_path).stdout, picture.read_bytes()) == alone
+    assert (spawned("launch", "-n", 2, example, cwd=tmp_path).stdout, picture.read_bytes()) == alone

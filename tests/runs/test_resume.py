@@ -11,10 +11,9 @@ import time
 import numpy as np
 import pytest
 from PIL import Image
-from support import ROOT, command, refusal
+from support import ROOT, command, refusal, spawned
 
 import deap_cgp_npr as cgp
-from deap_cgp_npr.cli.main import cli
 from deap_cgp_npr.runs.run import Run, read_evolution
 
 PAINT = ("paint", "--size", 48, "--strokes", 200, "--output-size", 64)
@@ -130,7 +129,7 @@ def test_a_finished_run_is_extended_as_if_it_had_gone_on(tmp_path, options):
 def test_workers_change_nothing(tmp_path, options):
     command(*options, "--generations", 8, "-o", tmp_path / "alone")
     for workers in (2, 4):
-        command(*options, "--generations", 8, "-o", tmp_path / str(workers), "--workers", workers)
+        spawned(*options, "--generations", 8, "-o", tmp_path / str(workers), "--workers", workers)
         assert_same_results(tmp_path / "alone", tmp_path / str(workers))
 
 
@@ -153,10 +152,6 @@ def test_islands_pass_their_best_around_the_ring(tmp_path):
     assert (leaders[3] >= np.roll(leaders[2], 1)).all()
 
 
-def in_process(*arguments):
-    cli(list(map(str, arguments)), standalone_mode=False)
-
-
 def assert_true_fitnesses(folder):
     evolution = read_evolution(folder)
     individuals, problem = evolution.islands[0].individuals(), evolution.job.problem
@@ -173,14 +168,14 @@ def test_version_1_run_folders_score_and_go_on_exactly_as_they_did(tmp_path, kin
     assert [list(each.fitness.wvalues) for each in assert_true_fitnesses(run)] == [
         each["fitness"] for each in stored
     ]
-    in_process("resume", run, "--generations", 12)
+    command("resume", run, "--generations", 12)
     assert (run / "log.csv").read_text() == (run / "resumed/log.csv").read_text()
     (picture,) = (run / "resumed").glob("*.png")
     np.testing.assert_array_equal(cgp.read_image(run / picture.name), cgp.read_image(picture))
 
 
 def test_fitnesses_follow_an_edited_photo_and_genes_an_edited_order_of_operators(tmp_path):
-    in_process(
+    command(
         "evolve", "--target", cgp.sample_photo(), *EVOLVE[3:], "--graphs", "--generations", 3, "-o", tmp_path
     )
     before, document = assert_true_fitnesses(tmp_path), json.loads((tmp_path / "checkpoint.json").read_text())
@@ -191,8 +186,8 @@ def test_fitnesses_follow_an_edited_photo_and_genes_an_edited_order_of_operators
     assert assert_true_fitnesses(tmp_path)[0].fitness.values != before[0].fitness.values
 
 
-def test_results_that_were_edited_survive(tmp_path, capsys):
-    in_process(*PAINT, "--generations", 3, "-o", tmp_path)
+def test_results_that_were_edited_survive(tmp_path):
+    command(*PAINT, "--generations", 3, "-o", tmp_path)
     edited = {
         name: (tmp_path / name).read_bytes() + b" "
         for name in ("style.json", "painting.png", "gallery/01.json")
@@ -200,16 +195,16 @@ def test_results_that_were_edited_survive(tmp_path, capsys):
     for name, content in edited.items():
         (tmp_path / name).write_bytes(content)
     for generations in (6, 9):
-        in_process("resume", tmp_path, "--generations", generations)
+        said = command("resume", tmp_path, "--generations", generations).stdout
     assert {name: (tmp_path / name).read_bytes() for name in edited} == edited
     assert sorted(path.name for path in tmp_path.glob("*.new*")) == ["painting.new.png", "style.new.json"]
-    assert "style.json is yours" in capsys.readouterr().out
+    assert "style.json is yours" in said
 
 
 def test_results_in_a_version_1_folder_are_kept(tmp_path):
     run = shutil.copytree(ROOT / "tests/runs/version1/evolve", tmp_path / "run")
     (run / "best.txt").write_text("perhaps edited")
-    in_process("resume", run)
+    command("resume", run)
     assert (
         (run / "earlier-results/best.txt").read_text() == "perhaps edited" != (run / "best.txt").read_text()
     )
@@ -217,8 +212,8 @@ def test_results_in_a_version_1_folder_are_kept(tmp_path):
 
 @pytest.mark.parametrize("change", ["deleted", "CRLF", "no last newline", "spreadsheet"])
 def test_a_run_goes_on_whatever_happened_to_its_log(tmp_path, change):
-    in_process(*EVOLVE, "--generations", 5, "-o", tmp_path / "whole")
-    in_process(*EVOLVE, "--generations", 3, "-o", tmp_path / "run")
+    command(*EVOLVE, "--generations", 5, "-o", tmp_path / "whole")
+    command(*EVOLVE, "--generations", 3, "-o", tmp_path / "run")
     log, whole = tmp_path / "run/log.csv", (tmp_path / "whole/log.csv").read_text().splitlines()
     content = log.read_bytes()
     log.unlink()
@@ -226,8 +221,8 @@ def test_a_run_goes_on_whatever_happened_to_its_log(tmp_path, change):
     forms["spreadsheet"] = content.replace(b",", b";")
     if change in forms:
         log.write_bytes(forms[change])
-    in_process("resume", log.parent)
-    in_process("resume", log.parent, "--generations", 5)
+    command("resume", log.parent)
+    command("resume", log.parent, "--generations", 5)
     assert log.read_text().splitlines() == (
         whole[:1] + whole[5:] if change in ("deleted", "spreadsheet") else whole
     )
