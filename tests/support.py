@@ -110,3 +110,12 @@ def refusal(*arguments, run=command, **options):
     assert result.returncode
     assert len(result.stderr.splitlines()) == 1, result.stderr
     return result.stderr
+
+
+@functools.cache
+def fitting_set():
+    """The estimators' usual primitives, so that the tests of fitting share one compiled interpreter."""
+    names = ["add", "cos", "div", "exp", "log", "mul", "sin", "sqrt", "square", "sub"]
+    pset = cgp.primitive_set("arithmetic", ["x", "y"], names)
+    pset.addEphemeralConstant("number", functools.partial(random.uniform, -2, 2))
+    return pset
