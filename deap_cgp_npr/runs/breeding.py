@@ -6,37 +6,55 @@ import math
 import random
 from typing import Any
 
+import numpy as np
+
 from ..evolution.checkpoint import rescore
-from . import gallery
 from .evolution import Evolution
 from .island import RANDOM_LOCK
 from .job import Job
 
 VARIATIONS = 9
-_CANDIDATES, _ROUNDS = 40, 4
+_CANDIDATES, _ROUNDS = 18, 6
+# Side by side, smaller differences show than in a gallery.
+_SHARE_OF_VISIBLE = 0.35
+
+
+def _farthest_apart(kinds: list[Any], home: Any, least: float) -> list[int]:
+    """Return the places of up to nine: each time, the kind that is least like `home` and those before."""
+    places: list[int] = []
+    points = np.array(kinds)
+    gaps = np.full(len(kinds), np.inf) if home is None or not kinds else np.linalg.norm(points - home, axis=1)
+    while len(places) < VARIATIONS and gaps.max(initial=0) > least:
+        places.append(int(gaps.argmax()))
+        gaps = np.minimum(gaps, np.linalg.norm(points - points[places[-1]], axis=1))
+    return places
 
 
 def variations(job: Job, parent: Any, seed: int) -> list[Any]:
     """Return nine mutants that differ visibly from the parent and each other, yet are of its family."""
     rescore([parent], job.toolbox())
-    (home,), chosen = job.kinds([parent]), [parent]
+    (home,) = job.kinds([parent])
     kin: list[Any] = []
-    tried: list[Any] = []
+    kinds: list[Any] = []
+    others: list[Any] = []
     with RANDOM_LOCK:
         random.seed(seed)
         for _ in range(_ROUNDS):
-            children = [job.varied(copy.deepcopy(parent), 2 + number % 6) for number in range(_CANDIDATES)]
+            children = [job.varied(copy.deepcopy(parent), 3 + number % 5) for number in range(_CANDIDATES)]
             children = list(filter(job.accepts, children))
             rescore(children, job.toolbox())
             for child, kind in zip(children, job.kinds(children), strict=True):
-                is_kin = kind is not None and (home is None or math.dist(kind, home) < job.family)
-                (kin if is_kin else tried).append(child)
-            chosen = gallery.choose(job, parent, kin, 1 + VARIATIONS)
-            if len(chosen) > VARIATIONS:
+                if kind is not None and (home is None or math.dist(kind, home) < job.family):
+                    kin.append(child)
+                    kinds.append(kind)
+                else:
+                    others.append(child)
+            places = _farthest_apart(kinds, home, _SHARE_OF_VISIBLE * job.visible)
+            if len(places) == VARIATIONS:
                 break
     # A small or plain picture may not have nine to show.
-    rest = [each for each in (*kin, *tried) if each not in chosen]
-    return (chosen[1:] + rest)[:VARIATIONS]
+    places += [place for place in range(len(kin)) if place not in places]
+    return ([kin[place] for place in places] + others)[:VARIATIONS]
 
 
 def descendants(evolution: Evolution, parent: Any) -> Evolution:

@@ -73,12 +73,16 @@ class Choice:
 
 @dataclass
 class Index:
-    """`origin` is the picture that the run evolves from, and `style` the name for what it finds."""
+    """`origin` is the picture that the run evolves from, and `style` the name for what it finds.
+
+    `last` is the picture that was last on view, and `medium` is that picture's.
+    """
 
     title: str = ""
     style: str = ""
     origin: str | None = None
     last: str | None = None
+    medium: str = ""
     pictures: dict[str, Choice] = field(default_factory=dict)
 
     def keep(self, *choices: Choice) -> None:
@@ -113,7 +117,8 @@ class Choices:
     def _read(self) -> Index:
         try:
             stored = FORMAT.read(self.path)
-            index = Index(str(stored["title"]), str(stored["style"]), stored["origin"], stored["last"])
+            words = {name: str(stored[name]) for name in ("title", "style", "medium")}
+            index = Index(origin=stored["origin"], last=stored["last"], pictures={}, **words)
             index.keep(*(Choice(**each) for each in stored["pictures"]))
             return index
         except DAMAGE as error:

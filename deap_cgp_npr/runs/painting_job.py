@@ -12,6 +12,7 @@ from ..errors import check_choice
 from ..imaging.files import Pixels, write_image
 from ..painting.analysis import Analysis
 from ..painting.brushes import Brush
+from ..painting.gestures import gestured
 from ..painting.painter import Painter
 from ..painting.preset import preset_names
 from ..painting.rendering import check_output_size
@@ -50,7 +51,7 @@ class PaintingJob(Job):
         self.problem = Painter(analysis or pictures["photo"], **arguments, **images)
         self.objectives, self._has_manner = self.problem.objectives, self.problem.grid.scaled
         if self._has_manner:
-            self.visible, self.family = 1.2, 4.5
+            self.visible, self.family = 1.2, 6.0
         # In full, so that a later release's presets do not change a stored run.
         super().__init__(options | self.problem.description(), pictures)
 
@@ -85,7 +86,7 @@ class PaintingJob(Job):
     def varied(self, individual: Any, steps: int) -> Any:
         if not self._has_manner:
             return super().varied(individual, steps)
-        return self.problem.mutate(individual, strength=2 * steps)[0]
+        return gestured(self.problem.mutate(individual, strength=2)[0], (steps + 1) // 2)
 
     def kinds(self, individuals: Sequence[Any]) -> list[Any]:
         return [each.measures for each in individuals] if self._has_manner else super().kinds(individuals)

@@ -2,6 +2,7 @@
 
 import contextlib
 import dataclasses
+import zlib
 from collections.abc import Callable
 from pathlib import Path
 from typing import Any, Self
@@ -89,7 +90,9 @@ class Run:
             (folder / INPUTS).mkdir(exist_ok=True)
             # Pixels only: the photo's own file may say where it was taken.
             for name, pixels in evolution.job.pictures.items():
-                write_image(Image.fromarray(pixels), folder / INPUTS / f"{name}.png", compress_level=1)
+                write_image(
+                    Image.fromarray(pixels), folder / INPUTS / f"{name}.png", compress_type=zlib.Z_RLE
+                )
             _write(folder, evolution)
             return Run(folder, evolution, held)
 

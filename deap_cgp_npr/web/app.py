@@ -263,9 +263,11 @@ def _add_pictures(app: Flask, studio: Studio, asked: _Request) -> None:
 
     @app.get("/api/tile")
     def tile() -> Response:
-        if not (is_urgent := "urgent" in request.args):
+        """The header says how much it is wanted; in the address, that would defeat the browser's cache."""
+        need = {"action": attention, "filling": studio.filling}.get(request.headers.get("Need", ""))
+        if need is not attention:
             attention.give_way()
-        with attention.urgent() if is_urgent else nullcontext():
+        with need.urgent() if need else nullcontext():
             session, choice = asked.picture()
             return _shown(session.bench.tile(choice, _size()))
 

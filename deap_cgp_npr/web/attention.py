@@ -11,15 +11,19 @@ _LOOK_SECONDS = 0.01
 
 
 class Attention:
-    def __init__(self) -> None:
+    """Work that is urgent, and other work that gives way to it. Urgency counts for `below` as well."""
+
+    def __init__(self, below: "Attention | None" = None) -> None:
         self._urgent, self._ended, self._lock = 0, 0.0, threading.Lock()
+        self._below = below
 
     @contextlib.contextmanager
     def urgent(self) -> Iterator[None]:
         with self._lock:
             self._urgent += 1
         try:
-            yield
+            with self._below.urgent() if self._below else contextlib.nullcontext():
+                yield
         finally:
             with self._lock:
                 self._urgent, self._ended = self._urgent - 1, time.monotonic()

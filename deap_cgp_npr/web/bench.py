@@ -38,6 +38,9 @@ class Bench:
         """Return the content of its style or expression file."""
         raise NotImplementedError
 
+    def medium(self, choice: Choice) -> str:
+        return "Expression"
+
     def describe(self, choice: Choice) -> Document:
         """Return what the page's controls show of it."""
         raise NotImplementedError

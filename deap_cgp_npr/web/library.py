@@ -42,13 +42,13 @@ def _summary(folder: Path, *stamps: float) -> Document:
         state = "finished" if generation >= search["generations"] else "paused"
         if state == "paused" and search["stop_at"] is not None and read_evolution(folder).finished:
             state = "reached"
+        searched = medium_title(medium_name(options["preset"])) if stored["kind"] == "paint" else "Expression"
+        last = index.pictures.get(index.last or "")
         return {
             "title": index.title,
-            "style": index.style,
+            "style": last.name if last else index.style,
             "picture": index.last,
-            "medium": medium_title(medium_name(options["preset"]))
-            if stored["kind"] == "paint"
-            else "Expression",
+            "medium": index.medium or searched,
             "state": state,
             "generation": max(0, generation),
             "generations": search["generations"],

@@ -8,16 +8,19 @@ from ..documents import Document
 from ..painting.catalog import about, style_names
 from ..painting.preset import preset_names, read_preset
 from ..painting.settings import Settings
-from ..painting.style import Style
+from ..painting.style import FORMAT, Style
 
 # Plenty for a screen. A download is painted at its own size.
 _OUTPUT_SIZE = 2048
 _REACH, _BRUSHWORK_TOLERANCE = 2.8, 0.16
+# Where a person chooses, only what has lost the photo need be kept from them.
+_BY_EYE = {"forms": 1.0, "hues": 1.5, "weakness": 0.8}
 _MEDIA = ("oil", "watercolor", "pastel", "ink", "pencil", "charcoal", "pointillist", "thesis")
 
 
 class Bundled(NamedTuple):
     style: Style
+    parts: tuple[bytes, list[str]]
     name: str
     about: str
     shelf: str
@@ -27,13 +30,19 @@ def medium_title(medium: str) -> str:
     return {"watercolor": "Watercolour"}.get(medium, medium.capitalize())
 
 
+def parts_of(style: Style) -> tuple[bytes, list[str]]:
+    """Return the file of all but its formulas, which its variations share, and its formulas."""
+    document = style.document()
+    return FORMAT.encode(document | {"formulas": []}), document["formulas"]
+
+
 @functools.cache
 def bundled() -> list[Bundled]:
     found = []
     for name in sorted(style_names(), key=lambda name: _MEDIA.index(name) if name in _MEDIA else -1):
         style = Style.bundled(name)
         shelf = "media" if name in preset_names() else "masters" if style.colors.samples else "brushwork"
-        found.append(Bundled(style, medium_title(name), about(name), shelf))
+        found.append(Bundled(style, parts_of(style), medium_title(name), about(name), shelf))
     return found
 
 
@@ -68,10 +77,14 @@ def exploring(style: Style | None = None, like: bool = False) -> Document:
     return options | {"size": None} if like else options
 
 
-def varying(style: Style) -> Document:
+def _starting(style: Style) -> Document:
     """Return the options of a job whose first individual paints as the style does."""
     return {"preset": medium_of(style), "output_size": _OUTPUT_SIZE, "start": style.document()}
 
 
+def varying(style: Style) -> Document:
+    return _starting(style) | {"tolerances": _BY_EYE}
+
+
 def refining(style: Style) -> Document:
-    return varying(style) | {"reach": _REACH, "tolerances": {"brushwork": _BRUSHWORK_TOLERANCE}}
+    return _starting(style) | {"reach": _REACH, "tolerances": {"brushwork": _BRUSHWORK_TOLERANCE}}

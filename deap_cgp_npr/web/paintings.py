@@ -5,7 +5,6 @@ import io
 import json
 from typing import Any
 
-import numpy as np
 from PIL import Image
 
 from ..documents import DAMAGE, Document
@@ -17,17 +16,16 @@ from ..painting.easel import Easel
 from ..painting.inheritance import can_be_bred
 from ..painting.style import FORMAT, Style
 from ..painting.vocabulary import from_formulas
+from ..programs.program import Program
 from ..runs.breeding import variations
 from ..runs.choices import Choice, Choices
 from ..runs.island import RANDOM_LOCK
 from ..runs.painting_job import PaintingJob
 from . import media
 from .bench import Bench
+from .close_up import close_up
 from .recent import Recent
 from .sliders import SLIDERS
-
-# A tile shows this share of the picture's short side, so that the brushwork can be seen.
-_CLOSE_UP, _LARGEST_FOR_TILE = 0.62, 1600
 
 
 def _kind_of(colors: Colors) -> str:
@@ -45,6 +43,7 @@ class PaintingBench(Bench):
         self.photo: Pixels = job.pictures["photo"]
         self._choices = choices
         self._bases: Recent[Style] = Recent(40)
+        self._programs: Recent[Program] = Recent(200)
         self._analyses: Recent[Analysis] = Recent(4)
         # Apart, so that a screen of tiles does not push out the picture that is being worked on.
         self._easels: Recent[Easel] = Recent(3)
@@ -54,7 +53,7 @@ class PaintingBench(Bench):
             self.changes = {"mask": self.held_mask(own.mask)}
         self._analyses.get((own.size, self.changes.get("mask")), lambda: own)
         self._bundled = [
-            (Choice(self.source_of(each.style), {}, each.name), {"about": each.about, "shelf": each.shelf})
+            (Choice(self._source(*each.parts), {}, each.name), {"about": each.about, "shelf": each.shelf})
             for each in media.bundled()
         ]
 
@@ -64,10 +63,11 @@ class PaintingBench(Bench):
     def held_colors(self, colors: Colors) -> str:
         return self._choices.hold(json.dumps(colors.to_json()).encode(), ".json")
 
+    def _source(self, base: bytes, formulas: list[str]) -> Document:
+        return {"base": self._choices.hold(base, ".json"), "formulas": formulas}
+
     def source_of(self, style: Style) -> Document:
-        document = style.document()
-        base = self._choices.hold(FORMAT.encode(document | {"formulas": []}), ".json")
-        return {"base": base, "formulas": document["formulas"]}
+        return self._source(*media.parts_of(style))
 
     def source(self, individual: Any) -> Document:
         return self.source_of(self.job.problem.style(individual))
@@ -78,7 +78,9 @@ class PaintingBench(Bench):
     def _before_sliders(self, choice: Choice) -> Style:
         name, changes, file = choice.source["base"], choice.changes, self._choices.file
         style = self._bases.get(name, lambda: Style.from_document(FORMAT.decode(file(name), name), name))
-        style = dataclasses.replace(style, program=from_formulas(choice.source["formulas"], style.language))
+        formulas = tuple(choice.source["formulas"])
+        program = self._programs.get(formulas, lambda: from_formulas(formulas, style.language))
+        style = dataclasses.replace(style, program=program)
         if "colors" in changes:
             style = dataclasses.replace(style, colors=Colors.from_json(json.loads(file(changes["colors"]))))
         settings = style.settings.changed(changes.get("settings", {}))
@@ -118,20 +120,8 @@ class PaintingBench(Bench):
         return easel.render(style.program, size)
 
     def tile(self, choice: Choice, side: int) -> Image.Image:
-        """A square around the subject."""
         easel, style = self.easel(choice, for_tile=True)
-        length = max(self.photo.shape[:2]) / min(self.photo.shape[:2])
-        picture = easel.render(style.program, min(round(side / _CLOSE_UP * length), _LARGEST_FOR_TILE))
-        side, weights = min(side, *picture.size), easel.analysis.care**3 + 1e-9
-        left, top = (
-            round(
-                np.clip(
-                    np.average(np.linspace(0, whole, len(each)), weights=each) - side / 2, 0, whole - side
-                )
-            )
-            for whole, each in zip(picture.size, (weights.sum(axis=0), weights.sum(axis=1)), strict=True)
-        )
-        return picture.crop((left, top, left + side, top + side))
+        return close_up(easel, style.program, side)
 
     def job_for(self, choice: Choice, options: Document, size: int | None, **more: Pixels) -> PaintingJob:
         """Return a job on this photo, with the choice's mask. `size` is its working size, if known."""
@@ -150,12 +140,15 @@ class PaintingBench(Bench):
     def text(self, choice: Choice) -> bytes:
         return self.style(choice).to_json()
 
+    def medium(self, choice: Choice) -> str:
+        return media.medium_title(media.medium_of(self._before_sliders(choice)))
+
     def describe(self, choice: Choice) -> Document:
         plain, style, changes = self._before_sliders(choice), self.style(choice), choice.changes
         return {
             "formulas": style.formulas,
             "breeds": can_be_bred(plain),
-            "medium": media.medium_title(media.medium_of(plain)),
+            "medium": self.medium(choice),
             "settings": vars(plain.settings),
             "changed": list(changes.get("settings", {})),
             "sliders": {

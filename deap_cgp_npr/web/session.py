@@ -153,7 +153,8 @@ class Session:
         with self.choices.edited() as index:
             index.keep(*self.trail(choice))
             index.choose(choice.key)
-            index.last = choice.key if is_on_view else index.last
+            if is_on_view:
+                index.last, index.medium = choice.key, self.bench.medium(choice)
         if is_on_view:
             self.write_cover(choice)
 

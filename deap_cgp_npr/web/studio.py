@@ -22,10 +22,13 @@ _LONGEST_TITLE = 200
 
 class Studio:
     def __init__(self, root: Path) -> None:
-        self.library, self.attention = Library(root), Attention()
+        self.library = Library(root)
+        # What the user does comes first, then tiles that are still empty, and then the search.
+        self.filling = Attention()
+        self.attention = Attention(below=self.filling)
         self._sessions: Recent[Session] = Recent(_SESSIONS)
         self._naming = threading.Lock()
-        self.evolver = Evolver(self.session, self.attention)
+        self.evolver = Evolver(self.session, self.filling)
 
     def session(self, name: str) -> Session:
         folder, current = self.library.folder(name), self.evolver.current

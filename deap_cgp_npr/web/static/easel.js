@@ -13,12 +13,12 @@ const REPLAY_SIZE = 900;
 const PATIENCE_MS = 900;
 
 // In steps, so that a window that is resized a little asks for the same picture.
-function stageSize() {
+export function stageSize() {
   const side = Math.max($("stage").clientWidth, $("stage").clientHeight) * Math.min(devicePixelRatio, 2);
   return Math.min(LARGEST, Math.max(2, Math.ceil(side / SIZE_STEP)) * SIZE_STEP);
 }
 
-async function show(image, blob) {
+export async function show(image, blob) {
   const [before, next] = [image.src, make("img", { src: URL.createObjectURL(blob) })];
   await next.decode();
   image.src = next.src;
@@ -132,7 +132,9 @@ export function drawEasel({ picture, trail, state }) {
   write($("caption"), words);
   $("picture").alt = words;
   Object.assign($("follow"), { href: link({}), hidden: isFollowing || state !== "evolving" });
-  const isLonger = $("trail").children.length !== trail.length;
-  fillTiles($("trail"), trail.map((each) => ({ ...each, own: true })));
+  // A picture that may change at any moment is no step yet.
+  const steps = isFollowing ? trail.slice(0, -1) : trail;
+  const isLonger = $("trail").children.length !== steps.length;
+  fillTiles($("trail"), steps.map((each) => ({ ...each, own: true })));
   if (isLonger) $("trail").scrollLeft = $("trail").scrollWidth;
 }

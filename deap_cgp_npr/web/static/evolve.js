@@ -4,13 +4,9 @@ import { $, fillByName, make, makeSvg, mirror, onFiles, write } from "./dom.js";
 import { act, say, sentence } from "./notices.js";
 import { go, now, refresh, shown } from "./place.js";
 import { post, postJson } from "./server.js";
-import { showTab } from "./tabs.js";
 import { OBJECTIVES, stateInWords } from "./words.js";
 
-const begin = (words, fields) => act(words, async () => {
-  await go(await post("evolve", shown(), fields));
-  showTab("styles-panel");
-}, "run");
+const begin = (words, fields) => act(words, async () => go(await post("evolve", shown(), fields)), "run");
 
 $("refine").onclick = () => begin("Starting from this picture…");
 $("explore").onclick = () => begin("Starting a new search…", { explore: true });

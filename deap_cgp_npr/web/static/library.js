@@ -46,7 +46,8 @@ function drawCard(card, run, deleted) {
   if (run.cover && cover.firstChild.getAttribute("src") !== source) cover.firstChild.src = source;
   cover.firstChild.hidden = !run.cover;
   write(title, run.title);
-  write(medium, [run.medium, run.style?.startsWith("Evolved") ? "" : run.style].filter(Boolean).join(" · "));
+  const isMediumNamed = run.style?.toLowerCase().includes(run.medium.toLowerCase());
+  write(medium, [!isMediumNamed && run.medium, run.style].filter(Boolean).join(" · "));
   write(state, deleted ? "" : stateInWords(run));
   state.className = run.state;
 }

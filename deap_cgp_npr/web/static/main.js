@@ -7,11 +7,12 @@ import { drawEvolving } from "./evolve.js";
 import "./files.js";
 import { drawLibrary, restore } from "./library.js";
 import { complain, during, say, sentence } from "./notices.js";
+import "./peek.js";
 import { arrive, go, link, now, on, refresh } from "./place.js";
 import { setUpSaving } from "./save.js";
 import { ask, Offline, post } from "./server.js";
 import { drawShelves } from "./shelves.js";
-import { showTab } from "./tabs.js";
+import { resetTabs } from "./tabs.js";
 import { clearTiles } from "./tiles.js";
 import { drawVariations, varyIfNew } from "./variations.js";
 
@@ -59,9 +60,9 @@ on("arrive", async (isAnotherRun) => {
   const { place } = now;
   if (isAnotherRun) {
     say("");
+    resetTabs();
     $("studio").hidden = true;
     document.querySelectorAll(".tiles, #trail").forEach(clearTiles);
-    showTab("styles-panel");
   } else if (place.picture) {
     painted = showPicture(place.picture) ?? painted;
   }

@@ -5,12 +5,17 @@ import { $ } from "./dom.js";
 const tabs = [...document.querySelectorAll("[role=tab]")];
 const panelOf = (tab) => tab.getAttribute("aria-controls");
 
-export function showTab(panel) {
+function showTab(panel) {
   for (const tab of tabs) {
     const isShown = panelOf(tab) === panel;
     Object.assign(tab, { ariaSelected: isShown, tabIndex: isShown ? 0 : -1 });
     $(panelOf(tab)).hidden = !isShown;
   }
+}
+
+export function resetTabs() {
+  showTab("styles-panel");
+  $("styles-panel").scrollTop = 0;
 }
 
 for (const tab of tabs) {

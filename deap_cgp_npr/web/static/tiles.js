@@ -5,7 +5,7 @@ import { make, write } from "./dom.js";
 import { about, link, now } from "./place.js";
 import { address } from "./server.js";
 
-const SIDE = devicePixelRatio > 1.5 ? 320 : 224;
+const SIDE = devicePixelRatio > 1.5 ? 240 : 160;
 const AT_ONCE = 2;
 const RETRY_MS = 3000;
 const waiting = new Set();
@@ -17,11 +17,13 @@ const watcher = new IntersectionObserver((entries) => {
   loadMore();
 });
 
+const isEmpty = ({ image }) => !image.src || image.className === "outdated";
+
 function loadMore() {
   for (const tile of waiting) if (!tile.isConnected) waiting.delete(tile);
   const ready = [...waiting].filter((tile) => tile.wanted.urgent || inView.has(tile));
   // Empty tiles come before those that only want a newer picture.
-  const rank = (tile) => (tile.wanted.urgent ? 0 : tile.shown?.item.key === tile.wanted.item.key || !tile.image.src ? 1 : 2);
+  const rank = (tile) => (tile.wanted.urgent ? 0 : isEmpty(tile) ? 1 : 2);
   for (const tile of ready.sort((a, b) => rank(a) - rank(b))) {
     if (loading >= AT_ONCE + 2 * tile.wanted.urgent) return;
     waiting.delete(tile);
@@ -30,13 +32,13 @@ function loadMore() {
 }
 
 async function load(tile, wanted) {
-  const image = new Image();
+  const Need = wanted.urgent ? "action" : isEmpty(tile) ? "filling" : "none";
   loading += 1;
-  image.src = wanted.url;
-  const isLoaded = await image.decode().then(() => true, () => false);
+  const isLoaded = await fetch(wanted.url, { headers: { Need } }).then((response) => response.blob().then(() => response.ok)).catch(() => false);
   loading -= 1;
   if (!isLoaded) setTimeout(() => tile.wanted === wanted && waiting.add(tile) && loadMore(), RETRY_MS);
-  else if (tile.wanted === wanted) Object.assign(wanted, { isLoaded }).show();
+  // An earlier picture is better than none.
+  else if (tile.wanted === wanted || !tile.image.src) Object.assign(wanted, { isLoaded }).show();
   loadMore();
 }
 
@@ -58,7 +60,7 @@ function describe(tile, item, label) {
 // A tile in a `steady` row changes only once its new picture is there, and never while `steady()` holds.
 function want(tile, item, { label = caption, urgent = false, steady }) {
   if (tile.wanted?.item.key !== item.key) {
-    const wanted = { item, urgent, url: address("tile", about(item.key, { size: SIDE, urgent })) };
+    const wanted = { item, urgent, url: address("tile", about(item.key, { size: SIDE })) };
     wanted.show = () => {
       if (steady?.() && tile.image.src) return;
       describe(tile, item, label(item));

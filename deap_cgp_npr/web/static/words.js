@@ -1,7 +1,7 @@
 // The plain words for what the server names.
 
 export function stateInWords({ state, generation, generations }) {
-  const progress = `generation ${generation} of ${generations}`;
+  const progress = `${generation} of ${generations}`;
   return {
     evolving: `Evolving: ${progress}`,
     waiting: "Waiting for its turn to evolve",
