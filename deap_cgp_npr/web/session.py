@@ -23,7 +23,8 @@ from .bench import Bench, ExpressionBench
 from .paintings import PaintingBench
 from .recent import Recent
 
-_OFFERS_HELD, _COVER_SIZE, _GALLERY_SECONDS = 3000, 560, 1.5
+COVER_SIZE = 560
+_OFFERS_HELD, _GALLERY_SECONDS = 3000, 1.5
 
 
 class Found(NamedTuple):
@@ -159,7 +160,7 @@ class Session:
             self.write_cover(choice)
 
     def write_cover(self, choice: Choice) -> None:
-        write_whole(self.choices.cover, encoded(self.bench.render(choice, _COVER_SIZE), "JPEG", quality=85))
+        write_whole(self.choices.cover, encoded(self.bench.render(choice, COVER_SIZE), "JPEG", quality=85))
 
     def variations(self, source_key: str) -> list[Choice]:
         """Return all that were ever made of that source, the oldest first."""

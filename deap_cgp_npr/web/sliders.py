@@ -53,7 +53,7 @@ def _fineness(style: Style, amount: float) -> Style:
 
 
 def _color(style: Style, amount: float) -> Style:
-    return _with(style, vividness=style.settings.vividness * (1 + amount * (0.8 if amount > 0 else 1)))
+    return _with(style, vividness=style.settings.vividness * (1 + 0.8 * amount))
 
 
 def _texture(style: Style, amount: float) -> Style:

@@ -1,0 +1,1 @@
+"""The page's requests. `run` and `picture` in an address say what each is about."""
