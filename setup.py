@@ -63,6 +63,7 @@ setup(
             "scikit-image",
             "playwright",
             "resvg-py",
+            "websockets>=15",
             *NIMA,
             *SKLEARN,
             *VIDEO,

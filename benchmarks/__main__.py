@@ -16,6 +16,7 @@ SECTIONS = (
     "painting",
     "card",
     "commands",
+    "page",
     "media",
     "breadth",
     "cluster",

@@ -133,8 +133,8 @@ def _mp4(file: BinaryIO, frames: Frames, durations: Sequence[float], sound: Path
         stream = film.add_stream(
             "libx264", rate, {"crf": "18", "preset": "superfast"}, time_base=Fraction(1, _TICKS)
         )
-        stream.width, stream.height, stream.pix_fmt = *size, "yuv420p"
         codec = stream.codec_context
+        codec.width, codec.height, codec.pix_fmt = *size, "yuv420p"
         codec.colorspace, codec.color_primaries, codec.color_trc = _BT709, _BT709, _SRGB
         codec.time_base = Fraction(1, _TICKS)
         add_sound = _sound(source, film)

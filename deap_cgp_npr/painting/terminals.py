@@ -36,9 +36,10 @@ def ground(analysis: Analysis, colors: Field, settings: Settings) -> Field:
     if settings.canvas == "wash":
         radius = _WASH_BLUR * settings.size
         # The colours are kept with it, so that no others can take their id.
-        return analysis.kept(
+        wash = analysis.kept(
             "wash", id(colors), lambda: (colors, ndimage.gaussian_filter(colors, radius, axes=(1, 2)))
         )[1]
+        return wash if settings.vividness == 1 else np.array(graded(wash, settings.vividness, 1, 0))
     if settings.canvas == "photo":
         return colors
     return np.broadcast_to(np.reshape(ImageColor.getrgb(settings.canvas), (3, 1, 1)) / 255, colors.shape)

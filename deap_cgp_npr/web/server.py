@@ -30,7 +30,8 @@ def serve(root: Path, port: int, announce: Callable[[str], object]) -> None:
         raise InputError(f"cannot listen on port {port} ({error.strerror}); choose another --port") from None
     signal.signal(signal.SIGTERM, signal.default_int_handler)
     with listener, contextlib.suppress(KeyboardInterrupt):
-        app = create_app(studio, Warming(studio.filling))
+        app = create_app(studio, warming := Warming(studio.filling))
+        warming.start()
         server = make_server("127.0.0.1", port, app, threaded=True, fd=listener.fileno())
         announce(f"http://127.0.0.1:{listener.getsockname()[1]}/")
         server.serve_forever()

@@ -13,8 +13,9 @@ from ..programs.formulas import formula_names
 # What is added to a manner's outputs at the loose end of the first slider, and at the fine end.
 _OF_PAINT = (
     {"detail_laid": -0.85, "detail_length": 0.5, "detail_width": 0.55, "body_width": 0.3, "scatter": 0.3}
+    | {"body_length": 0.35}
     | {"touch_length": 0.25, "touch_width": 0.7, "line_laid": -0.3, "line_width": 0.4},
-    {"detail_laid": 0.6, "detail_length": -0.4, "detail_width": -0.3, "body_width": -0.2}
+    {"detail_laid": 0.6, "detail_length": -0.4, "detail_width": -0.3, "body_width": -0.2, "body_length": -0.2}
     | {"touch_laid": 0.55, "touch_length": -0.35, "touch_width": -0.6, "line_width": -0.4},
 )
 _OFFSETS = {

@@ -36,6 +36,8 @@ class Warming:
         self._attention, self._compiling = attention, _Compiling()
         event.register("numba:compile", self._compiling)
         self._thread = threading.Thread(target=self._warm_up, daemon=True)
+
+    def start(self) -> None:
         self._thread.start()
 
     @property

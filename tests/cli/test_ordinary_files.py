@@ -17,6 +17,7 @@ import deap_cgp_npr as cgp
 from deap_cgp_npr.cli.main import cli
 from deap_cgp_npr.web.app import create_app
 from deap_cgp_npr.web.studio import Studio
+from deap_cgp_npr.web.warming import Warming
 
 TINY = ("--generations", 0, "--size", 16, "--output-size", 40)
 
@@ -48,7 +49,8 @@ def test_every_format_goes_through_every_command_and_the_page(shared, tmp_path, 
     (tmp_path / "in").mkdir()
     samples = [path for path in (shared / "image-formats").glob("*.*") if path.suffix != ".txt"]
     studio = Studio(tmp_path / "served")
-    client = create_app(studio).test_client()
+    client = create_app(studio, Warming(studio.attention)).test_client()
+    small = cgp.Style.bundled("thesis").changed(size=16, strokes=9).to_json()
     for number, path in enumerate(sorted(samples) + made_pictures(tmp_path / "in")):
         pixels, out = cgp.read_image(path), tmp_path / f"run {number} é"
         run("score", path, "--json")
@@ -59,11 +61,11 @@ def test_every_format_goes_through_every_command_and_the_page(shared, tmp_path, 
         assert (cgp.read_image(out / "inputs/photo.png") == pixels).all()
         run("apply", out / "style.json", path, "-o", out / "again.png", "--output-size", 40, "--mask", path)
         assert (out / "again.png").read_bytes() == (out / "painting.png").read_bytes()
-        form = {"preset": "thesis", "photo": (io.BytesIO(path.read_bytes()), path.name)}
+        form = {"style": (io.BytesIO(small), "a.json"), "photo": (io.BytesIO(path.read_bytes()), path.name)}
         name = client.post("/api/runs", data=form).json["run"]
-        studio.session(name).pause()
+        studio.evolver.release(name)
         assert (studio.session(name).evolution.job.pictures["photo"] == pixels).all()
-    studio.pause_all(wait=True)
+    studio.evolver.stop()
     run("evolve", "--target", shared / "image-formats/arrow.heic", "-o", tmp_path / "evolved", *TINY)
     assert cgp.read_image(tmp_path / "evolved/best.png").shape == (40, 30, 3)
 

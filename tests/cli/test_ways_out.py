@@ -72,7 +72,7 @@ def test_a_time_lapse_has_its_size_and_length_and_opens_on_a_bare_canvas(tmp_pat
         ("photo.png -o a.png --print-size 70", "its unit"),
         ("photo.png -o a.png --print-size 1,000mm", "its unit"),
         ("photo.png -o a.png --print-size 0cm", "its unit"),
-        ("photo.png -o a.png --print-size 9000cm", "change --dpi"),
+        ("photo.png -o a.png --print-size 9000cm", "lower the dpi"),
         ("photo.png -o a.png --print-size 9cm --output-size 50", "not both"),
         ("photo.png -o a.png --pen", "SVG"),
         ("photo.png -o a.mp4", "cannot write"),

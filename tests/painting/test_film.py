@@ -90,7 +90,7 @@ def test_a_film_keeps_its_frames_and_their_times_and_is_never_held_whole(tmp_pat
 def test_a_phones_video_is_turned_upright_and_keeps_its_sound(tmp_path):
     with av.open(tmp_path / "phone.mov", "w") as video:
         pictures, sound = video.add_stream("libx264", 10), video.add_stream("aac", 44_100, layout="mono")
-        pictures.width, pictures.height = 360, 240
+        pictures.codec_context.width, pictures.codec_context.height = 360, 240
         tone = np.sin(np.arange(22_050, dtype=np.float32)[None] / 8) / 2
         audio = av.AudioFrame.from_ndarray(tone, "fltp", "mono")
         audio.sample_rate = 44_100

@@ -13,14 +13,14 @@ $("gallery").onpointerleave = () => (isUnderPointer = false);
 $("gallery").onpointerdown = () => (touchedAt = Date.now());
 const steady = () => isUnderPointer || Date.now() < touchedAt + AFTER_TOUCH_MS || Boolean($("gallery").querySelector(":focus-visible"));
 
-function drawGallery({ origin, gallery, trail, state, generation }, current) {
+function drawGallery({ origin, gallery, trail, state }, current) {
   const [items, tiles] = [[...origin, ...gallery], [...$("gallery").children]];
   // What the user picked keeps its place, even when the search has moved on from it.
   const place = tiles.findIndex((tile) => tile.dataset.key === current);
   if (place >= 0 && !items.some(({ key }) => key === current)) items.splice(place, 1, trail.find(({ key }) => key === current));
-  const isBeginning = !origin.length && generation === 0 && ["evolving", "waiting"].includes(state);
+  const isFilling = !origin.length && ["evolving", "waiting", "saving"].includes(state);
   // A shorter gallery would pull the shelves below it away from the pointer.
-  const fewest = $("styles-panel").matches(":hover") ? tiles.length : isBeginning ? GALLERY : 0;
+  const fewest = $("styles-panel").matches(":hover") ? tiles.length : isFilling ? GALLERY : 0;
   fillTiles($("gallery"), items, { steady, fewest, current });
   write($("gallery-title"), origin.length ? `Evolved from ${origin[0].name}` : "Evolved for this picture");
 }
