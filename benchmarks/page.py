@@ -23,7 +23,8 @@ TIMED = """async ([action, selector, count]) => {
     if (action === "click") control.click();
     else Object.assign(control, { value: action }).dispatchEvent(new Event("input"));
     const tiles = () => document.querySelectorAll("#variations img[src]").length;
-    while (count ? tiles() < count : picture.dataset.key === before) await new Promise(requestAnimationFrame);
+    const isAwaited = () => (count ? tiles() < count : picture.dataset.key === before);
+    while (isAwaited() && performance.now() < start + 20000) await new Promise(requestAnimationFrame);
     return (performance.now() - start) / 1000;
 }"""
 
@@ -60,9 +61,9 @@ def choices(page: Any, style: str) -> None:
     page.get_by_role("tab", name="Styles").click()
     took = page.evaluate(TIMED, ["click", f"[id^=shelf] [aria-label={style}]", 0])
     print(f"{style}, when chosen: {took:.2f} s")
-    page.wait_for_function(TILES, arg=["#variations", 9])
     page.get_by_role("tab", name="Adjust").click()
     time.sleep(2)
+    page.wait_for_function(TILES, arg=["#variations", 9])
     report(
         f"{style}, nine variations", lambda number: page.evaluate(TIMED, ["click", "#vary", 18 + 9 * number])
     )
@@ -90,7 +91,7 @@ def main() -> None:
                 while not page.request.get(f"{address}api/readiness").json()["ready"]:
                     time.sleep(0.5)
                 uploads(page, address, Path(folder))
-                for style in ("Watercolour", "Oil", "Pencil", "Night"):
+                for style in ("Watercolour", "Pencil", "Night", "Oil"):
                     choices(page, style)
                 peak = Path(f"/proc/{server.pid}/status").read_text().split("VmHWM:")[1].split()[0]
                 print(f"the server's peak memory: {int(peak) // 1024} MB")
