@@ -23,6 +23,7 @@ setup(
     packages=[*find_packages(include=["deap_cgp_npr*"]), "deap_cgp_npr.brushes"],
     package_dir={"deap_cgp_npr.brushes": "brushes"},
     package_data={
+        "deap_cgp_npr": ["py.typed", "*.pyi"],
         "deap_cgp_npr.brushes": ["*.png"],
         "deap_cgp_npr.imaging": ["coffee.png"],
         "deap_cgp_npr.painting": ["presets/*.json", "styles/*.json"],
@@ -35,6 +36,7 @@ setup(
         "contourpy>=1.2",
         "deap>=1.4.4",
         "filelock>=3.13",
+        "lazy-loader>=0.4",
         "matplotlib>=3.8",
         "numba>=0.68",
         "numpy>=2",
@@ -56,6 +58,7 @@ setup(
         "sklearn": SKLEARN,
         "lint": ["import-linter", "mypy", "ruff"],
         "test": [
+            "mypy",
             "pytest",
             "pytest-xdist",
             "pandas",

@@ -13,6 +13,18 @@ class BackendError(RuntimeError):
     """The requested back end cannot run here; the message names the fix."""
 
 
+# What input or the machine can cause. Anything else is a fault of ours.
+TROUBLE = (InputError, BackendError, OSError, MemoryError)
+
+
+def in_words(error: Exception) -> str:
+    if isinstance(error, MemoryError):
+        return "there is not enough memory; choose a smaller size, or a smaller photo"
+    if isinstance(error, OSError) and error.strerror:
+        return f"{error.filename}: {error.strerror}" if error.filename else error.strerror
+    return str(error)
+
+
 def check_whole(name: str, value: object, low: int, high: float = math.inf) -> None:
     if isinstance(value, bool) or not isinstance(value, Integral) or not low <= int(value) <= high:
         raise InputError(f"{name} is {value!r}; give a whole number {_bounds(low, high)}")

@@ -20,7 +20,7 @@ _threads: int = numba.config.NUMBA_NUM_THREADS
 
 
 def set_threads(count: int) -> None:
-    """Use this many CPU threads. The default is `NUMBA_NUM_THREADS`, or one for each core."""
+    """Use `count` CPU threads. The default is `NUMBA_NUM_THREADS`, or one for each core."""
     global _threads
     check_whole("the number of threads", count, 1)
     _threads = count

@@ -19,7 +19,8 @@ from .grid import Grid
 class Genome:
     """A sequence of genes on a `Grid`: the base class to give to `creator.create`.
 
-    It behaves as a list of fixed length, so slices are copies, and it prints as its formulas.
+    It behaves as a list of fixed length, so slices are copies, and it prints as its formulas. `genes` are
+    numbers in the order that the `grid` describes; `initGenome` draws them.
     """
 
     def __init__(self, genes: Iterable[float], grid: Grid) -> None:
@@ -101,7 +102,7 @@ class Genome:
         return np.flatnonzero(self.active_genes()[: self.grid.first_output : self.grid.node_genes])
 
     def same_active_graph(self, other: "Genome") -> bool:
-        """Say whether the two differ only in genes that reach no output."""
+        """Say whether this and the `other` differ only in genes that reach no output."""
         return self.grid.signature == other.grid.signature and kernels.agree_where_active(
             other.genes, *self._layout()
         )
@@ -126,7 +127,7 @@ Individual = TypeVar("Individual", bound=Genome)
 
 
 def initGenome(individual_class: type[Individual], grid: Grid) -> Individual:
-    """Return an individual of that class with random genes."""
+    """Return a genome with random genes on the `grid`, of `individual_class`: `Genome` or a subclass."""
     genes = np.empty(grid.length)
     kernels.draw_all(genes, grid.choices, grid.terminals, random.getrandbits(63))
     genes[grid.first_constant :] = [

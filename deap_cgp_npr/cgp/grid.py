@@ -25,16 +25,17 @@ def numbered_outputs(count: int) -> tuple[str, ...]:
 class Grid:
     """`columns` × `rows` nodes, each reading terminals or nodes up to `levels_back` columns before it.
 
-    `outputs` is a number or a list of names. `constants` genes hold numbers that evolve: they are
-    drawn from the set's ephemerals in turn (four genes for each by default), or, if it has none,
-    evenly from `constant_range`. In the tensor language, each of `colors` further terminals is a
-    colour made of three more such genes. With `scaled`, each output is `add(offset, mul(gain, node))`,
-    with two more such genes of its own, so that a small step in them is a small change in it.
+    `pset` has the functions and terminals, and `outputs` is a number or a list of names.
 
-    The genes are: for each node, a function and one address for each argument of the widest
-    function; an address for each output; the constants; any offsets and gains, in pairs. Addresses
-    count the inputs, the set's fixed constants, the colours, the evolving constants, and then the
-    nodes, column by column.
+    `constants` genes hold numbers that evolve: they are drawn from the set's ephemerals in turn (four genes
+    for each by default), or, if it has none, evenly from `constant_range`. In the tensor language, each of
+    `colors` further terminals is a colour made of three more such genes. With `scaled`, each output is
+    `add(offset, mul(gain, node))`, with two more such genes of its own, so that a small step in them is a
+    small change in it.
+
+    The genes are: for each node, a function and one address for each argument of the widest function; an
+    address for each output; the constants; any offsets and gains, in pairs. Addresses count the inputs, the
+    set's fixed constants, the colours, the evolving constants, and then the nodes, column by column.
     """
 
     def __init__(

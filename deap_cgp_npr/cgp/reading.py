@@ -59,7 +59,10 @@ def read(individual: Readable, pset: Pset) -> Reading:
 
 
 def formulas(individual: Readable, pset: Pset = None) -> list[str]:
-    """Return a line for each shared node (`t1 = …`) and then one for each output."""
+    """Return a line for each shared node (`t1 = …`) and then one for each output.
+
+    `individual` is a genome, a `Model`, or a tree, which needs its `pset`.
+    """
     reading = read(individual, pset)
     return write_formulas(reading.program, reading.language, reading.outputs)
 
@@ -67,7 +70,8 @@ def formulas(individual: Readable, pset: Pset = None) -> list[str]:
 def graph(individual: Readable, pset: Pset = None) -> tuple[list[int], list[tuple[int, int]], dict[int, Any]]:
     """Return `(nodes, edges, labels)` as `gp.graph` does; edges run from a node to its arguments.
 
-    Node 0 is the root. With several outputs, each is a node, labelled with its name.
+    Node 0 is the root. With several outputs, each is a node, labelled with its name. `individual` and `pset`
+    are as for `formulas`.
     """
     reading = read(individual, pset)
     language, names = reading.language, reading.outputs
@@ -104,9 +108,10 @@ def tree_size(genome: Genome) -> int:
 def to_tree(
     genome: Readable, output: int = 0, max_size: int = 100_000, pset: Pset = None
 ) -> gp.PrimitiveTree:
-    """Return one output as a tree, unless writing out its shared nodes takes over `max_size` nodes.
+    """Return a `genome`'s `output` of that number as a tree, in which shared nodes are written out.
 
-    Given a tree and its `pset`, it returns that tree with its fitted scaling as nodes.
+    One of over `max_size` nodes is refused. Given a tree and its `pset`, it returns that tree with its fitted
+    scaling as nodes.
     """
     reading = read(genome, pset)
     program, language, names = reading.program, reading.language, reading.outputs

@@ -25,20 +25,20 @@ def checked_options(grid: Grid, **given: Any) -> Options:
 
 
 def mutPoint(individual: Individual, indpb: float) -> tuple[Individual]:
-    """Give each gene, with probability `indpb`, another of its valid values."""
+    """Give each of the `individual`'s genes, with probability `indpb`, another of its valid values."""
     options = checked_options(individual.grid, indpb=indpb)
     operators.mutate_points(individual.genes, None, individual.grid, None, options)
     return (individual,)
 
 
 def mutActive(individual: Individual) -> tuple[Individual]:
-    """Mutate random genes until one active gene has changed. It needs no rate."""
+    """Mutate the `individual`'s genes at random until one active gene has changed. It needs no rate."""
     operators.mutate_active(individual.genes, individual.active_genes(), individual.grid, None, Options())
     return (individual,)
 
 
 def mutReorder(individual: Individual) -> tuple[Individual]:
-    """Move the nodes to other places at random, and leave the formulas as they are.
+    """Move the `individual`'s nodes to other places at random, and leave the formulas as they are.
 
     Active nodes crowd near the inputs, where few others can feed them; this spreads them out again.
     With several rows or few levels back, nodes move only as far as the grid allows.
@@ -50,16 +50,17 @@ def mutReorder(individual: Individual) -> tuple[Individual]:
 
 
 def mutConstants(individual: Individual, sigma: float, indpb: float) -> tuple[Individual]:
-    """Add Gaussian noise to each constant with probability `indpb`, to tune what `mutPoint` finds."""
+    """Add Gaussian noise of deviation `sigma` to each constant of the `individual`, with chance `indpb`."""
     options = checked_options(individual.grid, indpb=indpb, sigma=sigma)
     operators.mutate_constants(individual.genes, None, individual.grid, None, options)
     return (individual,)
 
 
 def mutOutputs(individual: Individual, sigma: float, indpb: float) -> tuple[Individual]:
-    """With probability `indpb`, let each output follow another terminal or node, a terminal more often.
+    """With probability `indpb`, connect each of the `individual`'s outputs to another terminal or node.
 
-    A scaled output gets a gain of about `sigma` or, as often, of 0, which keeps formulas short.
+    Terminals are drawn more often. A scaled output gets a gain of about `sigma` or, as often, of 0, which
+    keeps formulas short.
     """
     options = checked_options(individual.grid, indpb=indpb, sigma=sigma)
     operators.mutate_outputs(individual.genes, None, individual.grid, None, options)
@@ -73,13 +74,16 @@ def _shared_grid(ind1: Genome, ind2: Genome) -> Grid:
 
 
 def cxNodes(ind1: Individual, ind2: Individual) -> tuple[Individual, Individual]:
-    """Swap the genes between two cuts, which never fall inside a node."""
+    """Swap the genes of `ind1` and `ind2` between two cuts, which never fall inside a node."""
     operators.cross_nodes(ind1.genes, ind2.genes, _shared_grid(ind1, ind2), None, Options())
     return ind1, ind2
 
 
 def cxOutputs(ind1: Individual, ind2: Individual, indpb: float = 0.5) -> tuple[Individual, Individual]:
-    """Swap each output, with its offset and gain, with probability `indpb`. It suits parents that are kin."""
+    """Swap each output of `ind1` and `ind2`, with its offset and gain, with probability `indpb`.
+
+    It suits parents that are kin.
+    """
     options = checked_options(ind1.grid, indpb=indpb)
     operators.cross_outputs(ind1.genes, ind2.genes, _shared_grid(ind1, ind2), None, options)
     return ind1, ind2

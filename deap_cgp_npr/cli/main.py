@@ -8,7 +8,7 @@ from typing import NoReturn
 import click
 
 from .. import __version__
-from ..errors import BackendError, InputError
+from ..errors import TROUBLE, in_words
 from .apply import apply
 from .check import check
 from .draw import draw
@@ -50,9 +50,5 @@ def main(arguments: Sequence[str] | None = None) -> None:
         _fail(error.format_message(), error.exit_code)
     except click.Abort:
         _fail("interrupted", 130)
-    except (InputError, BackendError) as error:
-        _fail(str(error))
-    except MemoryError:
-        _fail("there is not enough memory; choose a smaller size, or a smaller photo")
-    except OSError as error:
-        _fail(f"{error.filename}: {error.strerror}" if error.filename else str(error))
+    except TROUBLE as error:
+        _fail(in_words(error))

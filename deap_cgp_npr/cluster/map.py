@@ -4,11 +4,14 @@ import functools
 import os
 import sys
 from collections.abc import Callable, Iterable
-from typing import Any
+from typing import Any, TypeVar
 
 from ..errors import InputError
 from .place import here
 from .tasks import pack, pack_function, perform, result_of
+
+Item = TypeVar("Item")
+Outcome = TypeVar("Outcome")
 
 
 def _pool() -> Any:
@@ -27,8 +30,8 @@ def worker_count() -> int:
     return int(sys.modules["scoop"].SIZE) if _is_stock_origin() else 1
 
 
-def scoop_map(function: Callable[[Any], Any], items: Iterable[Any]) -> list[Any]:
-    """Return `function` of each item, in order, computed by the run's workers.
+def scoop_map(function: Callable[[Item], Outcome], items: Iterable[Item]) -> list[Outcome]:
+    """Return `function` of each of the `items`, in order, computed by the run's workers.
 
     Under `cgp-npr launch` a worker takes one item at a time and gets `function` once, and the item of
     a worker that dies is done again. The first exception to arrive is raised here, with the worker's

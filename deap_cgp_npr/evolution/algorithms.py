@@ -4,7 +4,7 @@ import random
 from collections.abc import Callable
 from typing import Any, Unpack
 
-from deap import tools
+from deap import base, tools
 
 from ..cgp.genome import Genome
 from ..cgp.variation import mutReorder
@@ -18,7 +18,7 @@ from .shortcut import Shortcut
 from .variation import forget_fitness, varExclusive
 
 
-def _child(parent: Any, mates: list[Any], toolbox: Any, cxpb: float, **rate: float) -> Any:
+def _child(parent: Any, mates: list[Any], toolbox: base.Toolbox, cxpb: float, **rate: float) -> Any:
     child = toolbox.clone(parent)
     if cxpb and random.random() < cxpb:
         child = toolbox.mate(child, toolbox.clone(random.choice(mates)))[0]
@@ -29,10 +29,10 @@ def _child(parent: Any, mates: list[Any], toolbox: Any, cxpb: float, **rate: flo
 
 def eaOnePlusLambda(
     population: list[Any],
-    toolbox: Any,
+    toolbox: base.Toolbox,
     lambda_: int,
     ngen: int | None,
-    stats: Any = None,
+    stats: tools.Statistics | None = None,
     halloffame: Any = None,
     verbose: bool = __debug__,
     *,
@@ -45,20 +45,26 @@ def eaOnePlusLambda(
 ) -> tuple[list[Any], tools.Logbook]:
     """Evolve `mu` parents by mutation, `lambda_` children a generation; return `(parents, logbook)`.
 
-    It uses the toolbox's `clone`, `mutate`, `map`, `evaluate` and `select`. `stats` sees the parents
-    and `halloffame` every individual. `schedule(generation)` gives `mutate` its `indpb`. With
-    probability `cxpb`, `mate` first crosses a child with any of the parents. Every `reorder` generations,
-    `mutReorder` first shuffles the parents' nodes.
+    `population` is a list of first individuals, which is changed in place. The `toolbox` needs `mutate`,
+    `evaluate` and `select`, and its `clone` and `map` are used. `stats` sees the parents and `halloffame`
+    every individual, and `verbose` prints the logbook's rows. `schedule(generation)` gives `mutate` its
+    `indpb`. With probability `cxpb`, `mate` first crosses a child with any of the parents. Every `reorder`
+    generations, `mutReorder` first shuffles the parents' nodes.
 
-    It stops after `ngen` generations, when `callback(generation, parents)` is true, when a parent is
-    as good as `target` in every objective, or at `max_evaluations` or `max_seconds`. With a
-    `checkpoint` it goes on from where an earlier call stopped. The logbook gets a row every `log_every`
-    generations and at the end, with the evaluations since the row before; by default, every generation
-    of the first four million.
+    It stops after `ngen` generations, which may be None if `control` has another limit. These are the
+    keywords of `control`:
 
-    A toolbox of only this package's genome operators, selector and `Regression` runs as compiled code,
-    to the same result, once that is worth compiling. `compiled=True` does so at once or says why it
-    cannot, and `compiled=False` never does.
+    - `callback(generation, parents)` stops it by returning true.
+    - `target` stops it when a parent is that good in every objective.
+    - `max_evaluations` and `max_seconds` are budgets.
+    - `checkpoint` makes it go on from where an earlier call stopped.
+    - `start` numbers the first generation to make, from a population that has its fitnesses.
+    - `log_every` is the number of generations to a row of the logbook, which counts the evaluations since
+      the row before. By default each of the first four million has a row. The last always has one.
+
+    A toolbox of only this package's genome operators, selector and `Regression` runs as compiled code, to the
+    same result, once that is worth compiling. `compiled=True` does so at once or says why it cannot, and
+    `compiled=False` never does.
     """
     check_whole("lambda_", lambda_, 1)
     check_whole("mu", mu, 1)
@@ -90,11 +96,11 @@ def eaOnePlusLambda(
 
 def eaGenerational(
     population: list[Any],
-    toolbox: Any,
+    toolbox: base.Toolbox,
     cxpb: float,
     mutpb: float,
     ngen: int | None,
-    stats: Any = None,
+    stats: tools.Statistics | None = None,
     halloffame: Any = None,
     verbose: bool = __debug__,
     *,
@@ -104,10 +110,11 @@ def eaGenerational(
     immigrants: int = 1,
     **control: Unpack[Control],
 ) -> tuple[list[Any], tools.Logbook]:
-    """Replace the population each generation with its `elites` and children from `varExclusive`.
+    """Replace the `population` each generation with its `elites` and children from `varExclusive`.
 
-    Every `immigration` generations, `immigrants` from `toolbox.individual` take children's places.
-    It stops, and takes a `checkpoint`, as `eaOnePlusLambda` does.
+    That takes the `toolbox`, `cxpb`, `mutpb` and `accept`. Every `immigration` generations, `immigrants` from
+    `toolbox.individual` take children's places. `ngen`, `stats`, `halloffame`, `verbose`, `control` and the
+    result are as for `eaOnePlusLambda`.
     """
     progress = Progress(population, toolbox, ngen, stats, halloffame, verbose, **control)
     check_whole("elites", elites, 0, len(population) - 1)
@@ -128,22 +135,22 @@ def eaGenerational(
 
 def eaQualityDiversity(
     population: list[Any],
-    toolbox: Any,
+    toolbox: base.Toolbox,
     archive: DiversityArchive,
     lambda_: int,
     ngen: int | None,
-    stats: Any = None,
+    stats: tools.Statistics | None = None,
     halloffame: Any = None,
     verbose: bool = __debug__,
     *,
     cxpb: float = 0.0,
     **control: Unpack[Control],
 ) -> tuple[list[Any], tools.Logbook]:
-    """Fill the archive with the best of many kinds; return `(its members, logbook)`.
+    """Fill the `archive` with the best of many kinds; return `(its members, logbook)`.
 
-    Each generation, `lambda_` children of members chosen evenly are offered to it. It uses the
-    toolbox's `clone`, `mutate`, `map` and `evaluate`, and `mate` with probability `cxpb`. It stops,
-    and takes a `checkpoint`, as `eaOnePlusLambda` does.
+    It begins with the `population`. Each generation, `lambda_` children of members chosen evenly are offered
+    to the archive. The `toolbox` needs `mutate` and `evaluate`, and `mate`, which is used with probability
+    `cxpb`. `ngen`, `stats`, `halloffame`, `verbose` and `control` are as for `eaOnePlusLambda`.
     """
     check_whole("lambda_", lambda_, 1)
     check_number("cxpb", cxpb, 0, 1)
@@ -164,7 +171,7 @@ def eaQualityDiversity(
 
 
 def decay(start: float, end: float, generations: int) -> Callable[[int], float]:
-    """Return a `schedule` that moves geometrically from `start` to `end`, and then stays there."""
+    """Return a `schedule` that moves geometrically from `start` to `end` over `generations`, and stays."""
     check_number("start", start, 1e-12, 1)
     check_number("end", end, 1e-12, 1)
     check_whole("generations", generations, 1)

@@ -20,6 +20,7 @@ class RankArchive(Sequence[Any]):
         self.items: list[Any] = []
 
     def update(self, population: Iterable[Any]) -> None:
+        """Rank the `population` with the members, and keep copies of the best."""
         known = {member.fitness.wvalues for member in self.items}
         newcomers = []
         for individual in population:
@@ -33,10 +34,11 @@ class RankArchive(Sequence[Any]):
             self.items = [copy.deepcopy(each) if id(each) in borrowed else each for each in best]
 
     def insert(self, individual: Any) -> None:
-        """Put a copy first, as when a checkpoint is restored from worst to best."""
+        """Put a copy of the `individual` first, as when a checkpoint is restored from worst to best."""
         self.items.insert(0, copy.deepcopy(individual))
 
     def clear(self) -> None:
+        """Remove all members."""
         self.items = []
 
     def __len__(self) -> int:

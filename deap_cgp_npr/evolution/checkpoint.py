@@ -7,7 +7,7 @@ import time
 from pathlib import Path
 from typing import Any
 
-from deap import gp, tools
+from deap import base, gp, tools
 
 from ..documents import DAMAGE, Format
 from ..errors import InputError, check_number
@@ -36,7 +36,7 @@ class Pace:
         self.next = now + max(self.seconds, 20 * (now - self.began) if self.seconds else 0)
 
 
-def rescore(individuals: list[Any], toolbox: Any) -> bool:
+def rescore(individuals: list[Any], toolbox: base.Toolbox) -> bool:
     """Evaluate the individuals again, and say whether that changed a fitness."""
     before = repr([each.fitness.wvalues for each in individuals])
     for individual, result in zip(individuals, toolbox.map(toolbox.evaluate, individuals), strict=True):
@@ -47,7 +47,8 @@ def rescore(individuals: list[Any], toolbox: Any) -> bool:
 class Checkpoint:
     """Pass as `checkpoint=` to a search loop. Running the script again then goes on where it stopped.
 
-    It keeps the population, hall of fame, logbook and the state of `random`. Trees need their `pset`.
+    It keeps the population, hall of fame, logbook and the state of `random`. Trees need their `pset`. The
+    file at `path` is written about every so many `seconds`, and at the end.
     """
 
     def __init__(
@@ -57,6 +58,7 @@ class Checkpoint:
         self.path, self.pset, self.pace = Path(path), pset, Pace(seconds)
 
     def save(self, population: list[Any], halloffame: Any, logbook: tools.Logbook) -> None:
+        """Write the `population`, the `halloffame` (or None) and the `logbook`. The loops call this."""
         with self.pace:
             content = {
                 "grid": describe_grid(population[0]),
@@ -70,10 +72,13 @@ class Checkpoint:
             }
             FORMAT.write(self.path, content)
 
-    def restore(self, population: list[Any], halloffame: Any, logbook: tools.Logbook, toolbox: Any) -> None:
-        """Fill the three from the file, if there is one. `population[0]` gives the individuals' class.
+    def restore(
+        self, population: list[Any], halloffame: Any, logbook: tools.Logbook, toolbox: base.Toolbox
+    ) -> None:
+        """Fill the `population`, `halloffame` and `logbook` from the file, if there is one.
 
-        The toolbox scores them again, since the script or its data may have been edited.
+        `population[0]` gives the individuals' class. The `toolbox` scores them again, since the script or its
+        data may have been edited.
         """
         if isinstance(population[0], gp.PrimitiveTree) and self.pset is None:
             raise InputError("a checkpoint of trees needs their primitive set; pass it as pset")

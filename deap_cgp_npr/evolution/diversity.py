@@ -34,6 +34,7 @@ class DiversityArchive(Sequence[Any]):
         self.clear()
 
     def clear(self) -> None:
+        """Remove all members."""
         self.items: list[Any] = []
         self._points: Any = None
         # For each member, the squared distance to the nearest of those before it, and which that is.
@@ -92,7 +93,7 @@ class DiversityArchive(Sequence[Any]):
             self._gaps[place] = self._gap(place) if nearest == gone else (gap, nearest - (nearest > gone))
 
     def update(self, population: Iterable[Any], keep: Any = None) -> None:
-        """Offer each a place; those that get one are copied. `keep` is offered first, and stays."""
+        """Offer the `population` places, and copy those that get one. `keep` is offered first, and stays."""
         members = {id(each): each for each in self.items}
         for individual in [*([] if keep is None else [keep]), *population]:
             self._add(individual, keep)

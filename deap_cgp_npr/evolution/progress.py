@@ -8,7 +8,7 @@ from collections.abc import Callable, Iterator, Sequence
 from typing import Any, TypedDict
 
 import numpy as np
-from deap import tools
+from deap import base, tools
 from numpy.typing import NDArray
 
 from ..errors import InputError, check_number, check_whole
@@ -51,9 +51,9 @@ class Progress:
     def __init__(
         self,
         population: list[Any],
-        toolbox: Any,
+        toolbox: base.Toolbox,
         ngen: int | None,
-        stats: Any,
+        stats: tools.Statistics | None,
         halloffame: Any,
         verbose: bool,
         callback: Callback | None = None,

@@ -40,7 +40,7 @@ def _exact_scores(individuals: Sequence[Any]) -> tuple[list[int], int]:
 
 
 def sum_of_ranks(individuals: Sequence[Any]) -> list[float]:
-    """Return each individual's score within this group; lower is better.
+    """Return the score of each of the `individuals` among them; lower is better.
 
     Ranks are dense, NaN last, and each is divided by its objective's largest. A weight's sign is
     the objective's direction, and its size multiplies that objective's term.
@@ -50,13 +50,13 @@ def sum_of_ranks(individuals: Sequence[Any]) -> list[float]:
 
 
 def selSumOfRanks(individuals: Sequence[T], k: int) -> list[T]:
-    """Return the `k` best by sum of ranks, best first; on ties the earlier one wins."""
+    """Return the `k` best `individuals` by sum of ranks, best first; on ties the earlier one wins."""
     scores, _ = _exact_scores(individuals)
     return [individuals[index] for index in sorted(range(len(scores)), key=scores.__getitem__)[:k]]
 
 
 def selTournamentSumOfRanks(individuals: Sequence[T], k: int, tournsize: int) -> list[T]:
-    """Return the winners of `k` tournaments, judged by sum of ranks within the whole population."""
+    """Return the winners of `k` tournaments of `tournsize`, by sum of ranks among all the `individuals`."""
     check_whole("tournsize", tournsize, 1)
     scores, _ = _exact_scores(individuals)
     everyone = range(len(scores))

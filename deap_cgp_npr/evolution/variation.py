@@ -5,6 +5,8 @@ from collections.abc import Callable, Iterator
 from random import random
 from typing import Any
 
+from deap import base
+
 from ..errors import InputError, check_whole
 
 _BESIDE_A_FITNESS = ("measures", "errors")
@@ -13,7 +15,7 @@ _OWN = {"genes", "grid", "fitness", *_BESIDE_A_FITNESS}
 
 def varExclusive(
     population: list[Any],
-    toolbox: Any,
+    toolbox: base.Toolbox,
     lambda_: int,
     cxpb: float,
     mutpb: float,
@@ -22,7 +24,8 @@ def varExclusive(
 ) -> list[Any]:
     """Return `lambda_` children, each by crossover, by mutation, or by copying (Baeta's Algorithm 5.1).
 
-    Unlike DEAP's `varOr` it picks parents with `toolbox.select`. A child that `accept` refuses is
+    `cxpb` and `mutpb` are the chances of the first two, by the `toolbox`'s `mate` and `mutate`. Unlike DEAP's
+    `varOr` it picks parents from the `population` with `toolbox.select`. A child that `accept` refuses is
     made again, and after `tries` its parent is copied.
     """
     if not (cxpb >= 0 and mutpb >= 0 and cxpb + mutpb <= 1 + 1e-9):

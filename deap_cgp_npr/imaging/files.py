@@ -170,7 +170,7 @@ def pictures_in(folder: Path) -> list[Path]:
 
 
 def read_image(path: Picture) -> Pixels:
-    """Return a file, Pillow image or array as upright sRGB, `uint8 (height, width, 3)`.
+    """Return the file at `path`, or a Pillow image or array, as upright sRGB, `uint8 (height, width, 3)`.
 
     Transparency is laid over white.
     """

@@ -115,7 +115,10 @@ def _same_size(photo: Pixels, width: int, height: int) -> Pixels:
 
 
 def measure(picture: Picture, source: Picture | None = None) -> dict[str, float]:
-    """Return `mean`, `sd` and `dfn` at the picture's own size; with a source, all six measures."""
+    """Return the `picture`'s `mean`, `sd` and `dfn`, at its own size.
+
+    With the photo as `source`, it adds `chistq`, `lum` and `color`. Each is a path, Pillow image or array.
+    """
     pixels = read_image(picture)
     height, width, _ = pixels.shape
     photo = pixels if source is None else _same_size(read_image(source), width, height)

@@ -136,5 +136,5 @@ def load_nima() -> Callable[[Pixels], float]:
 
 
 def nima(picture: Picture) -> float:
-    """Return NIMA's rating of a path, Pillow image or array, from 1 to 10."""
+    """Return NIMA's rating, from 1 to 10, of a `picture`: a path, Pillow image or array."""
     return load_nima()(read_image(picture))

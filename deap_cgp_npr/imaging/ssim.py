@@ -77,7 +77,7 @@ def check_ssim_size(height: int, width: int) -> None:
 
 
 def ssim(first: Pixels, second: Pixels) -> float:
-    """Return the mean SSIM of two `uint8 (height, width, 3)` pictures; 1 means the same."""
+    """Return the mean SSIM of `first` and `second`, each `uint8 (height, width, 3)`; 1 means the same."""
     if first.shape != second.shape or first.shape[2:] != (3,) or not first.dtype == second.dtype == np.uint8:
         raise InputError(
             f"SSIM takes two uint8 RGB pictures of one shape, not {first.shape} and {second.shape}"

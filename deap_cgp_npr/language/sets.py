@@ -28,12 +28,12 @@ def primitive_set(
     only: Iterable[str] | None = None,
     dialect: str = "thesis",
 ) -> gp.PrimitiveSet:
-    """Return a `gp.PrimitiveSet` of `"arithmetic"`, `"boolean"`, `"painting"` or `"tensor"` primitives.
+    """Return a `gp.PrimitiveSet` of ready-made primitives.
 
-    `inputs` gives the arguments' names, or their number for `x0`, `x1`, …; painting has its own,
-    and tensor defaults to `x` and `y`. `only` gives just the named primitives, and is the way to get
-    `square`, `pow`, `tanh`, `aq` and `xnor`. `dialect` is for the
-    tensor language: `"thesis"`, `"dev"` or `"pytorch"`.
+    `language` is `"arithmetic"`, `"boolean"`, `"painting"` or `"tensor"`. `inputs` gives the arguments'
+    names, or their number for `x0`, `x1`, …; painting has its own, and tensor defaults to `x` and `y`. `only`
+    gives just the named primitives, and is the way to get `square`, `pow`, `tanh`, `aq` and `xnor`. `dialect`
+    is for the tensor language: `"thesis"`, `"dev"` or `"pytorch"`.
     """
     check_choice("language", language, LANGUAGES)
     check_choice("dialect", dialect, tensor.DIALECTS if language == "tensor" else ["thesis"])

@@ -4,7 +4,7 @@ import dataclasses
 import functools
 import os
 from collections.abc import Callable, Mapping, Sequence
-from typing import Any
+from typing import Any, Unpack
 
 from deap import gp
 from PIL import Image
@@ -28,6 +28,7 @@ from .easel import Easel
 from .focus import read_mask
 from .inheritance import Inheritance
 from .judge import Judge
+from .keywords import SettingKeywords
 from .objectives import Objectives, PictureFunction
 from .preset import PresetSource, preset_changes, read_preset
 from .replay import durations, frames
@@ -41,22 +42,23 @@ _CARD_BATCH_PIXELS = 2**26
 class Painter(Problem):
     """Scores a genome by the painting that it makes of `photo`: a path, Pillow image or array.
 
-    `preset` is a medium's name, a file or a mapping. `size` is the working long side in pixels, and
-    `stroke_length` the longest stroke as a share of the long side; they and the other `settings`
-    default to the preset's. `brushes` is a folder, or names of bundled brushes. `mask` is a picture
-    that is white on the subject.
+    `preset` is a medium's name, a file or a mapping. `size` is the working long side in pixels, `strokes`
+    their number, and `stroke_length` the longest as a share of the long side; they and the other `settings`
+    default to the preset's. `brushes` is a folder, or names of bundled brushes. `mask` is a picture that is
+    white on the subject. `seed` chooses the strokes' places, and `nodes` is the size of a genome's graph.
+    `backend` is `"auto"`, `"cpu"` or `"cuda"`.
 
-    `like` is a painting whose brushwork to aim for, in its colours unless `keep_colors`.
-    `color_target` is a picture whose colours to take. `palette` is the only paints to use: colours,
-    text that lists them, or a picture of swatches.
+    `like` is a painting whose brushwork to aim for, in its colours unless `keep_colors`. `color_target` is a
+    picture whose colours to take. `palette` is the only paints to use: colours, text that lists them, or a
+    picture of swatches.
 
-    `start` is a style to refine. It gives the settings, brushes, colours and seed, `initGenome` paints as
-    it does, and its brushwork is the aim. With `reach`, a painting further from it than that has the worst
+    `start` is a style to refine. It gives the settings, brushes, colours and seed, `initGenome` paints as it
+    does, and its brushwork is the aim. With `reach`, a painting further from it than that has the worst
     fitness; at 2.5 the look is clearly the same.
 
-    `weights`, `targets` and `tolerances` go by objective; `objectives` adds named functions of the
-    `uint8 (height, width, 3)` picture, to be minimised. `pset` is `primitive_set("painting")` with
-    primitives of your own.
+    `weights`, `targets` and `tolerances` go by objective; `objectives` adds named functions of the `uint8
+    (height, width, 3)` picture, to be minimised. `pset` is `primitive_set("painting")` with primitives of
+    your own.
     """
 
     __slots__ = (
@@ -95,7 +97,7 @@ class Painter(Problem):
         mask: Picture | None = None,
         start: Style | Document | None = None,
         reach: float | None = None,
-        **settings: Any,
+        **settings: Unpack[SettingKeywords],
     ) -> None:
         self._source: Document = {"preset": preset_changes(preset), "keep_colors": bool(keep_colors)}
         self._preset = data = read_preset(self._source["preset"], like is not None)
@@ -204,7 +206,7 @@ class Painter(Problem):
         return self._preset["search"]
 
     def initGenome(self, individual_class: type[Individual], spread: float = 0.0) -> Individual:
-        """Return a genome that paints the medium's plain painting, with a random graph that has no say yet.
+        """Return a genome of `individual_class` that paints the plain painting. Its graph has no say yet.
 
         `spread` moves each output's offset by about that much; 0.5 gives a manner of its own.
         Bakurov's genome is random, but for the outputs that its preset wires to a terminal.
@@ -226,9 +228,10 @@ class Painter(Problem):
     def mutate(
         self, individual: Individual, indpb: float | None = None, strength: float = 1.0
     ) -> tuple[Individual]:
-        """Apply `mutPoint` to the graph, by default at the preset's rate, and small steps to a manner.
+        """Apply `mutPoint` to the `individual`'s graph, and small steps to its manner.
 
-        Those are `mutOutputs` and `mutConstants`; `strength` multiplies how many constants change.
+        `indpb` is by default the preset's rate. The steps are `mutOutputs` and `mutConstants`; `strength`
+        multiplies how many constants change.
         """
         check_number("strength", strength, 0)
         indpb = self.search["mutation_rate"] if indpb is None else indpb
@@ -239,7 +242,7 @@ class Painter(Problem):
         )
 
     def mate(self, ind1: Individual, ind2: Individual) -> tuple[Individual, Individual]:
-        """Cross manners by `cxAlong` if each suits another half of the picture, or by `cxOutputs`.
+        """Cross `ind1` and `ind2` by `cxAlong` if each suits another half of the picture, or by `cxOutputs`.
 
         Bakurov's genomes are crossed by `cxNodes`.
         """
@@ -249,11 +252,11 @@ class Painter(Problem):
         return adopted(individual, self.language)
 
     def render(self, individual: Any, size: int | None = None) -> Image.Image:
-        """Return the painting with a long side of `size`; by default, the picture that was scored."""
+        """Return the `individual`'s painting with a long side of `size`; by default, as it was scored."""
         return self._easel.render(adopted(individual, self.language), size)
 
     def replay(self, individual: Any, size: int) -> list[Image.Image]:
-        """Return pictures of the painting after more and more of its strokes."""
+        """Return the `individual`'s painting after more and more strokes, with a long side of `size`."""
         return list(frames(self._easel, adopted(individual, self.language), size, len(durations())))
 
     def style(self, individual: Any) -> Style:

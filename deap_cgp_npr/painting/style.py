@@ -4,7 +4,7 @@ import dataclasses
 import os
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
+from typing import Unpack
 
 from deap import gp
 from PIL import Image
@@ -21,6 +21,7 @@ from .catalog import bundled_path, style_names
 from .colors import Colors, Palette, read_palette
 from .easel import Easel
 from .focus import read_mask
+from .keywords import AllSettingKeywords
 from .migrations import style_from_version_1, style_from_version_2
 from .settings import SETTINGS, Settings
 from .vocabulary import from_formulas, to_formulas, whole_set
@@ -45,14 +46,16 @@ class Style:
     def formulas(self) -> list[str]:
         return to_formulas(self.program, self.language)
 
-    def changed(self, seed: int | None = None, palette: Palette | None = None, **settings: Any) -> "Style":
-        """Return the style with another seed, with only those paints, or with other settings."""
+    def changed(
+        self, seed: int | None = None, palette: Palette | None = None, **settings: Unpack[AllSettingKeywords]
+    ) -> "Style":
+        """Return the style with another `seed`, only the paints of `palette`, or other `settings`."""
         check_whole("seed", self.seed if seed is None else seed, 0, 2**32 - 1)
         return dataclasses.replace(
             self,
             seed=self.seed if seed is None else seed,
             colors=self.colors if palette is None else Colors(read_palette(palette)),
-            settings=self.settings.changed(settings),
+            settings=self.settings.changed(dict(settings)),
         )
 
     def easel(self, photo: Picture | Analysis, backend: str = "auto", mask: Picture | None = None) -> Easel:
@@ -64,11 +67,19 @@ class Style:
     def paint(
         self, photo: Picture, size: int | None = None, backend: str = "auto", mask: Picture | None = None
     ) -> Image.Image:
-        """Return the painting with a long side of `size`; by default, the working size."""
+        """Return the painting with a long side of `size`; by default, the working size.
+
+        `photo` is a path, Pillow image or array, and so is `mask`, which is white on the subject. `backend`
+        is `"auto"`, `"cpu"` or `"cuda"`.
+        """
         return self.easel(photo, backend, mask).render(self.program, size)
 
     def svg(self, photo: Picture, size: int = 2048, pen: bool = False, mask: Picture | None = None) -> str:
-        """Return the strokes as paths. With `pen` they are lines of one width, in an order for a plotter."""
+        """Return the strokes as SVG paths, with a long side of `size`.
+
+        `photo` and `mask` are as for `paint`. With `pen` they are lines of one width, in an order for a
+        plotter.
+        """
         from . import vectors
 
         return (vectors.for_pen if pen else vectors.for_editors)(
@@ -83,7 +94,10 @@ class Style:
         backend: str = "auto",
         mask: Picture | None = None,
     ) -> None:
-        """Paint an animation or a video into the file `output`, by default at the clip's size."""
+        """Paint the animation or video in the file `clip` into the file `output`.
+
+        `size` is by default the clip's. `backend` and `mask` are as for `paint`.
+        """
         from ..imaging.clips import Clip
         from ..imaging.films import check_film, write_film
         from .film import painted_frames
@@ -105,11 +119,12 @@ class Style:
         return FORMAT.encode(self.document())
 
     def save(self, path: str | os.PathLike[str]) -> None:
+        """Write the style file at `path`."""
         write_whole(Path(path), self.to_json())
 
     @staticmethod
     def load(path: str | os.PathLike[str], pset: gp.PrimitiveSetTyped | None = None) -> "Style":
-        """Read a style file, or the bundled style of that name.
+        """Read the style file at `path`, or the bundled style of that name.
 
         One that uses your own primitives needs the `pset` that has them.
         """
@@ -121,7 +136,7 @@ class Style:
 
     @staticmethod
     def bundled(name: str) -> "Style":
-        """Unlike `load`, this never takes a file of that name in the working folder."""
+        """Return the bundled style of that `name`, even where the working folder has such a file."""
         return Style.load(bundled_path(name))
 
     @staticmethod

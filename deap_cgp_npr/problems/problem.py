@@ -4,7 +4,7 @@ import functools
 import math
 import sys
 from collections.abc import Callable, Hashable, Iterable, Sequence
-from typing import Any, Self
+from typing import Any, Self, TypeVar, cast
 
 import numpy as np
 from deap import gp
@@ -17,13 +17,15 @@ from ..language.language import Language
 from .spreading import Scorer
 
 Fitness = tuple[float, ...]
+Map = Callable[..., Iterable[Any]]
+T = TypeVar("T")
 
 _CACHE_BYTES = 16 * 1024 * 1024
 _BYTES_PER_ENTRY = 300
 
 
 class Result(tuple[float, ...]):
-    """A fitness with more beside it. DEAP sees a tuple; this package's loops also keep the rest.
+    """A `fitness` with more beside it. DEAP sees a tuple; this package's loops also keep the rest.
 
     `measures` say what kind of individual it is, as for a quality-diversity archive. `errors` has
     one value for each case. The loops set them on the individual, under the same names.
@@ -64,7 +66,7 @@ def _size(key: Any) -> int:
 class Problem:
     """A fitness function that scores whole batches, remembers its results, and pickles.
 
-    A subclass calls `__init__` with its primitive set, DEAP's `weights` and its individuals' number
+    A subclass calls `__init__` with its primitive set `pset`, DEAP's `weights` and its individuals' number
     of `outputs`, and defines `score`. It defines `key` if a fitness depends on more than formulas.
     """
 
@@ -102,7 +104,10 @@ class Problem:
         """Leave on the individuals what they must have even in a loop that keeps only fitnesses."""
 
     def score(self, keys: Sequence[Any]) -> Sequence[Fitness]:
-        """Return a tuple or a `Result` for each key. `evaluate` and `draw` take programs as individuals."""
+        """Return a tuple or a `Result` for each of the `keys`.
+
+        `evaluate` and `draw` take programs, the usual keys, as individuals.
+        """
         raise NotImplementedError(f"{type(self).__name__} must define score(self, keys)")
 
     def forget(self) -> None:
@@ -138,17 +143,22 @@ class Problem:
         return self._fitnesses([individual], None)[0]
 
     def map(
-        self, function: Callable[..., Any], individuals: Iterable[Any], *more: Iterable[Any], via: Any = None
-    ) -> list[Any]:
-        """Evaluate the individuals in one batch, and then return `function` of each.
+        self,
+        function: Callable[..., T],
+        individuals: Iterable[Any],
+        *more: Iterable[Any],
+        via: Map | None = None,
+    ) -> list[T]:
+        """Evaluate the `individuals` in one batch, and then return `function` of each.
 
-        `via` is another map, such as a pool's, over which the batch is spread in chunks.
+        As with Python's `map`, `more` gives further arguments. `via` is another map, such as a pool's, over
+        which the batch is spread in chunks.
         """
         items = list(individuals)
         batch = [item for item in items if isinstance(item, INDIVIDUALS)]
         fitnesses = self._fitnesses(batch, via)
         if len(batch) == len(items) and not more and self._is_bare(function):
-            return fitnesses
+            return cast(list[T], fitnesses)
         return list(map(function, items, *more))
 
     def _is_bare(self, function: Any) -> bool:
@@ -156,7 +166,7 @@ class Problem:
             function = function.func
         return function is self and type(self).__call__ is Problem.__call__
 
-    def _fitnesses(self, individuals: list[Any], via: Any) -> list[Fitness]:
+    def _fitnesses(self, individuals: list[Any], via: Map | None) -> list[Fitness]:
         # Two generations of entries bound the memory, and an entry in use moves to the newer one.
         if self._recent_bytes > max(_CACHE_BYTES, self._batch_bytes):
             self._older, self._recent, self._recent_bytes = self._recent, {}, 0
@@ -183,7 +193,7 @@ class Problem:
         self._annotate(individuals, keys, results)
         return results
 
-    def _checked(self, keys: list[Any], via: Any) -> Sequence[Fitness]:
+    def _checked(self, keys: list[Any], via: Map | None) -> Sequence[Fitness]:
         if via is None:
             scores = self.score(keys)
         else:

@@ -33,12 +33,13 @@ class _Fitted(Result):
 
 
 class Regression(Problem):
-    """Fit `y`, shaped `(rows,)` or `(rows, outputs)`, from `X`, shaped `(rows, inputs)`.
+    """Fit `y`, shaped `(rows,)` or `(rows, outputs)`, from `X`, shaped `(rows, inputs)`, with `pset`.
 
     `metric` is `mse`, `rmse`, `mae`, `wrong_bits` or `log_loss`, to minimise, or `r2` or `accuracy`, to
     maximise; `.weights` says which. A program whose error is not finite gets the worst fitness, an
     infinity. Programs run in float32 on float32 `X`, and otherwise in float64. Errors are always float64.
 
+    - `backend` is `"auto"`, `"cpu"` or `"cuda"`.
     - `loss(y_true, y_pred)` takes the metric's place, and its mean is minimised.
     - `row_weights` has a weight for each row.
     - `scale` gives each output its best offset and gain. `terms` mixes that many outputs into each
@@ -241,11 +242,12 @@ class Regression(Problem):
 
 
 def evaluate(
-    individuals: Iterable[Any], pset: gp.PrimitiveSetTyped, X: Any, backend: str = "auto"
+    individuals: Iterable[Any], pset: gp.PrimitiveSetTyped, X: ArrayLike, backend: str = "auto"
 ) -> NDArray[Any]:
-    """Return the raw outputs of genomes, trees or programs, shaped `(individuals, rows, outputs)`.
+    """Return the raw outputs of `individuals` made from `pset`, shaped `(individuals, rows, outputs)`.
 
-    `X` is `(rows, inputs)`. float32 data is computed in float32, and anything else in float64.
+    `X` is `(rows, inputs)`. float32 data is computed in float32, and anything else in float64. They are
+    genomes, trees or programs. `backend` is `"auto"`, `"cpu"` or `"cuda"`.
     """
     if isinstance(individuals, (*INDIVIDUALS, bytes)):
         raise InputError("evaluate takes a list of individuals; wrap a single one as [individual]")

@@ -145,7 +145,12 @@ def evaluate_grid(
     channels: int = 1,
     backend: str = "auto",
 ) -> NDArray[np.float32]:
-    """Return raw values, `(individuals, *shape, channels)`. One channel takes a colour's first value."""
+    """Return the raw values of the `individuals`, as `(individuals, *shape, channels)`.
+
+    They are trees or genomes of the tensor language `pset`. `shape` has the number of points for each input,
+    which run evenly over `limits`. With one of the three `channels`, a colour gives its first value.
+    `backend` is `"auto"`, `"cpu"` or `"cuda"`.
+    """
     check_whole("channels", channels, 1, 3)
     domain = Domain(Language.of(pset), shape, limits, backend)
     return domain.values(lower_all(list(individuals), domain.language, 1), channels)
@@ -158,7 +163,11 @@ def draw(
     limits: Sequence[float] = (-1, 1),
     backend: str = "auto",
 ) -> Pixels:
-    """Return the individuals' pictures, `uint8 (individuals, *shape, 3)`."""
+    """Return the pictures of the `individuals`, as `uint8 (individuals, *shape, 3)`.
+
+    They are trees or genomes of the tensor language `pset`. `shape` has the number of points for each input,
+    which run evenly over `limits`. `backend` is `"auto"`, `"cpu"` or `"cuda"`.
+    """
     domain = Domain(Language.of(pset), shape, limits, backend)
     return domain.evaluator().pictures(
         domain.all_pointwise(lower_all(list(individuals), domain.language, 1), 3, PIXELS)

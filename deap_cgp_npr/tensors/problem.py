@@ -7,13 +7,13 @@ from typing import Any
 
 import numpy as np
 from deap import gp
-from numpy.typing import NDArray
+from numpy.typing import ArrayLike, NDArray
 from PIL import Image
 
 from ..backends.threads import spread_map
 from ..cgp.lowering import lower
 from ..errors import InputError, check_choice
-from ..imaging.files import Pixels, fitted, jpeg_size, read_image
+from ..imaging.files import Picture, Pixels, fitted, jpeg_size, read_image
 from ..imaging.ssim import check_ssim_size, ssim
 from ..primitives.columns import as_floats
 from ..problems.data import check_finite
@@ -31,12 +31,13 @@ _USUAL_SIDE = 128
 
 
 class TensorProblem(Problem):
-    """Scores trees or one-output genomes of the tensor language on a grid of `shape` over `limits`.
+    """Scores trees or one-output genomes of the tensor `pset` on a grid of `shape` over `limits`.
 
-    `target` is a picture (a Path, Pillow image or uint8 array), an array of values with or without
-    a last axis of three channels, or an expression as text. `metric` is `rmse` or `ssim` from that
-    target, `jpeg` or `nima`, or your function from `uint8 (batch, *shape, 3)` pictures to a number
-    for each; with `on_card` it gets a CUDA array. `maximize` is true by default for all but `rmse`.
+    `target` is a picture (a Path, Pillow image or uint8 array), an array of values with or without a last
+    axis of three channels, or an expression as text. `metric` is `rmse` or `ssim` from that target, `jpeg` or
+    `nima`, or your function from `uint8 (batch, *shape, 3)` pictures to a number for each; with `on_card` it
+    gets a CUDA array. `maximize` is true by default for all but `rmse`. `backend` is `"auto"`, `"cpu"` or
+    `"cuda"`.
     """
 
     __slots__ = ("_domain", "_errors", "_form", "_judge", "_on_card", "_target", "metric")
@@ -44,7 +45,7 @@ class TensorProblem(Problem):
     def __init__(
         self,
         pset: gp.PrimitiveSet,
-        target: Any = None,
+        target: Picture | ArrayLike | None = None,
         metric: str | Callable[[Any], Any] = "rmse",
         shape: Sequence[int] | None = None,
         limits: Sequence[float] = (-1, 1),
@@ -73,8 +74,10 @@ class TensorProblem(Problem):
             target = Domain(language, domain.shape, limits, backend).values([program], 3 if colored else 1)[0]
         if metric in METRICS[1:] and rank != 2:
             raise InputError(f"the metric {metric} needs a picture; give the primitive set two inputs")
-        self._target, self._form = target, PIXELS
+        self._target: Any = target
+        self._form = PIXELS
         if metric == "rmse":
+            assert isinstance(target, np.ndarray)
             self._form = LEVELS if target.dtype == np.uint8 else VALUES
             check_finite("the target", target.reshape(-1, target.shape[-1]))
             self._errors = domain.evaluator(squared_error, list(np.moveaxis(target, -1, 0)))

@@ -17,11 +17,11 @@ MAX_NODES = 1_000_000
 
 @dataclass(frozen=True)
 class Growth:
-    """How trees over `pset` are made, and how large they may be. Depth counts edges.
+    """Makes random trees over `pset`, from `min_depth` to `max_depth` deep and of up to `max_nodes`.
 
-    `terminal_prob` is the chance that `grow` ends a branch early, `scalar_prob` the chance that a
-    terminal is an ephemeral constant, and `uniform_scalar_prob` the chance that a tensor constant
-    has one value rather than a colour's three.
+    Depth counts edges. `terminal_prob` is the chance that `grow` ends a branch early, `scalar_prob` the
+    chance that a terminal is an ephemeral constant, and `uniform_scalar_prob` the chance that a tensor
+    constant has one value rather than a colour's three.
     """
 
     pset: gp.PrimitiveSet
@@ -44,9 +44,11 @@ class Growth:
             raise InputError("Growth needs a set with a primitive and a terminal")
 
     def allows(self, tree: gp.PrimitiveTree) -> bool:
+        """Say whether the `tree` is within the limits."""
         return len(tree) <= self.max_nodes and self.min_depth <= tree.height <= self.max_depth
 
     def terminal(self) -> gp.Terminal:
+        """Return a random terminal."""
         terminals = self.pset.terminals[self.pset.ret]
         ephemerals = [each for each in terminals if isinstance(each, type)]
         fixed = [each for each in terminals if not isinstance(each, type)]
@@ -61,9 +63,9 @@ class Growth:
         return gp.Terminal(node.value, False, self.pset.ret)
 
     def nodes(self, shallowest: int, deepest: int, exact: bool = False) -> list[Any]:
-        """Return a tree in prefix order whose branches end between the two depths, as size allows.
+        """Return a tree in prefix order whose branches end between `shallowest` and `deepest`.
 
-        With `exact`, one branch reaches the deepest.
+        With `exact`, one branch reaches the deepest. Branches end early where the tree would get too large.
         """
         primitives = self.pset.primitives[self.pset.ret]
         nodes: list[Any] = []
@@ -81,7 +83,10 @@ class Growth:
         return nodes
 
     def tree(self, depth: int | None = None, method: str = "ramped") -> list[Any]:
-        """Return the nodes of one tree; `ramped` is `full` or `grow` at a random depth up to `depth`."""
+        """Return the nodes of one tree of up to `depth`, by default `max_depth`.
+
+        `method` is `"full"`, `"grow"`, or `"ramped"`, which is either of them at a random depth.
+        """
         check_choice("method", method, METHODS)
         depth = self.max_depth if depth is None else depth
         check_whole("the first depth", depth, self.min_depth, self.max_depth)
@@ -94,7 +99,10 @@ class Growth:
         return max(self.min_depth, min(1, depth))
 
     def population(self, size: int, depth: int | None = None, method: str = "ramped") -> list[list[Any]]:
-        """Return `size` trees' nodes; `ramped` has a block for each depth, half full and half grown."""
+        """Return the nodes of `size` trees, with `depth` and `method` as for `tree`.
+
+        `"ramped"` has a block for each depth, half full and half grown.
+        """
         if method != "ramped":
             return [self.tree(depth, method) for _ in range(size)]
         depth = self.max_depth if depth is None else depth

@@ -27,7 +27,10 @@ def _constant(call: Word, numbers: list[Word], pset: gp.PrimitiveSet) -> gp.Term
 
 
 def read_expression(text: str, pset: gp.PrimitiveSet, line: int = 1) -> gp.PrimitiveTree:
-    """Return the tree for one expression, such as `add(x, if(y, scalar(0.5), sin(x)))`."""
+    """Return the tree over `pset` for `text` such as `add(x, if(y, scalar(0.5), sin(x)))`.
+
+    Errors give `line` as its place.
+    """
     check_whole(f"the length of line {line}", len(text), 0, _MAX_LINE)
     words = iter(parse(text, line))
     nodes: list[Any] = []
@@ -68,7 +71,7 @@ def read_lines(path: str | os.PathLike[str]) -> list[str]:
 
 
 def read_expressions(path: str | os.PathLike[str], pset: gp.PrimitiveSet) -> list[gp.PrimitiveTree]:
-    """Return a tree for each line of a text file that is not blank."""
+    """Return a tree over `pset` for each line that is not blank in the text file at `path`."""
     lines = read_lines(path)
     try:
         trees = [read_expression(text, pset, line) for line, text in enumerate(lines, 1) if text.strip()]

@@ -21,7 +21,7 @@ def _random_node(tree: Tree, function: bool) -> int:
 def cxGraft(ind1: Tree, ind2: Tree, function_prob: float = 0.9) -> tuple[Tree, Tree]:
     """Replace an argument of one of `ind1`'s functions with a subtree of `ind2`, which is left as it is.
 
-    By Koza's rule the subtree begins with a function nine times in ten.
+    `function_prob` is the chance that the subtree begins with a function; the default is Koza's.
     """
     graft = ind2[ind2.searchSubtree(_random_node(ind2, random.random() < function_prob))]
     index = _random_node(ind1, function=True)
@@ -34,7 +34,7 @@ def cxGraft(ind1: Tree, ind2: Tree, function_prob: float = 0.9) -> tuple[Tree, T
 
 
 def mutSubtree(individual: Tree, growth: Growth) -> tuple[Tree]:
-    """Replace a function's subtree with a random one of the same depth."""
+    """Replace a subtree of the `individual` with one of the same depth from `growth`."""
     place = individual.searchSubtree(_random_node(individual, function=True))
     individual[place] = growth.nodes(0, Tree(individual[place]).height, exact=True)
     return (individual,)
@@ -52,7 +52,10 @@ class _GrowthAsSet:
 
 
 def mutTree(individual: Tree, growth: Growth) -> tuple[Tree]:
-    """Apply subtree, point, promotion or demotion mutation, with equal chances."""
+    """Mutate the `individual` by a subtree, point, promotion or demotion, with equal chances.
+
+    New nodes come from `growth`.
+    """
     kind = random.randrange(4)
     if kind == 0:
         return mutSubtree(individual, growth)

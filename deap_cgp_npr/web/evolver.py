@@ -3,8 +3,8 @@
 import threading
 from collections.abc import Callable
 
+from ..errors import TROUBLE, in_words
 from .attention import Attention
-from .guard import TROUBLE, in_words
 from .session import Session
 
 

@@ -3,11 +3,9 @@
 from flask import Flask, Response, abort, jsonify, request
 from werkzeug.exceptions import HTTPException, RequestEntityTooLarge
 
-from ..errors import BackendError, InputError
+from ..errors import TROUBLE, InputError, in_words
 
 MAX_UPLOAD_BYTES = 200 * 1024 * 1024
-# What input or the machine can cause. Anything else is a fault of ours.
-TROUBLE = (InputError, BackendError, OSError, MemoryError)
 
 
 class Missing(InputError):
@@ -18,14 +16,6 @@ class Missing(InputError):
             f"the run {name!r} is in the trash" if restorable else f"there is no run {name!r} here"
         )
         self.restorable = restorable
-
-
-def in_words(error: Exception) -> str:
-    if isinstance(error, MemoryError):
-        return "there is not enough memory; choose a smaller size"
-    if isinstance(error, OSError) and error.strerror:
-        return f"{error.filename}: {error.strerror}" if error.filename else error.strerror
-    return str(error)
 
 
 def guard(app: Flask) -> None:

@@ -8,6 +8,7 @@ from PIL import Image
 
 from ..imaging.files import read_image, sample_photo
 from ..painting.analysis import Analysis
+from ..painting.keywords import AllSettingKeywords
 from ..painting.style import Style
 from ..runs.evolution import Evolution
 from ..runs.island import RANDOM_LOCK
@@ -16,7 +17,8 @@ from . import media
 from .attention import Attention
 from .sliders import SLIDERS
 
-_SMALL = {"size": 32, "strokes": 60}
+_SIZE = 32
+_SMALL: AllSettingKeywords = {"size": _SIZE, "strokes": 60}
 
 
 class _Compiling(event.Listener):
@@ -51,7 +53,7 @@ class Warming:
     def _warm_up(self) -> None:
         """In the order of need: a first painting, the search, the styles, their variations, the sliders."""
         photo = read_image(Image.open(sample_photo()).reduce(4))
-        analysis = Analysis(photo, _SMALL["size"])
+        analysis = Analysis(photo, _SIZE)
 
         def show(style: Style) -> None:
             self._attention.give_way(60)
@@ -64,11 +66,11 @@ class Warming:
                 individual = job.individual()
             job.problem(individual)
 
-        oil = Style.bundled("oil").changed(None, None, **_SMALL)
+        oil = Style.bundled("oil").changed(**_SMALL)
         job = PaintingJob(media.exploring(oil), {"photo": photo}, analysis)
         show(oil)
         Evolution(job, job.search(starts=2)).step()
-        small = (each.style.changed(None, None, **_SMALL) for each in media.bundled())
+        small = (each.style.changed(**_SMALL) for each in media.bundled())
         styles = list({(each.settings, bool(each.colors.samples)): each for each in small}.values())
         for work in (show, score, lambda style: show(SLIDERS["color"].move(style, 0.5))):
             for style in styles:
