@@ -76,13 +76,18 @@ def _check_complete(file: Any) -> None:
     file.seek(0)
 
 
-def open_image(source: Any, name: object, formats: list[str] | None = None) -> Image.Image:
-    """Return a path's or file's picture, loaded, upright and of 8 bits. `name` is for messages."""
+def open_image(
+    source: Any, name: object, formats: list[str] | None = None, enough: int | None = None
+) -> Image.Image:
+    """Return a path's or file's picture, loaded, upright and of 8 bits. `name` is for messages.
+
+    A JPEG may come smaller, which is much faster, if a long side of `enough` will do.
+    """
     reads_heic = _reads_heic()
     try:
         with contextlib.nullcontext(source) if hasattr(source, "read") else open(source, "rb") as file:
             _check_complete(file)
-            return _plain(file, name, formats)
+            return _plain(file, name, formats, enough)
     except Image.UnidentifiedImageError:
         if str(name).lower().endswith((".heic", ".heif")) and not reads_heic:
             raise InputError(f"{name} needs the extra heic: pip install '.[heic]'") from None
@@ -93,11 +98,15 @@ def open_image(source: Any, name: object, formats: list[str] | None = None) -> I
         raise InputError(f"cannot read {name}: {getattr(error, 'strerror', None) or error}") from None
 
 
-def _plain(source: Any, name: object, formats: list[str] | None = None) -> Image.Image:
+def _plain(
+    source: Any, name: object, formats: list[str] | None = None, enough: int | None = None
+) -> Image.Image:
     with warnings.catch_warnings():
         # Pillow warns of odd metadata, and from 89 megapixels, which cameras exceed.
         warnings.filterwarnings("ignore", module="PIL")
         image = source if isinstance(source, Image.Image) else Image.open(source, formats=formats)
+        if enough and image.format in ("JPEG", "MPO"):
+            image.draft(None, fitted(*image.size, enough))
         image.load()
         turn = _TURNS.get(image.getexif().get(ExifTags.Base.Orientation))  # type: ignore[arg-type]
     if image.mode.startswith(("I", "F")):

@@ -1,4 +1,4 @@
-"""The six measures of a picture, from its counts. `docs/painting.md` defines them."""
+"""The six measures of a picture, from its counts. `docs/programs.md` defines them."""
 
 import math
 from typing import Any

@@ -36,10 +36,9 @@ def ground(analysis: Analysis, colors: Field, settings: Settings) -> Field:
     if settings.canvas == "wash":
         radius = _WASH_BLUR * settings.size
         # The colours are kept with it, so that no others can take their id.
-        wash = analysis.kept(
+        return analysis.kept(
             "wash", id(colors), lambda: (colors, ndimage.gaussian_filter(colors, radius, axes=(1, 2)))
         )[1]
-        return wash if settings.vividness == 1 else np.array(graded(wash, settings.vividness, 1, 0))
     if settings.canvas == "photo":
         return colors
     return np.broadcast_to(np.reshape(ImageColor.getrgb(settings.canvas), (3, 1, 1)) / 255, colors.shape)
@@ -73,6 +72,8 @@ class Terminals:
             self.values[WITH_FOCUS.index(name)] = value
         self.values[PHOTO_TERMINALS] = self.colors
         canvas = ground(analysis, self.colors, settings)
+        if settings.canvas == "wash" and settings.vividness != 1:
+            canvas = np.array(graded(canvas, settings.vividness, 1, 0))
         is_painted = colors.paints and settings.canvas in ("wash", "photo")
         self.values[CANVAS_TERMINALS] = in_paints(canvas, colors) if is_painted else canvas
 

@@ -4,8 +4,6 @@ import re
 from collections import Counter
 from collections.abc import Sequence
 
-import numpy as np
-
 from ..errors import InputError
 from ..language.language import Language
 from .parsing import parse
@@ -16,10 +14,9 @@ from .program import (
     Program,
     argument_rows,
     as_table,
-    canonical,
     constant_value,
-    table_width,
 )
+from .writing import Writer
 
 _HEAD = re.compile(r"\s*(\w+)\s*=")
 
@@ -73,17 +70,9 @@ def read_formulas(
     lines: Sequence[str], language: Language, outputs: Sequence[str], inputs: Sequence[str] = ()
 ) -> Program:
     """Return the Program for lines such as `write_formulas` gives."""
-    rows: list[list[int]] = []
-
-    def add(*row: int) -> int:
-        rows.append([*row, *[0] * (table_width(language) - len(row))])
-        return len(rows) - 1
-
-    def add_constant(value: float) -> int:
-        return add(CONSTANT, *np.array([value]).view(np.int32).tolist())
-
-    named = {name: add(INPUT, column) for column, name in enumerate(inputs or language.inputs)}
-    named |= {name: add_constant(value) for name, value in language.constants.items()}
+    writer = Writer(language)
+    named = {name: writer.node(INPUT, column) for column, name in enumerate(inputs or language.inputs)}
+    named |= {name: writer.constant(value) for name, value in language.constants.items()}
     for line, text in enumerate(lines, 1):
         head = _HEAD.match(text)
         if not head or head[1] in named:
@@ -92,19 +81,20 @@ def read_formulas(
         nodes: list[int] = []
         for word in reversed(parse(text, line, head.end())):
             if word.is_number and not word.arguments:
-                nodes.append(add_constant(float(word.text)))
+                nodes.append(writer.constant(float(word.text)))
             elif word.text not in (language.opcodes if word.arguments else named):
                 raise word.error(
                     f"there is no {'function' if word.arguments else 'terminal'} {word.text[:40]}"
                 )
             elif word.arguments:
                 word.check_arity(int(language.arities[language.opcodes[word.text]]))
-                nodes.append(add(language.opcodes[word.text], *[nodes.pop() for _ in range(word.arguments)]))
+                nodes.append(
+                    writer.node(language.opcodes[word.text], *[nodes.pop() for _ in range(word.arguments)])
+                )
             else:
                 nodes.append(named[word.text])
         named[head[1]] = nodes[0]
     for name in outputs:
         if name not in named:
             raise InputError(f"there is no formula for {name}")
-    roots = np.array([named[name] for name in outputs], np.int32)
-    return Program(canonical(np.array(rows, np.int32), roots, language.arities).tobytes())
+    return Program(writer.table([named[name] for name in outputs]).tobytes())

@@ -38,7 +38,11 @@ def saved(file: FileStorage) -> Iterator[Path]:
 def picture(file: FileStorage) -> tuple[Pixels, bool]:
     """Return the picture, and whether it is the first frame of a clip."""
     with saved(file) as path:
-        image, is_frame = Image.fromarray(first_frame(path)), is_clip(path)
+        is_frame = is_clip(path)
+        image = Image.fromarray(first_frame(path)) if is_frame else open_image(path, path, enough=_PHOTO_SIZE)
+    # Any other is shrunk first, since a phone's colour profile takes longer to apply than all the rest.
+    if image.mode not in ("RGB", "L", "CMYK") or image.has_transparency_data:
+        image = Image.fromarray(read_image(image))
     image.thumbnail((_PHOTO_SIZE, _PHOTO_SIZE))
     return read_image(image), is_frame
 

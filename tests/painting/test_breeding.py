@@ -10,8 +10,10 @@ import pytest
 from support import individual_class, photo
 
 import deap_cgp_npr as cgp
+from deap_cgp_npr.painting.analysis import Analysis
 from deap_cgp_npr.painting.catalog import style_names
 from deap_cgp_npr.painting.inheritance import can_be_bred
+from deap_cgp_npr.painting.settings import SETTINGS
 from deap_cgp_npr.painting.vocabulary import from_formulas
 from deap_cgp_npr.runs.breeding import variations
 from deap_cgp_npr.runs.evolution import Evolution
@@ -94,3 +96,14 @@ def test_a_version_2_style_opens_as_it_was(tmp_path):
     del stored["settings"]["vividness"]
     (tmp_path / "old.json").write_text(json.dumps(stored | {"version": 2}))
     assert cgp.Style.load(tmp_path / "old.json") == style
+
+
+@pytest.mark.parametrize("name", ["oil", "watercolor", "pencil"])
+def test_what_an_analysis_keeps_from_one_style_does_not_show_in_the_next(name):
+    style = small(name)
+    shared = Analysis(CUP, style.settings.size)
+    style.easel(shared)
+    for setting, declared in SETTINGS.items():
+        if not declared.moves_sites:
+            other = style.changed(**{setting: (declared.limits or declared.choices)[setting == "pigments"]})
+            assert other.easel(shared).render(other.program) == other.paint(CUP), setting

@@ -3,13 +3,17 @@
 import json
 import re
 
+import numpy as np
 import pytest
 from browsing import PHONE, png, upload
 from PIL import Image
 from playwright.sync_api import expect
 from support import photo
+from werkzeug.datastructures import FileStorage
 
 import deap_cgp_npr as cgp
+from deap_cgp_npr.imaging.files import open_image
+from deap_cgp_npr.web import uploads
 
 ODD_NAME = "<img src=x onerror=alert(1)> é" + "long" * 30
 
@@ -109,3 +113,14 @@ def test_a_long_odd_name_stays_text_and_does_not_widen_the_page(viewport, new_ta
         expect(tab(screen)).to_be_visible()
         assert tab.evaluate("document.documentElement.scrollWidth") <= viewport["width"]
         tab.open()
+
+
+def test_a_large_upload_is_shrunk_upright_and_in_its_true_colours(shared, tmp_path):
+    profile = open_image(shared / "image-formats/arrow.heic", "a phone's photo").info["icc_profile"]
+    exif = Image.Exif()
+    exif[0x0112] = 6
+    Image.fromarray(photo(5200, 400)).save(path := tmp_path / "wide.jpg", exif=exif, icc_profile=profile)
+    with path.open("rb") as file:
+        pixels, _ = uploads.picture(FileStorage(file, path.name))
+    whole = Image.fromarray(cgp.read_image(path)).resize((197, 2560))
+    assert np.abs(pixels.astype(int) - whole).mean() < 1
