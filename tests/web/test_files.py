@@ -123,4 +123,5 @@ def test_a_large_upload_is_shrunk_upright_and_in_its_true_colours(shared, tmp_pa
     with path.open("rb") as file:
         pixels, _ = uploads.picture(FileStorage(file, path.name))
     whole = Image.fromarray(cgp.read_image(path)).resize((197, 2560))
-    assert np.abs(pixels.astype(int) - whole).mean() < 1
+    unconverted = Image.fromarray(photo(2560, 197)).transpose(Image.Transpose.ROTATE_270)
+    assert np.abs(pixels.astype(int) - whole).mean() < 2.5 < np.abs(pixels.astype(int) - unconverted).mean()
