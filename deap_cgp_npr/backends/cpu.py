@@ -1,6 +1,7 @@
 """Programs over a data set, on the CPU."""
 
 import functools
+import itertools
 from collections.abc import Sequence
 from typing import Any
 
@@ -17,10 +18,11 @@ from ..programs.schedule import Code, schedule
 from .chunks import CHUNK, Data, Loss, chunk_functions, chunk_key
 from .fusion import fuse, fused_instructions
 from .instructions import Instructions
-from .threads import spread, thread_count
+from .threads import spread, spread_map, thread_count
 
 TILE = CPU.tile
 _ROWS_WORTH_MERGING, _MERGED_OUTPUTS = 512, 64
+_WORTH_A_PART = 2e-4
 
 
 @kernel
@@ -92,10 +94,32 @@ class CpuData:
         self, programs: Sequence[Program], outputs: int, length: int, dtype: Any, scale: float, seconds: float
     ) -> NDArray[Any]:
         """Return `(programs, outputs, length)` results, as `chunk_functions` describes them."""
+        # With too few chunks to share out, each thread takes some programs, and prepares them too.
+        parts = min(len(programs), thread_count() // self.chunks, int(seconds / _WORTH_A_PART))
+        if parts > 1 and self.data.rows >= _ROWS_WORTH_MERGING:
+            cuts = itertools.pairwise(len(programs) * part // parts for part in range(parts + 1))
+            return np.concatenate(
+                spread_map(
+                    lambda cut: self._results(
+                        programs[slice(*cut)],
+                        outputs,
+                        length,
+                        dtype,
+                        scale,
+                        seconds / parts * (self.chunks > 1),
+                    ),
+                    list(cuts),
+                    seconds / parts,
+                )
+            )
+        return self._results(programs, outputs, length, dtype, scale, seconds)
+
+    def _results(
+        self, programs: Sequence[Program], outputs: int, length: int, dtype: Any, scale: float, seconds: float
+    ) -> NDArray[Any]:
         count, size = len(programs), 1
         if self.data.rows >= _ROWS_WORTH_MERGING:
-            groups = max(-(-count * outputs // _MERGED_OUTPUTS), min(count, thread_count() // self.chunks))
-            size = -(-count // groups)
+            size = -(-count // -(-count * outputs // _MERGED_OUTPUTS))
             padded = [*programs, *[programs[-1]] * (-count % size)]
             programs = [merge(padded[first : first + size], self.language) for first in range(0, count, size)]
         results = aligned(len(programs) * size * outputs * length, np.empty(0, dtype))

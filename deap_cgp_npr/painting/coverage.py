@@ -54,6 +54,8 @@ def _cover(bare: Any, bare_in_row: Any, placed: Any, texels: Any, columns: int) 
     outline, total = mark_outline(placed, 0), 0
     top, bottom = mark_rows(placed, 0, 0, len(bare))
     for y in range(top, bottom):
+        if not bare_in_row[y]:
+            continue
         left, right = row_span(outline, y, columns)
         for word in range(left // LANES, (right + LANES - 1) // LANES if left < right else 0):
             if bare[y, word]:

@@ -10,16 +10,18 @@ from typing import Any
 
 import numpy as np
 from deap import gp
+from numba.extending import register_jitable
 from numpy.typing import NDArray
 
-from ..compiling.cache import kernel, plain_kernel
+from ..compiling.cache import brief_kernel, plain_kernel
+from ..compiling.objects import list_item, number_attribute
 from ..errors import InputError
 from ..language.language import NUMBERS, Language, exact_float
 from ..language.tensor import Color, Scalar
 from .program import INPUT, Ints, Program, canonical, table_width, write_constant
 
 _NUMBER, _COLOR = 2**30, 2**30 + 1
-_PLAIN_NUMBERS = {float, int, Scalar}
+_PLAIN_NUMBERS, _VALUE = (id(float), id(int), id(Scalar)), "value"
 
 
 @functools.lru_cache(maxsize=64)
@@ -28,25 +30,47 @@ def _codes_by_name(language: Language) -> dict[str, int]:
     return inputs | {name: code for name, code in language.opcodes.items() if code < language.functions}
 
 
+@register_jitable
+def _slot(identities: Any, identity: int) -> int:
+    """Return the place of an id in a hash table, or else of the 0 where it would go."""
+    slot = identity * 0x9E3779B1 >> 24
+    while True:
+        slot &= len(identities) - 1
+        if identities[slot] == identity or not identities[slot]:
+            return slot
+        slot += 1
+
+
 @functools.lru_cache(maxsize=64)
 def _codes_by_identity(language: Language) -> NDArray[np.int64]:
-    """Return the sorted ids of the set's own nodes, over their codes. Most trees hold these very objects."""
-    pairs = sorted((id(language.pset.mapping[name]), code) for name, code in _codes_by_name(language).items())
-    return np.array([*pairs, (2**63 - 1, _NUMBER)]).T.copy()
+    """Return a hash table of the ids of the set's own nodes, over their codes."""
+    codes = _codes_by_name(language)
+    identities, found = ([each] * (8 << len(codes).bit_length()) for each in (0, _NUMBER))
+    for name, code in codes.items():
+        identity = id(language.pset.mapping[name])
+        slot = _slot(identities, identity)
+        identities[slot], found[slot] = identity, code
+    return np.array([identities, found], np.int64)
 
 
-@kernel
-def _look_up(identities: NDArray[np.int64], known: NDArray[np.int64]) -> tuple[Ints, NDArray[np.int64]]:
-    """Return each node's code, and the places of those that are not the set's own."""
-    codes, strangers, count = np.empty(len(identities), np.int32), np.empty(len(identities), np.int64), 0
-    for node, identity in enumerate(identities):
-        place = 0
-        for other in known[0]:
-            place += other < identity
-        codes[node] = known[1, place] if known[0, place] == identity else _NUMBER
-        strangers[count] = node
-        count += codes[node] == _NUMBER
-    return codes, strangers[:count]
+@brief_kernel
+def _look_up(trees: int, lengths: Any, known: Any, name: int, plain: Any, codes: Ints, constants: Any) -> int:
+    """Fill in the nodes' codes, and the values of those that are not the set's own.
+
+    Return how many of those there are, or -1 unless all are plain numbers that a float holds.
+    """
+    node, count, are_plain = 0, 0, True
+    for number in range(len(lengths)):
+        tree = list_item(trees, number)
+        for place in range(lengths[number]):
+            identity = list_item(tree, place)
+            codes[node] = known[1, _slot(known[0], identity)]
+            if codes[node] == _NUMBER:
+                constants[count] = number_attribute(identity, name, plain)
+                are_plain &= abs(constants[count]) < 2.0**53
+                count += 1
+            node += 1
+    return count if are_plain else -1
 
 
 def _read_stranger(node: Any, language: Language, constants: list[float]) -> int:
@@ -89,7 +113,8 @@ def _lower(
         size = length
         for node in range(length):
             code = codes[first + node]
-            graph[node] = 0
+            for column in range(3, width):
+                graph[node, column] = 0
             if code == _NUMBER:
                 write_constant(graph[node], constants[read])
                 read += 1
@@ -100,7 +125,7 @@ def _lower(
                     write_constant(graph[size], constants[read])
                     size, read = size + 1, read + 1
             else:
-                graph[node, 0], graph[node, 1] = (code, 0) if code >= 0 else (INPUT, -1 - code)
+                graph[node, 0], graph[node, 1], graph[node, 2] = (code if code >= 0 else INPUT), -1 - code, 0
         depth = 0
         for node in range(length - 1, -1, -1):
             code = codes[first + node]
@@ -123,17 +148,19 @@ def _lower(
 
 
 def lower_trees(trees: Sequence[gp.PrimitiveTree], language: Language) -> list[Program]:
-    nodes = list(itertools.chain.from_iterable(trees))
-    codes, places = _look_up(np.fromiter(map(id, nodes), np.int64, len(nodes)), _codes_by_identity(language))
-    strangers = list(map(nodes.__getitem__, places.tolist()))
-    constants: list[Any] = [getattr(node, "value", None) for node in strangers]
-    kinds = set(map(type, constants))
-    if not kinds <= _PLAIN_NUMBERS or (int in kinds and max(map(abs, constants)) > 2**53):
-        constants = []
-        codes[places] = [_read_stranger(node, language, constants) for node in strangers]
-    width, lengths = table_width(language), np.fromiter(map(len, trees), np.int64, len(trees))
+    trees, sizes = list(trees), list(map(list.__len__, trees))
+    width, lengths = table_width(language), np.array(sizes, np.int64)
+    codes, constants = np.empty(sum(sizes), np.int32), np.empty(sum(sizes))
+    count = _look_up(
+        id(trees), lengths, _codes_by_identity(language), id(_VALUE), _PLAIN_NUMBERS, codes, constants
+    )
+    if count < 0:
+        nodes, places = list(itertools.chain.from_iterable(trees)), np.flatnonzero(codes == _NUMBER)
+        values: list[float] = []
+        codes[places] = [_read_stranger(nodes[place], language, values) for place in places.tolist()]
+        constants, count = np.array(values, np.float64), len(values)
     tables, ends = _lower(
-        codes, lengths, np.array(constants, float), language.arities, language.opcodes.get("scalar", 0), width
+        codes, lengths, constants[:count], language.arities, language.opcodes.get("scalar", 0), width
     )
     if not ends.all():
         raise InputError(
