@@ -1,5 +1,6 @@
 """Marking the files that `apply` names by itself, so that it replaces only those, and only unchanged."""
 
+import io
 import os
 import struct
 import zlib
@@ -23,13 +24,8 @@ def _mark(checksum: int, suffix: str) -> bytes:
     )
 
 
-def marked(content: bytes, suffix: str) -> bytes:
-    end = len(content) - _END.get(suffix.lower(), 0)
-    return content[:end] + _mark(zlib.crc32(content), suffix.lower()) + content[end:]
-
-
 def mark_file(file: BinaryIO, suffix: str) -> None:
-    """As `marked`, for what is too long to hold."""
+    """Mark a file in place, without holding it all."""
     file.seek(0)
     checksum = 0
     while block := file.read(2**20):
@@ -38,6 +34,11 @@ def mark_file(file: BinaryIO, suffix: str) -> None:
     end = file.read()
     file.seek(place)
     file.write(_mark(checksum, suffix.lower()) + end)
+
+
+def marked(content: bytes, suffix: str) -> bytes:
+    mark_file(file := io.BytesIO(content), suffix)
+    return file.getvalue()
 
 
 def is_own(path: Path) -> bool:

@@ -2,6 +2,7 @@
 
 import itertools
 import random
+import sys
 
 import numpy as np
 import stock
@@ -133,6 +134,8 @@ CHECKS = [
 ]
 
 if __name__ == "__main__":
+    # The simulator waits for its threads in a busy loop, which would keep the GIL for 5 ms at a time.
+    sys.setswitchinterval(1e-4)
     for check in CHECKS:
         random.seed(1)
         check(scale=1)

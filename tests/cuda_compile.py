@@ -10,16 +10,18 @@ from numba.cuda import codegen, dispatcher
 from support import arithmetic
 
 import deap_cgp_npr as cgp
+from deap_cgp_npr.backends.chunks import Data
 from deap_cgp_npr.backends.cuda import chunk_kernel, unpack_kernel
 from deap_cgp_npr.backends.instructions import instructions_of
 from deap_cgp_npr.compiling.shelf import cache_folder
 from deap_cgp_npr.language.language import Language
 from deap_cgp_npr.painting.counting_cuda import count_kernel, texture_kernel
-from deap_cgp_npr.painting.cuda import paint_kernel
+from deap_cgp_npr.painting.cuda import _Batch, _View, paint_kernel
 from deap_cgp_npr.painting.medium import Medium
 from deap_cgp_npr.painting.preset import read_preset
 from deap_cgp_npr.painting.settings import Settings
 from deap_cgp_npr.problems.errors import squared_error, wrong_bit
+from deap_cgp_npr.programs.schedule import Code
 
 H100 = (9, 0)
 codegen.devices.get_context = lambda: types.SimpleNamespace(device=dispatcher.get_current_device())
@@ -50,30 +52,16 @@ def instructions(pset):
 def chunks(pset, loss, dtype, spilled=False, results=None):
     table, results = array(dtype, 2), array(results or (f8 if loss else dtype), 3)
     kernel = chunk_kernel(instructions(pset), loss, dtype, spilled)
-    return ptx(kernel, table, 0, 0, 0, array(i4, 2), array(i4, 1), table, table, table, 0, 1.0, results)
+    code = Code(array(i4, 2), array(i4, 1), table, array(i4, 1))
+    return ptx(kernel, table, (0, 0, 0), code, Data(table, table, 0), 1.0, results)
 
 
 def paint(preset, smooth, spilled, from_paints=False):
     table, code = array(f4, 2), array(i4, 2)
     medium = Medium.of(Settings(**read_preset(preset)["settings"]), from_paints)
     kernel = paint_kernel(instructions(cgp.primitive_set("painting")), medium, smooth, spilled)
-    return ptx(
-        kernel,
-        table,
-        0,
-        0,
-        0,
-        code,
-        code,
-        table.T,
-        table.T,
-        array(i4, 1),
-        array(f4, 1),
-        table,
-        0,
-        0,
-        array(i4, 3),
-    )
+    batch, view = _Batch(code, code, table.T, table.T), _View(array(i4, 1), array(f4, 1), table, 0, 0)
+    return ptx(kernel, table, (0, 0, 0), batch, view, array(i4, 3))
 
 
 compiled = {
@@ -94,13 +82,10 @@ compiled = {
     "texture": ptx(
         texture_kernel,
         0,
-        0,
-        0,
-        0,
+        (0, 0, 0),
         array(i4, 3),
         array(f4, 2),
-        *[array(f4, 1)] * 2,
-        array(i4, 2),
+        (array(f4, 1), array(f4, 1), array(i4, 2)),
         array(i8, 2),
     ),
 }

@@ -96,8 +96,26 @@ def _configured(kernel: Any, blocks: int, shared_bytes: int) -> Any:
         return kernel[blocks, CUDA.threads, 0, shared_bytes]
 
 
+def _kind(argument: Any) -> Any:
+    return (
+        tuple(map(_kind, argument))
+        if isinstance(argument, tuple)
+        else getattr(argument, "_numba_type_", type(argument))
+    )
+
+
+_compiled: dict[Any, Any] = {}
+
+
 def launch(kernel: Any, blocks: int, shared_bytes: int, *arguments: Any) -> None:
-    (_configured.__wrapped__ if SIMULATED else _configured)(kernel, blocks, shared_bytes)(*arguments)
+    if SIMULATED:
+        _configured.__wrapped__(kernel, blocks, shared_bytes)(*arguments)
+        return
+    # Numba would find the arguments' types anew, which takes a third of a small batch's time.
+    key, setup = (kernel, _kind(arguments)), _configured(kernel, blocks, shared_bytes)
+    if (compiled := _compiled.get(key)) is None:
+        compiled = _compiled[key] = kernel.compile(tuple(map(kernel.typeof_pyval, arguments)))
+    compiled.launch(arguments, setup.griddim, setup.blockdim, setup.stream, setup.sharedmem)
 
 
 def launch_interpreter(
@@ -108,8 +126,9 @@ def launch_interpreter(
     dtype: np.dtype[Any],
     *arguments: Any,
 ) -> None:
-    """Launch `kernel_for(spilled)(spill, jobs, fewest, most, *arguments)`, whose blocks stride over the jobs.
+    """Launch `kernel_for(spilled)(spill, (jobs, fewest, most), *arguments)`.
 
+    Its blocks stride over the jobs.
     A launch runs the programs whose `registers` number from `fewest` to `most`. Registers that do not
     fit in shared memory are spilled to the card's main memory.
     """
@@ -124,9 +143,7 @@ def launch_interpreter(
                 blocks,
                 0 if spilled else size,
                 spill,
-                jobs,
-                served[0],
-                served[-1],
+                (jobs, served[0], served[-1]),
                 *arguments,
             )
 
@@ -152,4 +169,4 @@ def try_card() -> None:
     """Raise unless a kernel can be compiled, launched and read back."""
     numbers = cuda.device_array(CUDA.threads, np.int32)
     launch(_number_threads, 1, 0, numbers)
-    numbers.copy_to_host()
+    fetch(numbers)

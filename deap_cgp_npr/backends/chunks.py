@@ -17,6 +17,7 @@ from ..errors import InputError
 from ..language.builtin import Value
 from ..primitives.operand import FLOAT
 from ..primitives.paths import trace
+from ..programs.schedule import Code
 from .instructions import Instructions, is_unsure, may_be_unsure
 from .interpreter import interpreter
 
@@ -33,6 +34,15 @@ class Data(NamedTuple):
     columns: Any
     wanted: Any
     rows: int
+
+
+class _Output(NamedTuple):
+    """One of a program's `total` outputs, and its row of `wanted`."""
+
+    program: Any
+    number: Any
+    total: Any
+    wanted_row: Any
 
 
 def chunk_functions(
@@ -68,17 +78,9 @@ def chunk_functions(
 
     @target.lanewise
     def deliver(
-        registers: Any,
-        slot: Any,
-        wanted: Any,
-        at: Any,
-        results: Any,
-        program: Any,
-        output: Any,
-        outputs: Any,
-        wanted_row: Any,
-        scale: Any,
+        registers: Any, slot: Any, wanted: Any, at: Any, results: Any, which: _Output, scale: Any
     ) -> None:
+        program, output, outputs, wanted_row = which
         value = registers[Lanes(output * tile + slot)]
 
         def or_if_unsure(sign: Any, usual: Any) -> Any:
@@ -108,15 +110,12 @@ def chunk_functions(
         chunk: int,
         lane: int,
         registers: Any,
-        code: Any,
-        starts: Any,
-        constants: Any,
-        data: Any,
-        wanted: Any,
-        rows: int,
+        code: Code,
+        data: Data,
         scale: float,
         results: Any,
     ) -> None:
+        columns, wanted, rows = data
         outputs = results.shape[1]
         if summing:
             for output in range(outputs):
@@ -124,13 +123,21 @@ def chunk_functions(
                     clear(registers, output, outputs, slot)
         for at in range(chunk * CHUNK, min(rows, (chunk + 1) * CHUNK), tile):
             steps = (min(tile, rows - at) + stride - 1) // stride
-            first, last = starts[program], starts[program + 1]
-            execute(first, last, code, registers, lane, data, at + lane, constants, 0, steps)
+            first, last = code.starts[program], code.starts[program + 1]
+            execute(
+                first,
+                last,
+                code.instructions,
+                (registers, lane),
+                (columns, at + lane),
+                (code.constants, 0),
+                steps,
+            )
             for output in range(outputs):
-                row = output % len(wanted)
+                which = _Output(program, output, outputs, output % len(wanted))
                 for step in range(steps):
                     slot = lane + step * stride
-                    deliver(registers, slot, wanted, at + slot, results, program, output, outputs, row, scale)
+                    deliver(registers, slot, wanted, at + slot, results, which, scale)
 
     @target.function
     def finish(program: int, chunk: int, registers: Any, rows: int, results: Any) -> None:

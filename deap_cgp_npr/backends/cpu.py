@@ -46,25 +46,13 @@ def most(counts: Any) -> int:
 def _kernel(instructions: Instructions, loss: Loss | None, dtype: np.dtype[Any]) -> Kernel:
     run, finish = chunk_functions(instructions, loss, CPU, fused_instructions(instructions)[0])
 
-    def run_jobs(
-        first: int,
-        last: int,
-        code: Any,
-        starts: Any,
-        constants: Any,
-        counts: Any,
-        data: Any,
-        wanted: Any,
-        rows: int,
-        scale: float,
-        results: Any,
-    ) -> None:
-        registers = aligned(most(counts) * TILE, data)
+    def run_jobs(first: int, last: int, code: Code, data: Data, scale: float, results: Any) -> None:
+        registers = aligned(most(code.registers) * TILE, data.columns)
         for job in range(first, last):
             # Programs take turns on a chunk, so that it stays in the cache.
             chunk, program = divmod(job, len(results))
-            run(program, chunk, 0, registers, code, starts, constants, data, wanted, rows, scale, results)
-            finish(program, chunk, registers, rows, results)
+            run(program, chunk, 0, registers, code, data, scale, results)
+            finish(program, chunk, registers, data.rows, results)
 
     return kernel(named(run_jobs, chunk_key(instructions, loss, dtype)))
 
@@ -79,13 +67,14 @@ class CpuData:
 
     def address(self) -> int:
         """Return the kernel's, for `call_kernel` to give it the arguments that `run` does."""
-        code, starts, real = np.empty((0, 0), np.int32), np.empty(0, np.int32), self.data.columns.dtype
-        arguments = 0, 0, code, starts, np.empty((0, 0), real), starts, *self.data, 1.0, np.empty((0, 0, 0))
+        numbers = np.empty(0, np.int32)
+        code = Code(numbers.reshape(0, 0), numbers, np.empty((0, 0), self.data.columns.dtype), numbers)
+        arguments = 0, 0, code, self.data, 1.0, np.empty((0, 0, 0))
         return address_of(self.kernel, signature_of(*arguments))
 
     def run(self, code: Code, results: NDArray[Any], seconds: float, scale: float = 1.0) -> None:
         spread(
-            lambda first, last: self.kernel(first, last, *code, *self.data, scale, results),
+            lambda first, last: self.kernel(first, last, code, self.data, scale, results),
             len(results) * self.chunks,
             seconds,
         )

@@ -11,7 +11,7 @@ from ..compiling.cache import named
 from ..compiling.cuda import CUDA, cuda, cuda_kernel
 from ..language.language import Language
 from ..programs.program import Program
-from ..programs.schedule import schedule
+from ..programs.schedule import Code, schedule
 from .card import fetch, kept, launch, launch_interpreter, send
 from .chunks import CHUNK, Data, Loss, chunk_functions, chunk_key
 from .instructions import Instructions
@@ -22,42 +22,17 @@ def chunk_kernel(instructions: Instructions, loss: Loss | None, dtype: np.dtype[
     run, finish = chunk_functions(instructions, loss, CUDA)
     real = getattr(CUDA.types, dtype.name)
 
-    def run_jobs(
-        spill: Any,
-        jobs: int,
-        fewest: int,
-        most: int,
-        code: Any,
-        starts: Any,
-        constants: Any,
-        data: Any,
-        wanted: Any,
-        rows: int,
-        scale: float,
-        results: Any,
-    ) -> None:
+    def run_jobs(spill: Any, share: Any, code: Code, data: Data, scale: float, results: Any) -> None:
+        jobs, fewest, most = share
         registers = spill[cuda.blockIdx.x] if spilled else cuda.shared.array(0, real)
         for job in range(cuda.blockIdx.x, jobs, cuda.gridDim.x):
             chunk, program = divmod(job, len(results))
-            if not fewest <= starts[len(results) + 1 + program] <= most:
+            if not fewest <= code.registers[len(results) + 1 + program] <= most:
                 continue
-            run(
-                program,
-                chunk,
-                cuda.threadIdx.x,
-                registers,
-                code,
-                starts,
-                constants,
-                data,
-                wanted,
-                rows,
-                scale,
-                results,
-            )
+            run(program, chunk, cuda.threadIdx.x, registers, code, data, scale, results)
             cuda.syncthreads()
             if cuda.threadIdx.x == 0:
-                finish(program, chunk, registers, rows, results)
+                finish(program, chunk, registers, data.rows, results)
             cuda.syncthreads()
 
     return cuda_kernel(named(run_jobs, f"{chunk_key(instructions, loss, dtype)} {spilled}"))
@@ -89,16 +64,16 @@ class CudaData:
         code = schedule(programs, self.language, 2 * outputs, real, for_card=True)
         results = kept("results", (len(programs), outputs, length), dtype)
         jobs = len(programs) * -(-self.data.rows // CHUNK)
+        # One copy costs less than two.
+        both = send("starts", np.concatenate([code.starts, code.registers]))
         launch_interpreter(
             self.kernel_for,
             jobs,
             code.registers,
             CUDA.tile,
             real,
-            send("code", code.instructions),
-            send("starts", np.concatenate([code.starts, code.registers])),
-            send("constants", code.constants),
-            *self.data,
+            Code(send("code", code.instructions), both, send("constants", code.constants), both),
+            self.data,
             scale,
             results,
         )

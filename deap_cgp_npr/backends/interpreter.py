@@ -16,27 +16,22 @@ from ..programs.schedule import IN_HAND, IN_INPUTS, IN_STEADY_REGISTER, IN_UNIFO
 from .instructions import Instruction, Instructions
 
 _COPY = Instruction("copy", 1, lambda a: a)
+_Place = tuple[Memory, Symbol]
 
 
 class _Emitter:
     """Writes the interpreter into a kernel. The arguments are those of `interpreter`'s result."""
 
     def __init__(
-        self,
-        target: Target,
-        code: Memory,
-        registers: Memory,
-        lane: Symbol,
-        inputs: Memory,
-        at: Symbol,
-        uniforms: Memory,
-        column: Symbol,
-        steps: Symbol,
+        self, target: Target, code: Memory, registers: _Place, inputs: _Place, uniforms: _Place, steps: Symbol
     ) -> None:
-        self.target, self.trace, self.builder = target, code.trace, code.trace.builder
-        self.code, self.registers, self.lane = code, registers, lane
-        self.inputs, self.at, self.uniforms, self.column = inputs, at, uniforms, column
-        self.steps, self.dtype = steps.astype(INT64), registers.dtype
+        self.target, self.trace, self.builder, self.code = target, code.trace, code.trace.builder, code
+        (self.registers, self.lane), (self.inputs, self.at), (self.uniforms, self.column) = (
+            registers,
+            inputs,
+            uniforms,
+        )
+        self.steps, self.dtype = steps.astype(INT64), self.registers.dtype
 
     def advanced(self, pointer: Any, distance: Any) -> Any:
         return self.builder.gep(pointer, [distance.value], inbounds=True)
@@ -145,7 +140,7 @@ class _InHand(_Emitter):
 
 @functools.cache
 def interpreter(instructions: Instructions, target: Target, pairs: Instructions = ()) -> Kernel:
-    """Return `execute(first, last, code, registers, lane, inputs, at, uniforms, column, steps)`.
+    """Return `execute(first, last, code, (registers, lane), (inputs, at), (uniforms, column), steps)`.
 
     It runs instructions first..last for `steps` of the target's strides. Register r begins at
     `registers[r * tile + lane]`, input i at `inputs[i, at]`, and uniform u is `uniforms[u, column]`.
@@ -162,10 +157,8 @@ def interpreter(instructions: Instructions, target: Target, pairs: Instructions 
 def _interpreter_kernel(instructions: Instructions) -> Kernel:
     execute = interpreter(instructions, CPU)
 
-    def run_code(
-        code: Any, registers: Any, inputs: Any, at: int, uniforms: Any, column: int, steps: int
-    ) -> None:
-        execute(0, len(code), code, registers, 0, inputs, at, uniforms, column, steps)
+    def run_code(code: Any, registers: Any, inputs: Any, uniforms: Any, steps: int) -> None:
+        execute(0, len(code), code, (registers, 0), inputs, uniforms, steps)
 
     return plain_kernel(named(run_code, str(instructions)), allocates=False)
 
@@ -174,13 +167,11 @@ def _interpreter_kernel(instructions: Instructions) -> Kernel:
 def interpreter_address(instructions: Instructions) -> int:
     """Return what `interpret` takes. Kernels that call it serve every language, and share its one copy."""
     code, table = np.empty((0, 0), np.int32), np.empty((0, 0), np.float32)
-    signature = signature_of(code, table.ravel(), table, 0, table, 0, 0)
+    signature = signature_of(code, table.ravel(), (table, 0), (table, 0), 0)
     return address_of(_interpreter_kernel(instructions), signature)
 
 
 @CPU.function
-def interpret(
-    address: int, code: Any, registers: Any, inputs: Any, at: int, uniforms: Any, column: int, steps: int
-) -> None:
-    """Run all the code, in float32, as `interpreter` describes."""
-    call_kernel(address, (code, registers, inputs, np.int64(at), uniforms, np.int64(column), np.int64(steps)))
+def interpret(address: int, code: Any, registers: Any, inputs: Any, uniforms: Any, steps: int) -> None:
+    """Run all the code in float32, as `interpreter` describes. Each integer must be an int64."""
+    call_kernel(address, (code, registers, inputs, uniforms, steps))

@@ -18,7 +18,7 @@ from ..compiling.cache import Kernel, kernel, lean_kernel, named
 from ..compiling.calls import call_kernel
 from ..compiling.target import CPU
 from ..programs.program import OUTPUT, Ints, write_constant
-from ..programs.schedule import assign_registers
+from ..programs.schedule import Code, assign_registers
 from .genes import Genes, lower
 from .genome import Genome
 from .operators import Layout
@@ -109,13 +109,11 @@ def _score_interpreted(genes: Genes, likely: Ints, layout: Layout, given: Interp
         layout.add,
         layout.multiply,
     )
-    sizes, (columns, wanted, rows) = np.full(1, table.nbytes, np.int64), given.data
+    sizes, (columns, _, rows) = np.full(1, table.nbytes, np.int64), given.data
     chunks = -(-rows // CHUNK)
     code, starts, constants, counts = assign_registers(table, sizes, layout.arities, 2 * len(sums), False)
     uniforms, results = constants.astype(columns.dtype), np.empty((1, len(sums), chunks))
-    call_kernel(
-        given.run_jobs, (0, chunks, code, starts, uniforms, counts, columns, wanted, rows, 1.0, results)
-    )
+    call_kernel(given.run_jobs, (0, chunks, Code(code, starts, uniforms, counts), given.data, 1.0, results))
     for output in range(len(sums)):
         sums[output] = 0.0
         for each in results[0, output]:

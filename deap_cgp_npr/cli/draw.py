@@ -36,6 +36,7 @@ def draw(
 
     from ..backends.threads import spread_map
     from ..imaging.files import write_image
+    from ..imaging.films import write_film
     from ..language.language import Language
     from ..language.sets import primitive_set
     from ..programs.trees import lower_trees
@@ -57,9 +58,10 @@ def draw(
     output.mkdir(parents=True, exist_ok=True)
     if frames or palette or supersample > 1:
         for program, path in zip(programs, paths, strict=True):
-            first, *rest = pictures.frames(program)
-            playing = {"save_all": True, "append_images": rest, "duration": _FRAME_MS, "loop": 0}
-            write_image(first, path, **playing if frames else {})
+            if frames:
+                write_film(path, pictures.frames(program), [_FRAME_MS] * frames)
+            else:
+                write_image(next(pictures.frames(program)), path)
     else:
         names = iter(paths)
         for batch in domain.batches(domain.all_pointwise(programs, 3, PIXELS)):

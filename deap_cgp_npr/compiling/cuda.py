@@ -8,6 +8,7 @@ import numba
 from numba import cuda
 
 from .cache import DiskCache, Kernel
+from .dispatchers import Whole
 from .target import CPU, Target
 
 __all__ = ["CUDA", "SIMULATED", "cuda", "cuda_kernel"]
@@ -19,12 +20,17 @@ class _Simulator(Target):
     def lanewise(self, body: Callable[..., Any]) -> Kernel:
         """Run one lane as compiled CPU code, since the simulator's threads are plain Python."""
         step = super().lanewise(body)
-        compiled = numba.njit(lambda *arguments: step(*arguments))
+        compiled = Whole(
+            lambda arguments: step(*arguments), nogil=False, allocates=False, vectorize=False, unroll=False
+        )
 
         def unwrap(argument: Any) -> Any:
-            return argument._item._ary if hasattr(argument, "_item") else argument
+            if isinstance(argument, tuple):
+                return getattr(argument, "_make", tuple)(map(unwrap, argument))
+            array = getattr(argument, "_item", argument)
+            return getattr(array, "_ary", array)
 
-        return lambda *arguments: compiled(*map(unwrap, arguments))
+        return lambda *arguments: compiled(unwrap(arguments))
 
 
 def _target() -> Target:

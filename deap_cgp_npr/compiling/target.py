@@ -34,7 +34,7 @@ class Target:
         return self.width * self.threads
 
     def lanewise(self, body: Callable[..., Any]) -> Kernel:
-        """Make a function of Symbols and Memory callable from this target's kernels.
+        """Make a function of Symbols, Memory and tuples of them callable from this target's kernels.
 
         Integers arrive as int32. The call gives the integer that `body` returns, or 0.
         """
@@ -42,19 +42,23 @@ class Target:
 
         def generate(context: Any, builder: Any, signature: Any, packed: Any) -> Any:
             trace = Trace(context, builder, self.width, cuda=self.name == "cuda")
-            arguments: list[Any] = []
-            for position, kind in enumerate(signature.args[0]):
-                value = builder.extract_value(packed[0], position)
+
+            def traced(kind: Any, value: Any) -> Any:
+                if isinstance(kind, types.BaseTuple):
+                    members = [traced(each, builder.extract_value(value, at)) for at, each in enumerate(kind)]
+                    return (
+                        kind.instance_class(*members) if isinstance(kind, types.BaseNamedTuple) else members
+                    )
                 if isinstance(kind, types.Array):
                     if kind.layout not in ("C" if self.width > 1 else "CF"):
                         raise TypeError(f"{body.__name__} needs contiguous arrays")
                     array = context.make_array(kind)(context, builder, value)
-                    arguments.append(Memory(trace, array, np.dtype(str(kind.dtype)), kind.ndim, kind.layout))
-                elif isinstance(kind, types.Float):
-                    arguments.append(Symbol(trace, value, np.dtype(str(kind))))
-                else:
-                    arguments.append(Symbol(trace, context.cast(builder, value, kind, types.int32), INT32))
-            result = body(*arguments)
+                    return Memory(trace, array, np.dtype(str(kind.dtype)), kind.ndim, kind.layout)
+                if isinstance(kind, types.Float):
+                    return Symbol(trace, value, np.dtype(str(kind)))
+                return Symbol(trace, context.cast(builder, value, kind, types.int32), INT32)
+
+            result = body(*traced(signature.args[0], packed[0]))
             return SCALAR_TYPES[INT32](0) if result is None else result.value
 
         def declare(typing_context: Any, *arguments: Any) -> Any:

@@ -132,7 +132,7 @@ def _compiled(instructions: Instructions) -> tuple[int, Any]:
             numba.carray(registers, 1, np.float64),
             numba.carray(uniforms, (1, 1), np.float64),
         )
-        execute(first, last, table, scratch, 0, data, at, constants, 0, steps)
+        execute(first, last, table, (scratch, 0), (data, at), (constants, 0), steps)
 
     signature = numba.void(*[numba.types.voidptr] * 4, *[numba.int32] * 6)
     return address_of(named(run_code, str(instructions)), signature)

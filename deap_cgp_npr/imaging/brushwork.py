@@ -177,6 +177,6 @@ def differences(a: NDArray[np.float64], b: NDArray[np.float64]) -> list[float]:
     return [math.fsum(row) / len(row) for row in np.square(a[1:] - b[1:]).tolist()]
 
 
-def distance(a: NDArray[np.float64], b: NDArray[np.float64]) -> float:
-    """Return how unlike the brushwork of two pictures is, given their traits."""
-    return math.sqrt(statistics.fmean(differences(a, b)))
+def distance(halves: list[float]) -> float:
+    """Return how unlike the brushwork of two pictures is, given their `differences`."""
+    return math.sqrt(statistics.fmean(halves))

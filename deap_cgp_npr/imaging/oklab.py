@@ -1,9 +1,11 @@
 """Björn Ottosson's Oklab, in which equal distances look about equally different. Channels come first."""
 
+from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
+from PIL import ImageColor
 
 _TO_CONES = np.array(
     [
@@ -24,6 +26,11 @@ _TO_LAB = np.array(
 def _times(matrix: NDArray[Any], colors: NDArray[Any]) -> NDArray[Any]:
     # Not `@`, whose sums depend on the number of threads.
     return np.einsum("ij,j...->i...", matrix, colors)
+
+
+def levels(colors: Sequence[str]) -> NDArray[np.float64]:
+    """Return `(3, colors)` in 0..1."""
+    return np.reshape([ImageColor.getrgb(each)[:3] for each in colors], (-1, 3)).T / 255
 
 
 def to_oklab(rgb: NDArray[Any]) -> NDArray[np.float64]:

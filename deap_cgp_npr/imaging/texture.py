@@ -156,19 +156,9 @@ def row_task(target: Target, add: Kernel) -> Kernel:
 
     @target.function
     def run(
-        kind: int,
-        source: int,
-        result: int,
-        y: int,
-        thread: int,
-        picture: Any,
-        buffer: Any,
-        curve: Any,
-        aim: Any,
-        levels: Any,
-        terms: Any,
-        sums: Any,
+        task: Any, y: int, thread: int, picture: Any, buffer: Any, reference: Any, terms: Any, sums: Any
     ) -> None:
+        (kind, source, result), (curve, aim, levels) = task, reference
         columns = levels[result, Level.WIDTH]
         for x in range(thread, columns, stride):
             if kind == CONVERT:
@@ -209,12 +199,8 @@ def run_tasks(picture: Packed, reference: Reference, buffer: NDArray[np.float32]
         np.empty((Feature.ROWS, 16), np.int32),
     )
     for number in range(len(tasks)):
-        kind, source, result = (
-            tasks[number, Task.KIND],
-            tasks[number, Task.SOURCE],
-            tasks[number, Task.RESULT],
-        )
+        task = tasks[number, Task.KIND], tasks[number, Task.SOURCE], tasks[number, Task.RESULT]
         own = sums[number]
-        for y in range(levels[result, Level.HEIGHT]):
-            _run_row(kind, source, result, y, 0, picture, buffer, curve, aim, levels, terms, own)
+        for y in range(levels[task[Task.RESULT], Level.HEIGHT]):
+            _run_row(task, y, 0, picture, buffer, (curve, aim, levels), terms, own)
     return sums

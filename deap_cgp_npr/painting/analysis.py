@@ -13,7 +13,7 @@ from ..imaging.counts import LUMINANCE_WEIGHTS
 from ..imaging.files import Pixels, fitted
 from ..imaging.oklab import to_oklab
 from ..language.painting import WINDOWS
-from .fields import Field, Points, blur, edge_tensor, resized
+from .fields import Field, Points, blur, edge_tensor, on_crest, resized
 from .focus import focus_map
 from .settings import MAX_WORKING_SIZE
 
@@ -184,12 +184,9 @@ class Analysis:
     def contours(self) -> tuple[Field, Field]:
         """The strength of the larger forms' edges; and along their crests, what each whole curve is worth."""
         edges = edge_tensor(blur(self.forms, 1.3 * self.unit)) * (self.unit / 8) ** 2
-        strength, across = np.sqrt(np.abs(edges)), np.exp(1j * (np.angle(edges) + np.pi) / 2)
-        places = np.indices(strength.shape)
-        is_crest = strength > 0.011
-        for side in (1, -1):
-            beside = places + side * np.array([across.imag, across.real])
-            is_crest &= strength >= ndimage.map_coordinates(strength, beside, order=1, mode="nearest")
+        strength = np.sqrt(np.abs(edges))
+        y, x = np.nonzero(is_crest := strength > 0.011)
+        is_crest[y, x] = on_crest(strength, y, x, np.exp(1j * (np.angle(edges[y, x]) + np.pi) / 2), "nearest")
         curves = ndimage.label(is_crest, np.ones((3, 3)))[0]
         lengths = np.bincount(curves.ravel())[curves] / self.unit
         # An edge among many others is texture.

@@ -8,7 +8,6 @@ from dataclasses import dataclass
 from typing import Any, TypeAlias
 
 import numpy as np
-from numpy.typing import NDArray
 from PIL import Image
 
 from ..errors import InputError, check_whole
@@ -48,11 +47,6 @@ class Colors:
             ) from None
         check_whole("the number of colour samples", len(pairs), 0, _MAX_SAMPLES)
         return Colors(listed_paints(paints) if paints else (), pairs)
-
-
-def levels(colors: Sequence[str]) -> NDArray[np.float64]:
-    """Return `(3, colors)` in 0..1."""
-    return np.frombuffer(bytes.fromhex("".join(colors).replace("#", "")), np.uint8).reshape(-1, 3).T / 255
 
 
 def without_frame(picture: Pixels, pixels: float) -> Pixels:

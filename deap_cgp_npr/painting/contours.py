@@ -9,7 +9,7 @@ from scipy import ndimage
 
 from ..compiling.cache import plain_kernel
 from .analysis import FINE_SIZE, Analysis
-from .fields import Field, blur, edge_tensor
+from .fields import Field, blur, edge_tensor, on_crest
 from .tones import relative_lightness
 
 _STEP, _MOST_STEPS = 1.5, 400
@@ -118,13 +118,8 @@ def _trace(strength: Any, flow: Any, needed: Any, seeds: Any, taken: Any, longes
 def _crests(strength: Field, flow: Any) -> NDArray[np.intp]:
     """Return the pixels that are stronger than those on either side of their line, the strongest first."""
     y, x = np.nonzero(strength > 1)
-    across, here = 1j * np.exp(0.5j * np.angle(flow[y, x])), strength[y, x]
-    beside = (
-        ndimage.map_coordinates(strength, [y + side * across.imag, x + side * across.real], order=1)
-        for side in (1, -1)
-    )
-    is_crest = here >= np.maximum(*beside)
-    return (y * strength.shape[1] + x)[is_crest][np.argsort(-here[is_crest], kind="stable")]
+    is_crest = on_crest(strength, y, x, 1j * np.exp(0.5j * np.angle(flow[y, x])), "constant")
+    return (y * strength.shape[1] + x)[is_crest][np.argsort(-strength[y, x][is_crest], kind="stable")]
 
 
 def contour_arcs(analysis: Analysis, amount: float, longest: float, focus: float) -> NDArray[np.float64]:

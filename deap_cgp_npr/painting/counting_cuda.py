@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 from ..backends.card import fetch, kept, kept_zeros, launch
 from ..compiling.cuda import CUDA, cuda, cuda_kernel
 from ..imaging.counts import BINS, COLOR, COLOR_ERROR, GRADIENT, LUMINANCE_ERROR, Packed, pixel_terms
-from ..imaging.texture import REGIONS, Feature, Level, Reference, row_task
+from ..imaging.texture import REGIONS, Feature, Level, Reference, Task, row_task
 
 THREADS, _FEATURES, _SUMS = CUDA.threads, Feature.ROWS, REGIONS * Feature.ROWS
 # A block counts as many rows as leave about this many blocks, to fill a large card.
@@ -55,18 +55,7 @@ _run_row = row_task(CUDA, _add)
 
 
 @cuda_kernel
-def texture_kernel(
-    task: int,
-    kind: int,
-    source: int,
-    result: int,
-    pictures: Any,
-    buffers: Any,
-    curve: Any,
-    aim: Any,
-    levels: Any,
-    sums: Any,
-) -> None:
+def texture_kernel(number: int, task: Any, pictures: Any, buffers: Any, reference: Any, sums: Any) -> None:
     """Do one row of one task for one picture. A row's sums fit in 32 bits."""
     terms = cuda.shared.array((_FEATURES, THREADS), _int32)
     tally = cuda.shared.array(_SUMS, _int32)
@@ -75,13 +64,11 @@ def texture_kernel(
     for index in range(lane, _SUMS, THREADS):
         tally[index] = 0
     cuda.syncthreads()
-    _run_row(
-        kind, source, result, y, lane, pictures[picture], buffers[picture], curve, aim, levels, terms, tally
-    )
+    _run_row(task, y, lane, pictures[picture], buffers[picture], reference, terms, tally)
     cuda.syncthreads()
     for index in range(lane, _SUMS, THREADS):
         if tally[index]:
-            cuda.atomic.add(sums, (picture, task * _SUMS + index), _int64(tally[index]))
+            cuda.atomic.add(sums, (picture, number * _SUMS + index), _int64(tally[index]))
 
 
 class CardCounter:
@@ -89,7 +76,7 @@ class CardCounter:
 
     def __init__(self, photo: Packed, width: int, height: int, reference: Reference) -> None:
         self.photo, self.width, self.height = cuda.to_device(photo), width, height
-        self.reference, self.held = reference, list(map(cuda.to_device, reference[:3]))
+        self.reference, self.held = reference, tuple(map(cuda.to_device, reference[:3]))
 
     def counts(self, pictures: Any) -> tuple[NDArray[np.int32], NDArray[np.int64]]:
         count = pictures.shape[0]
@@ -103,19 +90,7 @@ class CardCounter:
         count, (_, aim, levels, tasks) = pictures.shape[0], self.reference
         buffers = kept("levels", (count, len(aim)), np.float32)
         sums = kept_zeros("sums", (count, len(tasks) * _SUMS), np.int64)
-        for number, (kind, source, result) in enumerate(tasks.tolist()):
-            if rows := int(levels[result, Level.HEIGHT]):
-                launch(
-                    texture_kernel,
-                    count * rows,
-                    0,
-                    number,
-                    kind,
-                    source,
-                    result,
-                    pictures,
-                    buffers,
-                    *self.held,
-                    sums,
-                )
+        for number, task in enumerate(map(tuple, tasks.tolist())):
+            if rows := int(levels[task[Task.RESULT], Level.HEIGHT]):
+                launch(texture_kernel, count * rows, 0, number, task, pictures, buffers, self.held, sums)
         return fetch(sums).reshape(count, len(tasks), _SUMS)

@@ -108,7 +108,7 @@ def _plan_by_coverage(interpreter: int, code: Code, uniforms: int, prepared: Pre
         bare_in_row[y] -= was_bare
 
         cell = y * columns + x
-        interpret(interpreter, code.instructions, registers, values, cell, code.constants, 0, 1)
+        interpret(interpreter, code.instructions, registers, (values, cell), (code.constants, 0), 1)
         decide(cells, cell, BODY, registers, 0, levels, amounts, course)
         choose_paints(cells, cell, 0, amounts, pairs, course)
         copy_rows(batch, 1, table, count, 0)

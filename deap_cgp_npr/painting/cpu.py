@@ -158,17 +158,17 @@ def _kernel(medium: Medium, smooth: bool) -> Kernel:
             for slot in range(count * LANES):
                 found[np.uint32(slot)] = texels[np.uint32(found[np.uint32(slot)])]
             if not (len(job.read) or backwards):
-                interpret(job.interpreter, job.code, registers, inputs, 0, job.uniforms, stroke, 1)
-                lay_evenly(placed, stroke, found, registers, spans, count, canvas, gap, amounts)
+                interpret(job.interpreter, job.code, registers, (inputs, 0), (job.uniforms, stroke), 1)
+                lay_evenly(scratch, count, canvas, gap, (placed, stroke, amounts))
                 return
             for span in range(count):
                 load_found(placed, stroke, found, registers, span * LANES)
         _fetch_terminals(job.read, strip, scratch, count)
-        interpret(job.interpreter, job.code, registers, inputs, 0, job.uniforms, stroke, count)
+        interpret(job.interpreter, job.code, registers, (inputs, 0), (job.uniforms, stroke), count)
         for span in range(count):
             if backwards:
                 _keep_to_bare(canvas, spans[span], registers, span * LANES)
-            lay(registers, span * LANES, canvas, spans[span], gap, placed, stroke, amounts)
+            lay(registers, span * LANES, (canvas, spans[span], gap), (placed, stroke, amounts))
 
     @CPU.function
     def lay_stroke(job: _Job, stroke: int, strip: _Strip, scratch: _Scratch, backwards: bool) -> None:

@@ -7,17 +7,18 @@ picture, marks the strokes that touch it, and lays those, with its canvas in the
 import dataclasses
 import functools
 from collections.abc import Iterable, Sequence
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
-from ..backends.card import kept, kept_on_host, launch_interpreter, send
+from ..backends.card import fetch, kept, kept_on_host, launch_interpreter, send
 from ..backends.instructions import Instructions
 from ..backends.interpreter import interpreter
 from ..backends.threads import spread
 from ..compiling.cache import named
 from ..compiling.cuda import CUDA, cuda, cuda_kernel
 from ..compiling.symbols import FLOAT32
+from ..imaging.counts import Packed
 from ..programs.schedule import IN_INPUTS
 from . import strokes
 from .cpu import Kit, Strokes
@@ -39,6 +40,25 @@ _int64, _uint32 = np.int64, np.uint32
 _touches = CUDA.function(touches)
 
 
+class _Batch(NamedTuple):
+    """The code and the strokes of all the pictures."""
+
+    code: Any
+    starts: Any
+    placed: Any
+    uniforms: Any
+
+
+class _View(NamedTuple):
+    """What the pictures share. The planes are in tiles, `across` to a row, from the row `top` on."""
+
+    texels: Any
+    amounts: Any
+    planes: Any
+    across: int
+    top: int
+
+
 @functools.cache
 def paint_kernel(instructions: Instructions, medium: Medium, smooth: bool, spilled: bool) -> Any:
     medium = medium if smooth else medium.from_afar
@@ -49,22 +69,10 @@ def paint_kernel(instructions: Instructions, medium: Medium, smooth: bool, spill
     )
     real = CUDA.types.float32
 
-    def paint(
-        spill: Any,
-        jobs: int,
-        fewest: int,
-        most: int,
-        code: Any,
-        starts: Any,
-        placed: Any,
-        uniforms: Any,
-        texels: Any,
-        amounts: Any,
-        planes: Any,
-        across: int,
-        first_row: int,
-        pictures: Any,
-    ) -> None:
+    def paint(spill: Any, share: Any, batch: _Batch, view: _View, pictures: Any) -> None:
+        jobs, fewest, most = share
+        code, starts, placed, uniforms = batch
+        texels, amounts, planes, across, first_row = view
         registers = spill[cuda.blockIdx.x] if spilled else cuda.shared.array(0, real)
         marks = cuda.shared.array(THREADS, _uint32)
         lane = cuda.threadIdx.x
@@ -96,29 +104,12 @@ def paint_kernel(instructions: Instructions, medium: Medium, smooth: bool, spill
                             x, y = left + slot % SIDE, first_row + top + slot // SIDE
                             has_paint |= load(placed, stroke, texels, x, y, registers, slot)
                         if has_paint:
-                            execute(
-                                starts[picture, _CODE],
-                                starts[picture + 1, _CODE],
-                                code,
-                                registers,
-                                lane,
-                                planes,
-                                tile * TILE + lane,
-                                uniforms,
-                                stroke,
-                                _STEPS,
-                            )
+                            begin, end = starts[picture, _CODE], starts[picture + 1, _CODE]
+                            inputs = planes, tile * TILE + lane
+                            execute(begin, end, code, (registers, lane), inputs, (uniforms, stroke), _STEPS)
                             for slot in range(lane, TILE, THREADS):
-                                lay(
-                                    registers,
-                                    slot,
-                                    registers,
-                                    CANVAS * TILE + slot,
-                                    TILE,
-                                    placed,
-                                    stroke,
-                                    amounts,
-                                )
+                                spot = registers, CANVAS * TILE + slot, TILE
+                                lay(registers, slot, spot, (placed, stroke, amounts))
                 cuda.syncthreads()
 
             for slot in range(lane, TILE, THREADS):
@@ -149,6 +140,9 @@ class CardCanvas:
         self.rows[sent] = range(len(sent))
         tiles = planes[sent].reshape(len(sent), self.shape[0] // SIDE, SIDE, -1, SIDE).swapaxes(2, 3)
         self.planes = cuda.to_device(tiles.reshape(len(sent), -1))
+
+    def picture(self, job: Strokes) -> Packed:
+        return fetch(self.paint([job]))[0]
 
     def paint(self, batch: Sequence[Strokes]) -> Any:
         """Return the packed pictures, on the card, where the next batch replaces them."""
@@ -183,15 +177,13 @@ class CardCanvas:
             registers,
             TILE,
             FLOAT32,
-            send("code", code),
-            send("picture starts", starts),
-            send("placed", placed, transposed=True),
-            send("uniforms", uniforms, transposed=True),
-            self.texels,
-            self.amounts,
-            self.planes,
-            self.shape[1] // SIDE,
-            self.top,
+            _Batch(
+                send("code", code),
+                send("picture starts", starts),
+                send("placed", placed, transposed=True),
+                send("uniforms", uniforms, transposed=True),
+            ),
+            _View(self.texels, self.amounts, self.planes, self.shape[1] // SIDE, self.top),
             pictures,
         )
         return pictures

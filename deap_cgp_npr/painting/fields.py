@@ -62,6 +62,13 @@ def edge_tensor(planes: Field) -> Points:
     return along
 
 
+def on_crest(strength: Field, y: Any, x: Any, across: Points, mode: str) -> Any:
+    """Say which of those pixels are as strong as the places a step `across` them on either side."""
+    places = ([y + side * across.imag, x + side * across.real] for side in (1, -1))
+    beside = (ndimage.map_coordinates(strength, each, order=1, mode=mode) for each in places)
+    return strength[y, x] >= np.maximum(*beside)
+
+
 def centered(field: NDArray[Any], least_spread: float = 1e-9) -> NDArray[Any]:
     """Return the values in -1..1, by how far they stand from their mean."""
     return np.tanh((field - field.mean()) / max(field.std(), least_spread))

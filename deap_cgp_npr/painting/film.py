@@ -7,7 +7,7 @@ place, and what neither shows is painted over.
 
 import functools
 import itertools
-from collections.abc import Iterator
+from collections.abc import Generator, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from typing import TYPE_CHECKING, Any, NamedTuple
 
@@ -149,8 +149,8 @@ class _Film:
                 replaced = np.maximum(replaced, self._around(new, self.reach))
             yield shift, stale, replaced
 
-    def _between(self, paint: _Paint, frames: list[_Frame], key: _Key) -> Iterator[_Paint | Packed]:
-        """Yield the pictures of frames that end with a key's, and then the paint that the last one has."""
+    def _between(self, paint: _Paint, frames: list[_Frame], key: _Key) -> Generator[Packed, None, _Paint]:
+        """Yield the pictures of frames that end with a key's, and return the paint that the last one has."""
         carried, to_key = list(self._carried(paint, frames)), [np.zeros_like(frames[0].to_previous)]
         for frame in frames[:0:-1]:
             to_key.insert(0, motion.chained(motion.inverse(frame.to_previous), to_key[0]))
@@ -161,10 +161,8 @@ class _Film:
         missing = [each & stale for each, (_, stale, _) in zip(unfit, carried, strict=True)]
         if not self.covers and max(each.mean() for each in missing) > _LEAST_REPAINTED:
             middle = len(frames) // 2
-            *earlier, halfway = self._between(paint, frames[:middle], _Key(self, frames[middle - 1]))
-            yield from earlier
-            yield from self._between(halfway, frames[middle:], key)  # type: ignore[arg-type]
-            return
+            halfway = yield from self._between(paint, frames[:middle], _Key(self, frames[middle - 1]))
+            return (yield from self._between(halfway, frames[middle:], key))
 
         def put_together(number: int) -> Packed:
             (shift, stale, replaced), picture = carried[number], paint.picture.copy()
@@ -185,7 +183,7 @@ class _Film:
         shift, _, replaced = carried[-1]
         # Old paint is still compared with the scene that it was painted from, so no drift goes unseen.
         strain = (motion.moved(paint.strain[None], shift)[0] + _strain(shift)) * (1 - replaced)
-        yield _Paint(
+        return _Paint(
             pictures[-1], np.where(replaced > 0.5, key.frame.colors, motion.moved(paint.scene, shift)), strain
         )
 
@@ -210,11 +208,7 @@ class _Film:
             while found := coming.result():
                 stretch, key = found
                 coming = ahead.submit(next_stretch, key.frame)
-                for each in self._between(paint, _with_motion(before, stretch), key):
-                    if isinstance(each, _Paint):
-                        paint = each
-                    else:
-                        yield each
+                paint = yield from self._between(paint, _with_motion(before, stretch), key)
                 before = key.frame
 
 

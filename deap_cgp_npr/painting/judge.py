@@ -83,6 +83,7 @@ class Judge:
 
     def on_card(self, pictures: Any, habits: list[Habits]) -> Sequence[Fitness]:
         """Only sums come back, unless an objective needs the picture."""
+        from ..backends.card import fetch
         from .counting_cuda import CardCounter
 
         easel, nothing = self.easel, [None] * len(pictures)
@@ -92,7 +93,7 @@ class Judge:
         found = zip(
             zip(*counter.counts(pictures), strict=True) if self._counts else nothing,
             counter.texture(pictures) if self._looks else nothing,
-            pictures.copy_to_host() if self._needs_pixels else nothing,
+            fetch(pictures) if self._needs_pixels else nothing,
             habits,
             strict=True,
         )
@@ -114,10 +115,11 @@ class Judge:
             ("forms", "hues"), self.brushwork.errors(sums), self._plain_errors, strict=True
         ):
             values[name] = max(0.0, error - plain) / (plain + _LEAST_ERROR)
-        values["brushwork"] = distance(traits, self._goal) + _DISORDER * abs(habits.disorder - self._disorder)
+        halves = differences(traits, self._goal)
+        values["brushwork"] = distance(halves) + _DISORDER * abs(habits.disorder - self._disorder)
         values["weakness"] = weakness(traits, self._plain)
         is_faithful = all(values[name] <= objectives.tolerances.get(name, np.inf) for name in _LIMITED)
         fitness, measures = objectives(values, pixels), [*kind(traits), *habits]
         if self._anchor and not self._anchor.holds(measures, pixels):
             fitness, is_faithful = (np.inf,) * len(fitness), False
-        return Result(fitness, measures if is_faithful else None, differences(traits, self._goal))
+        return Result(fitness, measures if is_faithful else None, halves)

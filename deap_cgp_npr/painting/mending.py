@@ -26,7 +26,7 @@ class Mender:
     """Lays new strokes in the manner of a nearby frame's easel: each is like the nearest of its sites."""
 
     def __init__(self, easel: Easel, program: Program, size: tuple[int, int]) -> None:
-        self.easel, self.program = easel, program
+        self.easel = easel
         self.rendering = Rendering(easel, program, size)
         sites, groups = easel.prepared.sites, easel.prepared.groups.tolist()
         self.points = site_points(sites, easel.width, easel.height)

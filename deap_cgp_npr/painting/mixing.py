@@ -9,10 +9,11 @@ from scipy.spatial import KDTree
 
 from ..compiling.memory import Lanes
 from ..compiling.target import CPU
+from ..imaging.oklab import levels
 from ..language.builtin import Value
 from ..language.painting import mix, unit
 from . import sites as site
-from .colors import levels
+from .clusters import group_sums, outlier
 from .fields import Field
 from .medium import Amount, as_graded, lit, luminance
 from .settings import hex_color
@@ -111,16 +112,13 @@ def choose_paints(sites: Any, first: int, slot: int, amounts: Any, pairs: Any, c
 def pigments(rgb: Field, weights: Field, count: int) -> tuple[str, ...]:
     """Return paints, each at its lightest, that lie around a picture's hues and so can mix them all."""
     step = max(1, rgb[0].size // 6000)
-    hues, weights = np.transpose(_at_its_lightest(rgb.reshape(3, -1)[:, ::step])), weights.ravel()[::step]
-    paints = np.ones((1, 3))
+    hues, weights = np.array(_at_its_lightest(rgb.reshape(3, -1)[:, ::step])), weights.ravel()[::step]
+    centers = np.ones((3, 1))
     for _ in range(count - 1):
-        gaps = KDTree(paints).query(hues)[0]
-        paints = np.vstack(
-            [paints, hues[np.argsort(gaps * weights**0.3, kind="stable")[int(0.995 * len(gaps))]]]
-        )
+        centers = np.column_stack([centers, outlier(hues, centers, 0.995, weights**0.3)[0]])
     for _ in range(2):
-        nearest = KDTree(paints).query(hues)[1]
-        sums = np.array([np.bincount(nearest, weights * each, count) for each in (*hues.T, 1)]).T
-        paints = (sums[:, :3] + 1e-9 * paints) / (sums[:, 3:] + 1e-9)
+        sums, total = group_sums(hues, centers, weights)
+        centers = (sums + 1e-9 * centers) / (total + 1e-9)
+    paints = centers.T
     purer = (1 + 1.25 * (paints / paints.max(axis=1, keepdims=True) - 1)).clip(0.08, 1)
     return tuple(hex_color(each) for each in np.rint(255 * purer).astype(int).tolist())

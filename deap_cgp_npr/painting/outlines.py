@@ -1,7 +1,7 @@
 """Strokes as outlines and as centre lines, for drawing with vectors."""
 
 from collections.abc import Iterator
-from typing import Any, NamedTuple
+from typing import Any
 
 import contourpy
 import numpy as np
@@ -21,11 +21,8 @@ _TONE_STEP = 0.05
 _SMALL_WASH = 80
 
 
-class Shape(NamedTuple):
-    """Closed `rings` that bound some paint, and the mark that they belong to."""
-
-    mark: int
-    rings: list[Points]
+# The closed rings that bound some paint.
+Shape = list[Points]
 
 
 def _profile(brush: Brush) -> NDArray[np.float64]:
@@ -51,7 +48,7 @@ def _rings(values: NDArray[np.float64], level: float, spacing: int = 2) -> list[
     ]
 
 
-def _patches(inland: Field, seen: Field) -> Iterator[list[Points]]:
+def _patches(inland: Field, seen: Field) -> Iterator[Shape]:
     """Yield a wash's shore, and then its darker and darker parts; and the same again for its warmer half."""
     tone, warmth, is_wet = 1 - seen.mean(axis=0), seen[0] - seen[2], inland > 0
     yield _rings(inland, 0)
@@ -64,7 +61,7 @@ def _patches(inland: Field, seen: Field) -> Iterator[list[Points]]:
             yield _rings(np.minimum(part, 80 * (tone - level)), 0, 3)
 
 
-def _wash(mark: Any, brush: Brush, seen: Field, width: float, height: float) -> Iterator[list[Points]]:
+def _wash(mark: Any, brush: Brush, seen: Field, width: float, height: float) -> Iterator[Shape]:
     columns, rows = brush.opacity.size
     v, u = np.ogrid[-1 : 1 : rows * 1j, -1 : 1 : columns * 1j]
     inland = (np.asarray(brush.opacity, float) - SHORE) / PER_STEP + mark[Mark.SPREAD]
@@ -94,13 +91,12 @@ def shapes(
     )
     for first, end in stroke_spans(marks):
         if brushes[numbers[first]].texels is not None:
-            for rings in _wash(marks[:, first], brushes[numbers[first]], seen, width, height):
-                yield Shape(first, rings)
+            yield from _wash(marks[:, first], brushes[numbers[first]], seen, width, height)
         elif end == first + 1:
-            yield Shape(first, [np.concatenate([left[first], right[first, ::-1]])])
+            yield [np.concatenate([left[first], right[first, ::-1]])]
         else:
             sides = [np.append(each[first:end, [0, 3]], each[end - 1, -1]) for each in (left, right)]
-            yield Shape(first, [np.concatenate([sides[0], sides[1][::-1]])])
+            yield [np.concatenate([sides[0], sides[1][::-1]])]
 
 
 def center_lines(

@@ -154,7 +154,7 @@ def _plan_in_passes(interpreter: int, code: Code, uniforms: int, prepared: Prepa
                         table[row, column] = full[row, column]
             length = min(TILE, last - at)
             interpret(
-                interpreter, own, registers, values, at, code.constants, 0, (length + LANES - 1) // LANES
+                interpreter, own, registers, (values, at), (code.constants, 0), (length + LANES - 1) // LANES
             )
             for slot in range(0, length, LANES):
                 decide(sites, at + slot, layer, registers, slot, levels, amounts, course)

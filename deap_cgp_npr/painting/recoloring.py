@@ -7,10 +7,10 @@ from numpy.typing import NDArray
 from scipy import ndimage
 from scipy.spatial import KDTree
 
-from ..imaging.oklab import from_oklab, to_oklab
+from ..imaging.oklab import from_oklab, levels, to_oklab
 from ..language.painting import mix
 from .analysis import Analysis
-from .colors import Colors, levels
+from .colors import Colors
 from .fields import Field, blur
 from .mixing import nearest_mixtures
 

@@ -102,7 +102,7 @@ class Rendering:
                 return
             with turn:
                 self._canvas.show(planes, top, read)
-                picture[top:bottom] = self._canvas.paint([job]).copy_to_host()[0, : bottom - top]
+                picture[top:bottom] = self._canvas.picture(job)[: bottom - top]
 
         spread_map(paint_band, rows, easel.seconds(width * rows.step))
         return picture

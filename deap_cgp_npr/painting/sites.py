@@ -9,10 +9,10 @@ from numpy.typing import NDArray
 from ..language.painting import LAYERS
 from .analysis import Analysis
 from .fields import Field, Points, at, blur, edge_tensor
+from .ground import ground
 from .medium import graded, planned_grading
 from .settings import Settings
 from .sketch import sketch_best
-from .terminals import ground
 
 # The rows of a table of sites. X and Y are shares of the width and the height, LENGTH of the long
 # side. DIRECTION is in radians. BEND is how far the ends turn aside, as a share of half the length.

@@ -88,18 +88,8 @@ def _wash_cover(opacity: Value, grain: Any, placed: Any, stroke: Any, amounts: A
     return wet * rim * (1 - 0.5 * amounts[Amount.GRAIN] * grain)
 
 
-def _lay(
-    medium: Medium,
-    colors: list[Value],
-    opacity: Value,
-    texture: Any,
-    canvas: Any,
-    at: Any,
-    gap: Any,
-    placed: Any,
-    stroke: Any,
-    amounts: Any,
-) -> None:
+def _lay(medium: Medium, colors: list[Value], opacity: Value, texture: Any, spot: Any, mark: Any) -> None:
+    (canvas, at, gap), (placed, stroke, amounts) = spot, mark
     *pixels, surface = (Lanes(at + channel * gap) for channel in range(4))
     is_wash, grain = medium.paint == "wash", canvas[surface] if medium.on_surface else 0.0
     cover = (_wash_cover(opacity, grain, placed, stroke, amounts) if is_wash else opacity) * placed[
@@ -139,14 +129,15 @@ def _lay(
 
 
 def paint_layer(target: Target, medium: Medium) -> Callable[..., Any]:
-    """Return a step that lays the colour registers on the canvas, whose channels are `gap` apart."""
+    """Return a step that lays the colour registers on a spot, for a mark.
 
-    def lay(
-        registers: Any, slot: Any, canvas: Any, at: Any, gap: Any, placed: Any, stroke: Any, amounts: Any
-    ) -> None:
+    A spot is `(canvas, at, gap)`, with the channels `gap` apart. A mark is `(placed, stroke, amounts)`.
+    """
+
+    def lay(registers: Any, slot: Any, spot: Any, mark: Any) -> None:
         values = [registers[Lanes(row * target.tile + slot)] for row in range(CANVAS)]
-        colors = _paint_color(medium, values[:OPACITY], placed, stroke, amounts)
-        _lay(medium, colors, values[OPACITY], values[TEXTURE:], canvas, at, gap, placed, stroke, amounts)
+        colors = _paint_color(medium, values[:OPACITY], *mark)
+        _lay(medium, colors, values[OPACITY], values[TEXTURE:], spot, mark)
 
     return target.lanewise(lay)
 
@@ -164,26 +155,27 @@ def split_steps(target: Target, medium: Medium) -> list[Callable[..., Any]]:
     def load(placed: Any, stroke: Any, found: Any, registers: Any, slot: Any) -> None:
         _fill(target, medium, _bytes(found[Lanes(slot)]), placed, stroke, registers, slot)
 
-    def lay_evenly(
-        placed: Any,
-        stroke: Any,
-        found: Any,
-        registers: Any,
-        spans: Any,
-        count: Any,
-        canvas: Any,
-        gap: Any,
-        amounts: Any,
-    ) -> None:
-        colors = _paint_color(
-            medium, [registers[Lanes(row * target.tile)] for row in range(3)], placed, stroke, amounts
+    def lay_evenly(scratch: Any, count: Any, canvas: Any, gap: Any, mark: Any) -> None:
+        registers, spans, found, (placed, stroke, amounts) = (
+            scratch.registers,
+            scratch.spans,
+            scratch.found,
+            mark,
         )
+        colors = _paint_color(medium, [registers[Lanes(row * target.tile)] for row in range(3)], *mark)
         # Read once, since the compiler cannot tell that painting leaves the table as it is.
         fields = {(row, 0): placed[row, stroke] for row in range(LIGHT_U, PLACED_ROWS)}
         for span in loop(count):
             brush = _bytes(found[Lanes(span * target.width)])
             texture = _texture(medium, brush, fields, 0)
-            _lay(medium, colors, brush[0] * (1 / 255), texture, canvas, spans[span], gap, fields, 0, amounts)
+            _lay(
+                medium,
+                colors,
+                brush[0] * (1 / 255),
+                texture,
+                (canvas, spans[span], gap),
+                (fields, 0, amounts),
+            )
 
     return [target.lanewise(find), target.lanewise(load), target.lanewise(lay_evenly)]
 

@@ -5,14 +5,13 @@ from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
-from PIL import Image, ImageColor
-from scipy import ndimage
+from PIL import Image
 
 from ..imaging.counts import padded
 from ..language.painting import TERMINALS, WITH_FOCUS
 from .analysis import Analysis
 from .colors import Colors
-from .fields import Field
+from .ground import ground
 from .medium import graded, grading
 from .recoloring import in_paints, recolored
 from .settings import Settings
@@ -28,20 +27,6 @@ PHOTO_TERMINALS = range(FIRST_PHOTO_TERMINAL, FIRST_PHOTO_TERMINAL + 3)
 CANVAS_TERMINALS = range(FIRST_CANVAS_TERMINAL, FIRST_CANVAS_TERMINAL + 3)
 # After the terminals comes the surface's grain, which is 0 at the working size.
 GRAIN_PLANE = len(WITH_FOCUS)
-_WASH_BLUR = 0.025
-
-
-def ground(analysis: Analysis, colors: Field, settings: Settings) -> Field:
-    """Return the canvas under a picture of those colours."""
-    if settings.canvas == "wash":
-        radius = _WASH_BLUR * settings.size
-        # The colours are kept with it, so that no others can take their id.
-        return analysis.kept(
-            "wash", id(colors), lambda: (colors, ndimage.gaussian_filter(colors, radius, axes=(1, 2)))
-        )[1]
-    if settings.canvas == "photo":
-        return colors
-    return np.broadcast_to(np.reshape(ImageColor.getrgb(settings.canvas), (3, 1, 1)) / 255, colors.shape)
 
 
 class Terminals:

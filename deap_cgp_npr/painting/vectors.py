@@ -66,13 +66,11 @@ def _ring(points: Points) -> str:
 
 def _ground(easel: Easel, width: int, height: int) -> list[Shape]:
     corners = np.array([0, 1, 1 + 1j, 1j])
-    found = [Shape(-1, [corners.real * width + 1j * corners.imag * height])]
+    found = [[corners.real * width + 1j * corners.imag * height]]
     if easel.settings.canvas in ("wash", "photo"):
         step = _UNITS // _GROUND_PATCHES
         found += [
-            Shape(-1, [complex(x, y) + step * corners])
-            for y in range(0, height, step)
-            for x in range(0, width, step)
+            [complex(x, y) + step * corners] for y in range(0, height, step) for x in range(0, width, step)
         ]
     return found
 
@@ -84,7 +82,7 @@ def _uppermost(found: list[Shape], width: int, height: int) -> NDArray[np.int32]
     pen.set_antialiased(False)
     pen.set_linewidth(0)
     pen.set_snap(False)
-    for number, (_, rings) in enumerate(found):
+    for number, rings in enumerate(found):
         points = np.concatenate(rings).astype(complex)
         codes = np.full(len(points), Path.LINETO)
         codes[np.cumsum([0, *map(len, rings[:-1])])] = Path.MOVETO
@@ -96,7 +94,7 @@ def _uppermost(found: list[Shape], width: int, height: int) -> NDArray[np.int32]
 
 def _true_share(shape: Shape) -> float:
     """Return a shape's area as a share of the pixels that it touches, all of which `_uppermost` gives it."""
-    ring = shape.rings[0] * (_MATCHED_SIZE / _UNITS)
+    ring = shape[0] * (_MATCHED_SIZE / _UNITS)
     steps = np.diff(ring, append=ring[0])
     area = abs((ring.conj() * steps).imag.sum()) / 2 + 1e-3
     return float(area / (area + 0.64 * np.abs(steps).sum()))
@@ -126,7 +124,7 @@ def for_editors(easel: Easel, program: Program, size: int | str) -> str:
     trims = np.array([_true_share(each) if easel.settings.placement == "hatching" else 1.0 for each in found])
     colors, areas = _mean_colors(_uppermost(found, *painting.size), np.asarray(painting), trims)
     body = [
-        f'<path fill="#{color.tobytes().hex()}" d="{"".join(map(_ring, shape.rings))}"/>'
+        f'<path fill="#{color.tobytes().hex()}" d="{"".join(map(_ring, shape))}"/>'
         for shape, color, area in zip(found, colors, areas, strict=True)
         if area
     ]

@@ -14,6 +14,7 @@ from . import sites as site
 from .analysis import FINE_SIZE, Analysis
 from .atlas import PER_STEP, SHORE, bordered
 from .brushes import Brush
+from .clusters import group_sums, outlier
 from .fields import Field, blur, edge_tensor, noise, resized, smooth_within_edges
 from .medium import graded, luminance, planned_grading
 from .settings import Settings
@@ -67,14 +68,12 @@ def _hue_groups(lack: Field, is_wet: Any, count: int) -> Any:
         return is_wet.astype(np.int8)
     centers = some.mean(axis=1, keepdims=True)
     for _ in range(count - 1):
-        gaps = np.linalg.norm(some[:, None] - centers[:, :, None], axis=0).min(axis=0)
-        far = np.argsort(gaps, kind="stable")[int(0.97 * len(gaps))]
-        if gaps[far] > 0.4:
-            centers = np.column_stack([centers, some[:, far]])
+        far, gap = outlier(some, centers, 0.97)
+        if gap > 0.4:
+            centers = np.column_stack([centers, far])
         for _ in range(4):
-            nearest = np.square(some[:, None] - centers[:, :, None]).sum(axis=0).argmin(axis=0)
-            sums = np.array([np.bincount(nearest, each, centers.shape[1]) for each in (*some, None)])
-            centers = sums[:2] / np.maximum(sums[2], 1)
+            sums, total = group_sums(some, centers, np.ones(some.shape[1]))
+            centers = sums / np.maximum(total, 1)
     distances = [np.square(hues - each[:, None, None].astype(np.float32)).sum(axis=0) for each in centers.T]
     return (1 + np.argmin(distances, axis=0)) * is_wet
 

@@ -102,4 +102,4 @@ def test_a_remote_command_in_the_users_configuration_is_overridden(tmp_path, mon
     (tmp_path / "config").write_text("RemoteCommand tmux attach\nRequestTTY yes\n")
     # With -G, ssh only prints the settings that it would use.
     monkeypatch.setenv("CGP_NPR_SSH", f"ssh -G -F {tmp_path / 'config'}")
-    assert "tmux" not in subprocess.check_output(Host("somewhere").spawned({}), text=True)
+    assert "tmux" not in subprocess.check_output(Host("somewhere").command({}), text=True)

@@ -4,7 +4,7 @@ from PIL import Image, ImageDraw
 from scipy import ndimage
 from support import photo
 
-from deap_cgp_npr.imaging.brushwork import Brushwork, distance
+from deap_cgp_npr.imaging.brushwork import Brushwork, differences, distance
 from deap_cgp_npr.imaging.counts import pack
 from deap_cgp_npr.imaging.texture import UNIT, Feature
 
@@ -85,5 +85,5 @@ def test_brushwork_tells_kinds_of_mark_apart_wherever_they_lie():
     first, second = (
         [Brushwork(marked(step, seed)).of(marked(step, seed)) for step in steps] for seed in (0, 1)
     )
-    table = np.array([[distance(a, b) for b in second] for a in first])
+    table = np.array([[distance(differences(a, b)) for b in second] for a in first])
     assert 3 * table.diagonal().max() < table[~np.eye(4, dtype=bool)].min()

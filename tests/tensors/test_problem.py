@@ -8,6 +8,9 @@ from PIL import Image
 from support import photo, python
 
 import deap_cgp_npr as cgp
+from deap_cgp_npr.cgp.lowering import lower
+from deap_cgp_npr.language.language import Language
+from deap_cgp_npr.tensors.pictures import Pictures
 
 PSET = cgp.primitive_set("tensor")
 SHAPE = (44, 60)
@@ -121,3 +124,12 @@ def test_a_primitive_that_reads_the_whole_grid_is_not_drawn_in_bands(monkeypatch
     monkeypatch.setattr("deap_cgp_npr.tensors.pictures._BAND_POINTS", 600)
     assert np.ptp(whole) > 100
     assert np.array_equal(problem.render(tree), whole)
+
+
+def test_a_primitive_that_reads_the_whole_grid_sees_all_the_frames():
+    pset, shape = cgp.primitive_set("tensor", list("xyz"), only=["add"]), (6, 7, 4)
+    pset.addPrimitive(centred, 1)
+    tree, language = gp.PrimitiveTree.from_string("centred(add(x, z))", pset), Language.of(pset)
+    frames = np.stack(list(Pictures(language, shape, (-1, 1), "cpu").frames(lower(tree, language))), axis=2)
+    assert np.array_equal(frames, cgp.draw([tree], pset, shape)[0])
+    assert frames[:, :, -1].mean() > frames[:, :, 0].mean() + 50

@@ -1,0 +1,24 @@
+"""The canvas before any stroke."""
+
+import numpy as np
+from PIL import ImageColor
+from scipy import ndimage
+
+from .analysis import Analysis
+from .fields import Field
+from .settings import Settings
+
+_WASH_BLUR = 0.025
+
+
+def ground(analysis: Analysis, colors: Field, settings: Settings) -> Field:
+    """Return the canvas under a picture of those colours."""
+    if settings.canvas == "wash":
+        radius = _WASH_BLUR * settings.size
+        # The colours are kept with it, so that no others can take their id.
+        return analysis.kept(
+            "wash", id(colors), lambda: (colors, ndimage.gaussian_filter(colors, radius, axes=(1, 2)))
+        )[1]
+    if settings.canvas == "photo":
+        return colors
+    return np.broadcast_to(np.reshape(ImageColor.getrgb(settings.canvas), (3, 1, 1)) / 255, colors.shape)
