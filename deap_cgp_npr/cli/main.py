@@ -1,5 +1,7 @@
 """The command group, and errors as one line."""
 
+import atexit
+import gc
 import logging
 import sys
 from collections.abc import Sequence
@@ -42,6 +44,8 @@ def _fail(message: str, status: int = 1) -> NoReturn:
 
 
 def main(arguments: Sequence[str] | None = None) -> None:
+    # Python would search all its objects for garbage on the way out, for a tenth of a short command.
+    atexit.register(gc.freeze)
     try:
         cli(arguments, prog_name="cgp-npr", standalone_mode=False)
     except click.exceptions.NoArgsIsHelpError as error:

@@ -21,7 +21,7 @@ from numba.core.runtime import rtsys
 from numba.core.serialize import dumps
 
 from .dispatchers import Whole
-from .shelf import cache_folder, kernel_path, read_kernel, write_kernel
+from .shelf import cache_folder, read_sealed, shelf_path, write_sealed
 from .sources import digest, source_digest
 
 Kernel = Callable[..., Any]
@@ -96,17 +96,17 @@ class DiskCache(NullCache):
         function = self.function
         source = source_digest(function.__module__), function.__qualname__, str(signature)
         key = digest(source, self.toolchain, codegen.magic_tuple())
-        return kernel_path(function.__name__, key)
+        return shelf_path(function.__name__, key)
 
     def load_overload(self, signature: Any, context: Any) -> Any:
-        if content := read_kernel(self._path(signature, context.codegen())):
+        if content := read_sealed(self._path(signature, context.codegen())):
             return self.unpack(context, pickle.loads(content))
         if not _may_compile.get():
             raise NotCompiled(self.function.__name__)
         return None
 
     def save_overload(self, signature: Any, compiled: Any) -> None:
-        write_kernel(self._path(signature, compiled.codegen), dumps(self.pack(compiled)))
+        write_sealed(self._path(signature, compiled.codegen), dumps(self.pack(compiled)))
 
     def attach(self, dispatcher: Any) -> Any:
         dispatcher._cache, dispatcher.is_cgp_npr_kernel = self, True

@@ -83,7 +83,7 @@ class KernelLibrary(_Unoptimised):
     def __init__(self, codegen: Any, entry: str, vectorize: bool, unroll: bool) -> None:
         super().__init__(codegen, entry)
         self.enable_object_caching()
-        self._tuning = llvm.create_pipeline_tuning_options(speed_level=3)
+        self._tuning = llvm.create_pipeline_tuning_options(speed_level=3 if vectorize else 2)
         self._tuning.loop_vectorization, self._tuning.loop_unrolling = vectorize, unroll
         self._tuning.slp_vectorization = False
 
@@ -97,6 +97,10 @@ class KernelLibrary(_Unoptimised):
                 # It only unpacks the arguments, with calls that no optimising can shorten.
                 function.add_function_attribute("noinline")
                 function.add_function_attribute("optnone")
+        for variable in module.global_variables:
+            # Each part has an environment, which few use. The kernel's own is kept by its wrapper.
+            if variable.linkage == llvm.Linkage.common:
+                variable.linkage = "linkonce_odr"
         builder = llvm.create_pass_builder(self._codegen._tm, self._tuning)
         passes = builder.getModulePassManager()
         passes.add_refprune_pass()

@@ -1,15 +1,21 @@
-"""The files of compiled kernels: telling them from others, and clearing away those no longer used."""
+"""The cache's files, of kernels and of other slow results: sealing them, and clearing away the unused."""
 
 import contextlib
 import functools
 import hashlib
 import os
+import pickle
 import time
+from collections.abc import Callable
 from pathlib import Path
+from typing import Any, TypeVar
 
 import platformdirs
 
 from ..storage import write_whole
+from .sources import digest, source_digest
+
+T = TypeVar("T")
 
 _DAY = 24 * 3600
 KEPT_DAYS = 30
@@ -20,7 +26,7 @@ def cache_folder() -> Path:
     return Path(os.environ.get("CGP_NPR_CACHE") or platformdirs.user_cache_dir("deap_cgp_npr"))
 
 
-def kernel_path(name: str, key: str) -> Path:
+def shelf_path(name: str, key: str) -> Path:
     return cache_folder() / "kernels" / f"{name}-{key}.nbc"
 
 
@@ -37,7 +43,7 @@ def _idle_days(path: Path) -> float:
     return (time.time() - path.stat().st_mtime) / _DAY
 
 
-def read_kernel(path: Path) -> bytes | None:
+def read_sealed(path: Path) -> bytes | None:
     """Return what was written, unless it is missing or damaged, and note that it is still used."""
     content = None
     with contextlib.suppress(OSError):
@@ -47,16 +53,25 @@ def read_kernel(path: Path) -> bytes | None:
     return content
 
 
-def write_kernel(path: Path, content: bytes) -> None:
-    """A file that cannot be written costs only the time to compile again."""
+def write_sealed(path: Path, content: bytes) -> None:
+    """A file that cannot be written costs only the time to make it again."""
     _clear_once(cache_folder())
     with contextlib.suppress(OSError):
         path.parent.mkdir(parents=True, exist_ok=True)
         write_whole(path, _seal(path, content) + content)
 
 
+def shelved(make: Callable[..., T], arguments: tuple[Any, ...], key: object) -> T:
+    """Return `make(*arguments)`, from disk if it is there. `key` says all else that it depends on."""
+    path = shelf_path(make.__name__, digest(source_digest(make.__module__), key))
+    if content := read_sealed(path):
+        return pickle.loads(content)
+    write_sealed(path, pickle.dumps(result := make(*arguments)))
+    return result
+
+
 def clear_unused(folder: Path) -> None:
-    """Remove the kernels unused for `KEPT_DAYS`. The folder may hold other people's files."""
+    """Remove our files unused for `KEPT_DAYS`. The folder may hold other people's files."""
     for path in folder.glob(f"kernels/*-{_KEY}.nbc"):
         with contextlib.suppress(OSError):
             if _idle_days(path) > KEPT_DAYS and _unsealed(path) is not None:

@@ -31,7 +31,7 @@ def _read(path: Path) -> tuple[str, list[Path]]:
     for dots, module, names in _IMPORT.findall(code):
         home = path.parents[len(dots) - 1].joinpath(*module.split("."))
         imported += [home / name for name in re.findall(r"\w+", names)] if home.is_dir() else [home]
-    files = [each.with_suffix(".py") for each in imported]
+    files = [each.with_suffix(".py") for each in dict.fromkeys(imported)]
     return digest(code), [each for each in files if each.is_file()]
 
 
@@ -39,6 +39,8 @@ def _read(path: Path) -> tuple[str, list[Path]]:
 def source_digest(module: str) -> str:
     """Return a hash of one of the package's modules and of all that it imports from the package."""
     files = [Path(sys.modules[module].__file__ or "")]
+    seen = set(files)
     for path in files:
-        files += [each for each in dict.fromkeys(_read(path)[1]) if each not in files]
+        files += [each for each in _read(path)[1] if each not in seen]
+        seen.update(_read(path)[1])
     return digest(*(_read(path)[0] for path in files))

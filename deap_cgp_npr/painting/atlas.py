@@ -1,6 +1,7 @@
 """All the brushes at all sizes, in one array for the kernels to sample."""
 
 import functools
+import hashlib
 import zlib
 from collections.abc import Sequence
 from typing import NamedTuple
@@ -10,7 +11,9 @@ from numpy.typing import NDArray
 from PIL import Image
 from scipy import ndimage
 
+from ..compiling.shelf import shelved
 from .brushes import Brush
+from .fields import LIBRARIES
 from .settings import Settings
 
 # Level k is 2 ** (k + SMALLEST_POWER) texels long, or as long as the brush itself.
@@ -20,6 +23,8 @@ LEVEL_START, LEVEL_LENGTH, LEVEL_WIDTH, LEVEL_ASPECT, LEVEL_SHORES = range(5)
 SHORE, PER_STEP = 64, 16
 # The steps across an ordinary brush.
 _BRUSH_STEPS = 14
+# Making the levels takes a quarter of a short command. Longer ones than this would fill the cache.
+_LONGEST_SHELVED = 1024
 
 
 class Atlas(NamedTuple):
@@ -87,6 +92,16 @@ def _wash_planes(brush: Brush) -> list[Image.Image]:
     return [_as_byte(SHORE + PER_STEP * steps), *[_as_byte(128 + 22 * _furrows(brush, [(5, 3, 1)], 0))] * 3]
 
 
+def _small_levels(brush: Brush, texture: str) -> list[NDArray[np.int32]]:
+    return [each for each in _pyramid(brush, texture) if each.shape[1] - 2 <= _LONGEST_SHELVED]
+
+
+@functools.lru_cache(maxsize=64)
+def _shelved_levels(brush: Brush, texture: str) -> list[NDArray[np.int32]]:
+    picture = brush.opacity.size, hashlib.sha256(brush.opacity.tobytes()).digest()
+    return shelved(_small_levels, (brush, texture), (brush.name, picture, texture, LIBRARIES))
+
+
 @functools.lru_cache(maxsize=64)
 def _pyramid(brush: Brush, texture: str) -> list[NDArray[np.int32]]:
     flat = Image.new("L", brush.opacity.size, 128)
@@ -121,12 +136,13 @@ def texture_of(settings: Settings) -> str:
 def make_atlas(brushes: Sequence[Brush], longest: float, texture: str) -> Atlas:
     """Return an atlas with the levels that strokes of up to `longest` pixels need."""
     texels, start = [], 0
+    levels_of = _shelved_levels if longest <= _LONGEST_SHELVED else _pyramid
     levels = np.zeros((5, len(brushes), LEVELS), np.float32)
     for number, brush in enumerate(brushes):
         is_shaped = brush.texels is not None
         levels[LEVEL_ASPECT, number] = brush.opacity.width / brush.opacity.height
         levels[LEVEL_SHORES, number] = brush.opacity.height if is_shaped else _BRUSH_STEPS
-        for level, image in enumerate([brush.texels] if is_shaped else _pyramid(brush, texture)):
+        for level, image in enumerate([brush.texels] if is_shaped else levels_of(brush, texture)):
             levels.view(np.int32)[LEVEL_START, number, level:] = start
             levels[LEVEL_WIDTH, number, level:], levels[LEVEL_LENGTH, number, level:] = np.subtract(
                 image.shape, 2

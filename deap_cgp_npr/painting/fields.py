@@ -3,9 +3,14 @@
 from typing import Any
 
 import numpy as np
+import PIL
+import scipy
 from numpy.typing import NDArray
 from PIL import Image
 from scipy import ndimage
+
+# What a result that is kept on disk may depend on.
+LIBRARIES = np.__version__, PIL.__version__, scipy.__version__
 
 Field = NDArray[Any]  # of floats
 Points = NDArray[np.complex128]  # x + iy, in working pixels

@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 from ..backends.cpu import aligned, most
 from ..backends.instructions import Instructions
 from ..backends.interpreter import interpret, interpreter_address
-from ..compiling.cache import kernel, plain_kernel
+from ..compiling.cache import plain_kernel
 from ..compiling.target import CPU
 from ..programs.schedule import Code
 from . import shape
@@ -136,6 +136,7 @@ def _list_marks(guide: Any, layer: int, length: int, batch: Batch, trail: Any, t
     return count
 
 
+@plain_kernel
 def _plan_in_passes(interpreter: int, code: Code, uniforms: int, prepared: Prepared) -> Any:
     sites, values, groups, guide, levels, amounts, pairs = prepared
     registers = aligned(most(code.registers) * TILE, amounts)
@@ -163,9 +164,6 @@ def _plan_in_passes(interpreter: int, code: Code, uniforms: int, prepared: Prepa
     return count, table
 
 
-_pass_kernel = kernel(_plan_in_passes, unroll=False)
-
-
 def plan_in_passes(instructions: Instructions, prepared: Prepared, stages: Stages) -> Plan:
     """The sites are fixed, so all can be evaluated at once."""
-    return Plan(*_pass_kernel(interpreter_address(instructions), stages.strokes, stages.uniforms, prepared))
+    return Plan(*_plan_in_passes(interpreter_address(instructions), stages.strokes, stages.uniforms, prepared))

@@ -7,6 +7,9 @@ from numpy.typing import NDArray
 from PIL import Image
 from scipy import ndimage
 
+from ..compiling.shelf import shelved
+from .fields import LIBRARIES
+
 # The tile's side in its own pixels, and how many tiles span the picture's long side.
 _SIDE, _TILES = 720, 7
 _THREADS = 60
@@ -35,19 +38,23 @@ def _paper(random: np.random.RandomState) -> NDArray[np.float64]:
     return 0.7 * _noise(random, 3.6) + 0.7 * _noise(random, 1.7) + 0.3 * _noise(random, 0.7)
 
 
-@functools.cache
-def _tile(surface: str) -> Image.Image:
+def _tile(surface: str) -> NDArray[np.float32]:
     """Return the grain in -1..1: highest where a peak faces the light, which comes from the upper left."""
     height = (_weave if surface == "weave" else _paper)(np.random.RandomState(0))
     slope = np.roll(height, (-1, -1), (0, 1)) - np.roll(height, (1, 1), (0, 1))
     values = np.tanh(0.45 * (height - height.mean()) / height.std() + 0.35 * slope / slope.std())
-    return Image.fromarray(np.pad(values - values.mean(), _MARGIN, "wrap").astype(np.float32))
+    return np.pad(values - values.mean(), _MARGIN, "wrap").astype(np.float32)
+
+
+@functools.cache
+def _kept_tile(surface: str) -> Image.Image:
+    return Image.fromarray(shelved(_tile, (surface,), (surface, LIBRARIES)))
 
 
 @functools.lru_cache(maxsize=2)
 def _sized(surface: str, side: int) -> NDArray[np.float32]:
     box = (_MARGIN, _MARGIN, _MARGIN + _SIDE, _MARGIN + _SIDE)
-    return np.asarray(_tile(surface).resize((side, side), Image.Resampling.LANCZOS, box))
+    return np.asarray(_kept_tile(surface).resize((side, side), Image.Resampling.LANCZOS, box))
 
 
 def grain(surface: str, width: int, height: int, top: int, bottom: int) -> NDArray[np.float32]:

@@ -129,9 +129,9 @@ def test_only_prose_is_dropped_from_any_source():
 
 def test_only_our_own_unused_kernels_are_cleared_away(tmp_path, monkeypatch):
     monkeypatch.setenv("CGP_NPR_CACHE", str(tmp_path))
-    unused, used, fresh, foreign = (shelf.kernel_path(name, "0" * 20) for name in "abcd")
+    unused, used, fresh, foreign = (shelf.shelf_path(name, "0" * 20) for name in "abcd")
     for path in (unused, used, fresh):
-        shelf.write_kernel(path, b"code")
+        shelf.write_sealed(path, b"code")
     first, shared = tmp_path / ("1" * 20), tmp_path / ("2" * 20)
     others = [foreign, tmp_path / "nima.hdf5", tmp_path / "kernels/notes", shared / "__pycache__/own.pyc"]
     for path in (*others, first / "__pycache__/kernels.deap_cgp_npr.cgp.genes.lower-1.py311.nbi"):
@@ -142,7 +142,7 @@ def test_only_our_own_unused_kernels_are_cleared_away(tmp_path, monkeypatch):
     long_ago = time.time() - (shelf.KEPT_DAYS + 1) * 24 * 3600
     for path in set(tmp_path.rglob("*")) - {fresh}:
         os.utime(path, (long_ago, long_ago))
-    assert shelf.read_kernel(used) == b"code"
+    assert shelf.read_sealed(used) == b"code"
     shelf.clear_unused(tmp_path)
     assert {path for path in tmp_path.rglob("*") if path.is_file()} == {
         used,
@@ -151,6 +151,15 @@ def test_only_our_own_unused_kernels_are_cleared_away(tmp_path, monkeypatch):
         shared / "kernels.py",
     }
     assert not first.exists()
+
+
+def test_a_slow_result_is_made_once_for_each_key(tmp_path, monkeypatch):
+    monkeypatch.setenv("CGP_NPR_CACHE", str(tmp_path))
+    assert [shelf.shelved(_shouted, (text,), key) for text, key in ("a1", "b1", "c2")] == ["A", "A", "C"]
+
+
+def _shouted(text):
+    return text.upper()
 
 
 def _mixed(table, waves, row):
