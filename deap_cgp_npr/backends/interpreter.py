@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 from numba.core import cgutils
 
-from ..compiling.cache import Kernel, named, plain_kernel
+from ..compiling.cache import Kernel, lean_kernel, named
 from ..compiling.calls import address_of, call_kernel, signature_of
 from ..compiling.memory import Memory, load_lanes, store_lanes
 from ..compiling.symbols import INT32, INT64, SCALAR_TYPES, Symbol, loop, where
@@ -160,7 +160,7 @@ def _interpreter_kernel(instructions: Instructions) -> Kernel:
     def run_code(code: Any, registers: Any, inputs: Any, uniforms: Any, steps: int) -> None:
         execute(0, len(code), code, (registers, 0), inputs, uniforms, steps)
 
-    return plain_kernel(named(run_code, str(instructions)), allocates=False)
+    return lean_kernel(named(run_code, str(instructions)))
 
 
 @functools.cache

@@ -66,6 +66,7 @@ def apply(style: Path, sources: tuple[Path, ...], output: str, changes: dict[str
     """
     from ..imaging.files import pictures_in
     from ..painting.style import Style
+    from .ahead import compiling_ahead
     from .orders import Order, destinations
 
     photos = [each for source in sources for each in (pictures_in(source) if source.is_dir() else [source])]
@@ -74,6 +75,7 @@ def apply(style: Path, sources: tuple[Path, ...], output: str, changes: dict[str
     for name in changes:
         check_choice("a setting", name, SETTINGS)
     inputs = [style, *photos, *map(Path, filter(None, [given["mask"], given["palette"]]))]
+    click.get_current_context().with_resource(compiling_ahead())
     loaded = Style.load(style).changed(**take(given, "seed", "palette"), **changes)
     order, failures = Order(loaded, inputs, Path(output), **given), []
     for photo, path in zip(photos, destinations(photos, output, order.pen), strict=True):

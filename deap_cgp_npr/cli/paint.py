@@ -61,6 +61,7 @@ def paint(photo: Path | None, output: Path, workers: int | None, hostfile: Path 
     from ..runs.folder import check_unused
     from ..runs.painting_job import PaintingJob
     from ..runs.run import Run
+    from .ahead import compiling_ahead
 
     check_unused(output)
     search = take(given, *options.SEARCH, "offspring")
@@ -76,5 +77,6 @@ def paint(photo: Path | None, output: Path, workers: int | None, hostfile: Path 
         pictures["mask"] = read_image(read_mask(files["mask"]))
     if "brushes" in files:
         given["brushes"] = [brush.to_json() for brush in load_brushes(files["brushes"])]
+    click.get_current_context().with_resource(compiling_ahead())
     job = PaintingJob(given | {"seed": search["seed"]}, pictures)
     complete(Run.start(output, Evolution(job, job.search(**search))))

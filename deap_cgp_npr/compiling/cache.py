@@ -62,6 +62,16 @@ def without_compiling() -> Iterator[None]:
         _may_compile.reset(token)
 
 
+@contextlib.contextmanager
+def promised(kernel: Any, wait: Callable[[], object]) -> Iterator[None]:
+    """Another process is compiling that kernel. `wait` returns when it has finished, or has failed."""
+    kernel._cache.wait = wait
+    try:
+        yield
+    finally:
+        kernel._cache.wait = None
+
+
 def named(function: Any, key: str) -> Any:
     """Give a closure its own symbol, since kernels loaded from disk share one namespace."""
     function.__qualname__ = f"{function.__name__}_{digest(function.__module__, key)}"
@@ -79,6 +89,7 @@ class DiskCache(NullCache):
 
     def __init__(self, function: Any) -> None:
         self.function = function
+        self.wait: Callable[[], object] | None = None
 
     @property
     def cache_path(self) -> str:
@@ -99,6 +110,9 @@ class DiskCache(NullCache):
         return shelf_path(function.__name__, key)
 
     def load_overload(self, signature: Any, context: Any) -> Any:
+        if wait := self.wait:
+            self.wait = None
+            wait()
         if content := read_sealed(self._path(signature, context.codegen())):
             return self.unpack(context, pickle.loads(content))
         if not _may_compile.get():
@@ -113,11 +127,9 @@ class DiskCache(NullCache):
         return dispatcher
 
 
-def kernel(
-    function: Kernel, nogil: bool = True, allocates: bool = True, vectorize: bool = True, unroll: bool = True
-) -> Kernel:
+def kernel(function: Kernel, nogil: bool = True, allocates: bool = True, plain: bool = False) -> Kernel:
     """Compile for the CPU on first use, without the GIL, and keep the result on disk."""
-    return DiskCache(function).attach(Whole(function, nogil, allocates, vectorize, unroll))
+    return DiskCache(function).attach(Whole(function, nogil, allocates, plain))
 
 
 def address_of(function: Kernel, signature: Any) -> tuple[int, Any]:
@@ -129,7 +141,7 @@ def address_of(function: Kernel, signature: Any) -> tuple[int, Any]:
 
 # For one that makes no arrays. Without Numba's runtime, passing an array costs no atomic reference count.
 lean_kernel = functools.partial(kernel, allocates=False)
-# For one whose loops are short, branch, or are traced as vectors. It compiles in about half the time.
-plain_kernel = functools.partial(kernel, vectorize=False, unroll=False)
+# For one whose loops gain nothing from being unrolled or made into vectors. It compiles sooner.
+plain_kernel = functools.partial(kernel, plain=True)
 # For work of a few microseconds, less than it takes to get the GIL back from other threads.
 brief_kernel = functools.partial(plain_kernel, nogil=False)

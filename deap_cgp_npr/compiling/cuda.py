@@ -21,7 +21,10 @@ class _Simulator(Target):
         """Run one lane as compiled CPU code, since the simulator's threads are plain Python."""
         step = super().lanewise(body)
         compiled = Whole(
-            lambda arguments: step(*arguments), nogil=False, allocates=False, vectorize=False, unroll=False
+            lambda arguments: step(*arguments),
+            nogil=False,
+            allocates=False,
+            plain=True,
         )
 
         def unwrap(argument: Any) -> Any:

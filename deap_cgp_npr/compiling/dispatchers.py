@@ -40,9 +40,9 @@ def _without_collecting() -> Iterator[None]:
 class Whole(CPUDispatcher):
     """A function for Python to call: a `Part`, which is what other kernels get, linked with a wrapper."""
 
-    def __init__(self, function: Any, nogil: bool, allocates: bool, vectorize: bool, unroll: bool) -> None:
+    def __init__(self, function: Any, nogil: bool, allocates: bool, plain: bool) -> None:
         super().__init__(function, {}, {"nopython": True})
-        self._part, self._nogil, self._tuning = Part(function, allocates), nogil, (vectorize, unroll)
+        self._part, self._nogil, self._plain = Part(function, allocates), nogil, plain
         self._compiler.compile = self._link
 
     @property
@@ -58,7 +58,7 @@ class Whole(CPUDispatcher):
             self._part.compile(tuple(arguments))
             part = self._part.overloads[tuple(arguments)]
             context, description = part.target_context, part.fndesc
-            library = KernelLibrary(codegen, description.llvm_func_name, *self._tuning)
+            library = KernelLibrary(codegen, description.llvm_func_name, self._plain)
             library.add_linking_library(part.library)
             with context.push_code_library(library):
                 context.create_cpython_wrapper(

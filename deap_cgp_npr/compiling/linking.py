@@ -80,11 +80,11 @@ def _link_callees(library: Any, module: Any) -> None:
 class KernelLibrary(_Unoptimised):
     """The function named `entry`, its wrapper for Python, and all that it calls."""
 
-    def __init__(self, codegen: Any, entry: str, vectorize: bool, unroll: bool) -> None:
+    def __init__(self, codegen: Any, entry: str, plain: bool) -> None:
         super().__init__(codegen, entry)
         self.enable_object_caching()
-        self._tuning = llvm.create_pipeline_tuning_options(speed_level=3 if vectorize else 2)
-        self._tuning.loop_vectorization, self._tuning.loop_unrolling = vectorize, unroll
+        self._tuning = llvm.create_pipeline_tuning_options(speed_level=2 if plain else 3)
+        self._tuning.loop_vectorization = self._tuning.loop_unrolling = not plain
         self._tuning.slp_vectorization = False
 
     def finalize(self) -> None:

@@ -8,7 +8,9 @@ from pathlib import Path
 
 _IMPORT = re.compile(r"^from (\.+)([\w.]*) import (\([^)]*|.*)", re.MULTILINE)
 # A docstring, a comment, or else a string, which is kept. Parsing would slow every start.
-_PROSE = re.compile(r"""^ *"{3}[\s\S]*?"{3}$|#.*|("(?:\\.|[^"\\\n])*"|'(?:\\.|[^'\\\n])*')""", re.MULTILINE)
+_TEXT = r'"{3}[\s\S]*?"{3}'
+_STRING = rf"""{_TEXT}|"(?:\\.|[^"\\\n])*"|'(?:\\.|[^'\\\n])*'"""
+_PROSE = re.compile(rf"(?:\A|(?<=:\n)) *{_TEXT}$|#.*|({_STRING})", re.MULTILINE)
 # A module says so if kernels get its values only as arguments, or in their `named` keys.
 _UNREAD = "\nREAD_BY_KERNELS = False\n"
 

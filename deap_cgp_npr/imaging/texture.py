@@ -13,7 +13,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from ..compiling.cache import Kernel, plain_kernel
+from ..compiling.cache import Kernel, kernel
 from ..compiling.memory import EveryOther, Lanes, row_numbers
 from ..compiling.target import CPU, Target
 from ..language.builtin import Value
@@ -190,7 +190,7 @@ def _add(sums: Any, index: int, term: int) -> None:
 _run_row = row_task(CPU, _add)
 
 
-@plain_kernel
+@kernel
 def run_tasks(picture: Packed, reference: Reference, buffer: NDArray[np.float32]) -> NDArray[np.int64]:
     """Return `(tasks, REGIONS * Feature.ROWS)` sums."""
     curve, aim, levels, tasks = reference

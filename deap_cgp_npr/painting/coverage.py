@@ -8,7 +8,7 @@ import numpy as np
 from ..backends.cpu import aligned
 from ..backends.instructions import Instructions
 from ..backends.interpreter import interpret, interpreter_address
-from ..compiling.cache import plain_kernel
+from ..compiling.cache import kernel
 from ..compiling.target import CPU
 from ..programs.schedule import Code
 from . import strokes
@@ -78,7 +78,7 @@ class _Rules(NamedTuple):
     levels: Any
 
 
-@plain_kernel
+@kernel
 def _plan_by_coverage(interpreter: int, code: Code, uniforms: int, prepared: Prepared, rules: _Rules) -> Any:
     cells, values, _, _, _, amounts, pairs = prepared
     order, columns, placement, limit, may_stay_bare, texels, levels = rules

@@ -235,7 +235,7 @@ def _kernel(medium: Medium, smooth: bool) -> Kernel:
             )
             paint_strip(job, strip, scratch, picture)
 
-    return kernel(named(paint, f"{medium} {smooth}"), unroll=False)
+    return kernel(named(paint, f"{medium} {smooth}"))
 
 
 def paint_rows(

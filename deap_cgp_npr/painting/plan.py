@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 from ..backends.cpu import aligned, most
 from ..backends.instructions import Instructions
 from ..backends.interpreter import interpret, interpreter_address
-from ..compiling.cache import plain_kernel
+from ..compiling.cache import kernel, plain_kernel
 from ..compiling.target import CPU
 from ..programs.schedule import Code
 from . import shape
@@ -136,8 +136,8 @@ def _list_marks(guide: Any, layer: int, length: int, batch: Batch, trail: Any, t
     return count
 
 
-@plain_kernel
-def _plan_in_passes(interpreter: int, code: Code, uniforms: int, prepared: Prepared) -> Any:
+@kernel
+def pass_kernel(interpreter: int, code: Code, uniforms: int, prepared: Prepared) -> Any:
     sites, values, groups, guide, levels, amounts, pairs = prepared
     registers = aligned(most(code.registers) * TILE, amounts)
     course = aligned(Course.ROWS * (TILE + LANES), amounts).reshape(Course.ROWS, TILE + LANES)
@@ -166,4 +166,11 @@ def _plan_in_passes(interpreter: int, code: Code, uniforms: int, prepared: Prepa
 
 def plan_in_passes(instructions: Instructions, prepared: Prepared, stages: Stages) -> Plan:
     """The sites are fixed, so all can be evaluated at once."""
-    return Plan(*_plan_in_passes(interpreter_address(instructions), stages.strokes, stages.uniforms, prepared))
+    return Plan(*pass_kernel(interpreter_address(instructions), stages.strokes, stages.uniforms, prepared))
+
+
+def compile_planner() -> None:
+    """Load or compile `pass_kernel`, which serves every language and medium, by planning no sites."""
+    row, table, numbers = np.zeros(1, np.float32), np.zeros((1, 1), np.float32), np.zeros(1, np.int32)
+    prepared = Prepared(table, table, np.zeros((0, 3), np.int64), table[None], table, row, table)
+    pass_kernel(0, Code(numbers[None], numbers, table, numbers), 0, prepared)

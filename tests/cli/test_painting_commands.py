@@ -4,6 +4,7 @@ import shutil
 
 import numpy as np
 import pytest
+from launching import linux_only, marked
 from PIL import Image, ImageSequence
 from support import command, photo, python, refusal, spawned
 
@@ -177,3 +178,25 @@ def test_no_input_is_replaced_and_no_painting_is_begun_that_cannot_be_saved(tmp_
     assert "16,383" in refusal(
         "apply", "oil", "missing.png", "-o", tmp_path / "x.webp", "--output-size", 17_000
     )
+
+
+COLD = """
+import sys
+from numba.core import event
+from deap_cgp_npr.cli.main import main
+with event.install_recorder("numba:compile") as compiles:
+    main(sys.argv[1:])
+print(*{each.data["dispatcher"].__name__ for _, each in compiles.buffer})
+"""
+
+
+@linux_only
+def test_a_first_painting_is_compiled_by_two_processes_and_leaves_none(tmp_path):
+    (tmp_path / "own").mkdir()
+    (tmp_path / "own/random.py").write_text("raise SystemExit")
+    arguments = "apply", "ink", cgp.sample_photo(), "-o", tmp_path / "a.png", "--output-size", 40
+    environment = {"CGP_NPR_CACHE": str(tmp_path / "cache"), "NUMBA_NUM_THREADS": "2"}
+    compiled = python("-P", "-c", COLD, *arguments, cwd=tmp_path / "own", **environment).stdout.split()
+    assert "canonical" in compiled
+    assert "pass_kernel" not in compiled
+    assert marked(str(tmp_path / "cache")) == []

@@ -116,7 +116,7 @@ def test_only_prose_is_dropped_from_any_source():
         for node in ast.walk(tree):
             if isinstance(getattr(node, "body", None), list):
                 node.body = [each for each in node.body if not is_text(each)]
-        return ast.dump(tree)
+        return ast.dump(tree).replace("\\n", "")
 
     def is_text(node):
         return isinstance(node, ast.Expr) and isinstance(node.value, ast.Constant)

@@ -1,0 +1,56 @@
+"""A second process, which compiles some of a first painting's kernels while the command compiles the rest."""
+
+import contextlib
+import os
+import subprocess
+import sys
+from collections.abc import Iterator
+
+import numpy as np
+
+from ..backends.threads import thread_count
+from ..cgp.genome import Genome, initGenome
+from ..cgp.variation import cxNodes, mutPoint
+from ..compiling.cache import NotCompiled, promised, without_compiling
+from ..imaging.measures import measure
+from ..painting.plan import compile_planner, pass_kernel
+from ..painting.vocabulary import genome_grid
+
+
+def _has_planner() -> bool:
+    with contextlib.suppress(NotCompiled), without_compiling():
+        compile_planner()
+        return True
+    return False
+
+
+@contextlib.contextmanager
+def compiling_ahead() -> Iterator[None]:
+    """The other process ends with the block, or by itself within seconds."""
+    if thread_count() < 2 or _has_planner():
+        yield
+        return
+    # It imports what this process would, and so nothing from the user's folder.
+    environment = os.environ | {"PYTHONPATH": os.pathsep.join(sys.path)}
+    pipes = {"stdin": subprocess.DEVNULL, "stdout": subprocess.PIPE, "stderr": subprocess.DEVNULL}
+    with subprocess.Popen([sys.executable, "-P", "-m", __name__], env=environment, **pipes) as other:  # type: ignore[call-overload]
+        try:
+            with promised(pass_kernel, other.stdout.readline):
+                yield
+        finally:
+            other.kill()
+
+
+def _compile() -> None:
+    """The largest kernel, and then those that a search needs after its first picture."""
+    compile_planner()
+    print(flush=True)
+    grid = genome_grid("manner", 10, False, None)
+    first, second = cxNodes(initGenome(Genome, grid), initGenome(Genome, grid))
+    first.program()
+    measure(np.zeros((2, 2, 3), np.uint8))
+    first.same_active_graph(mutPoint(second, 0.5)[0])
+
+
+if __name__ == "__main__":
+    _compile()
