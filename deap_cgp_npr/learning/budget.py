@@ -31,5 +31,8 @@ class Deadline:
 @contextlib.contextmanager
 def deadline(seconds: float | None) -> Iterator[Deadline]:
     limit = Deadline(seconds)
-    with event.install_listener("numba:run_pass", limit._compiling):
+    with contextlib.ExitStack() as listening:
+        # Only the second is reported for a function that kernels call through a pointer.
+        for kind in ("numba:compile", "numba:run_pass"):
+            listening.enter_context(event.install_listener(kind, limit._compiling))
         yield limit

@@ -107,7 +107,7 @@ class Climber:
             task.multiply,
             self._inputs(),
             0.15 if is_sparing else 1.0,
-            random,
+            random.integers(2**64, size=1, dtype=np.uint64),
             self.work,
             task.judged,
         )

@@ -8,7 +8,8 @@ from ..compiling.cache import kernel
 from ..fitting.marquardt import settle, tune
 from ..fitting.normal import Floats, part
 from ..programs.program import OUTPUT, Ints, canonical
-from .drafts import NODES, TERMS, Draft, below
+from .drafts import NODES, TERMS, Draft
+from .draws import below, unit
 from .moves import mutate
 
 _TOLERANCE = 0.03
@@ -45,15 +46,15 @@ def new_graphs(count: int, rows: int, width: int) -> Graphs:
     return Graphs(np.zeros((count, rows, width), np.int32), np.zeros(count, np.int32), np.full(count, np.inf))
 
 
-@part
-def _size(table: Ints, arities: Ints, sizes: Ints, most: int) -> int:
-    """Return the nodes of the sum when written out, or some number past `most`."""
-    total = 1
+@kernel
+def written_size(table: Ints, arities: Ints) -> int:
+    """Return the nodes of the terms' sum, with its offset and gains, when shared parts are written out."""
+    sizes, total = np.empty(len(table), np.int64), 1
     for row in range(len(table)):
         kind, size = table[row, 0], 1
         for argument in range(arities[kind] if kind >= 0 else 0):
             size += sizes[table[row, 1 + argument]]
-        sizes[row] = min(size, most)
+        sizes[row] = min(size, 2**40)
         total += sizes[table[row, 1]] + 3 if kind == OUTPUT else 0
     return total
 
@@ -70,31 +71,31 @@ def _store(graphs: Graphs, place: int, table: Ints, loss: float) -> None:
 def climb(draft: Draft, found: Graphs, donors: Graphs, children: int, temper: Temper) -> None:
     """Go on from `found`'s first graph, and leave there the last parent, and at each size the best seen."""
     work, rows, random, most = draft.work, draft.rows, draft.random, len(found.lengths)
-    sizes, cost = np.empty(len(draft.table), np.int32), np.inf
+    cost = np.inf
     gains, mix = np.zeros(1 + len(draft.outputs)), np.zeros((1, 1 + len(draft.outputs)))
     for child in range(children):
         table = parent = found.tables[0, : found.lengths[0]]
         for term in range(len(gains)):
             mix[0, term] = gains[term]
         # The first child is the parent itself, which these rows have not yet judged.
-        moves, size = 0, _size(table, work.arities, sizes, most)
-        while child and size < most and (moves == 0 or random.random() < temper.again):
-            place = below(draft, len(donors.lengths))
+        moves, size = 0, written_size(table, work.arities)
+        while child and size < most and (moves == 0 or unit(random) < temper.again):
+            place = below(draft.random, len(donors.lengths))
             donor = (
-                parent if random.random() < temper.selfing else donors.tables[place, : donors.lengths[place]]
+                parent if unit(random) < temper.selfing else donors.tables[place, : donors.lengths[place]]
             )
             mutate(draft, table, mix, moves == 0, donor)
             table = canonical(
                 draft.table[: draft.counts[NODES]], draft.outputs[: draft.counts[TERMS]], work.arities
             )
-            moves, size = moves + 1, _size(table, work.arities, sizes, most)
-        goal = np.exp(cost - temper.price * size - temper.heat * np.log(random.random())) - temper.floor
+            moves, size = moves + 1, written_size(table, work.arities)
+        goal = np.exp(cost - temper.price * size - temper.heat * np.log(unit(random))) - temper.floor
         if size >= most or goal < 0:
             continue
         for term in range(len(gains)):
             mix[0, term] = 0
         loss = settle(work, rows, table, mix, _TOLERANCE)
-        if loss < np.inf and (loss < temper.reach * goal or random.random() < temper.luck):
+        if loss < np.inf and (loss < temper.reach * goal or unit(random) < temper.luck):
             loss = tune(work, rows, table, mix, loss, temper.steps, temper.least_gain, goal)
         if loss < found.losses[size]:
             _store(found, size, table, loss)

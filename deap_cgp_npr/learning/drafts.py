@@ -12,6 +12,7 @@ from numpy.typing import NDArray
 from ..fitting.machine import execute
 from ..fitting.normal import WIDTH, Floats, Rows, Work, emit_nodes, node_value, part
 from ..programs.program import CONSTANT, INPUT, OUTPUT, Ints, write_constant
+from .draws import State, below, some_number, unit
 
 # In `Draft.counts`: the nodes, the parent's among them, those that have been run, and the outputs.
 NODES, INHERITED, RUN, TERMS = range(4)
@@ -33,14 +34,9 @@ class Draft(NamedTuple):
     multiply: int
     inputs: NDArray[np.int64]
     ornament: float
-    random: np.random.Generator
+    random: State
     work: Work
     rows: Rows
-
-
-@part
-def below(draft: Draft, count: int) -> int:
-    return int(draft.random.random() * count)
 
 
 @part
@@ -84,21 +80,14 @@ def some_value(draft: Draft, source: int) -> float:
         size = emit_nodes(work, draft.table, counts[RUN], source + 1)
         execute(work.machine, work.code, work.registers, draft.rows.inputs, work.uniforms, 0, size, 0, 1)
         counts[RUN] = source + 1
-    return node_value(work, draft.rows, source, np.int64(0), below(draft, np.int64(WIDTH)))
-
-
-@part
-def some_number(draft: Draft) -> float:
-    """Return a number of about 1, of either sign."""
-    chance = draft.random.random()
-    return 0.8 * np.log((chance + 1e-12) / (1 - chance))
+    return node_value(work, draft.rows, source, np.int64(0), below(draft.random, np.int64(WIDTH)))
 
 
 @part
 def scaled(draft: Draft, source: int, like: int) -> int:
     """Return the node times a constant, which may bring its spread near that of `like`, or near 1 for -1."""
-    factor = some_number(draft)
-    if draft.random.random() < 0.6:
+    factor = some_number(draft.random)
+    if unit(draft.random) < 0.6:
         spread = abs(some_value(draft, source) - some_value(draft, source))
         wanted = 1.0 if like < 0 else abs(some_value(draft, like) - some_value(draft, like))
         factor *= wanted / spread if 0 < wanted / spread < np.inf else 1.0
@@ -108,7 +97,7 @@ def scaled(draft: Draft, source: int, like: int) -> int:
 @part
 def shifted(draft: Draft, source: int) -> int:
     """Return the node plus a constant, which may be of the node's own size, or centre it."""
-    offset, chance = some_number(draft), draft.random.random()
+    offset, chance = some_number(draft.random), unit(draft.random)
     if chance < 0.7:
         value = some_value(draft, source)
         offset = (
@@ -120,25 +109,20 @@ def shifted(draft: Draft, source: int) -> int:
 
 
 @part
-def some_input(draft: Draft) -> int:
-    return draft.inputs[below(draft, len(draft.inputs))]
-
-
-@part
 def leaf(draft: Draft, limit: int) -> int:
     """Return an input, or one of the nodes before `limit`."""
-    if limit and draft.random.random() < 0.45:
-        row = below(draft, limit)
+    if limit and unit(draft.random) < 0.45:
+        row = below(draft.random, limit)
         if draft.table[row, 0] != CONSTANT:
             return row
-    return node(draft, np.int64(INPUT), some_input(draft), np.int64(0))
+    return node(draft, np.int64(INPUT), draft.inputs[below(draft.random, len(draft.inputs))], np.int64(0))
 
 
 @part
 def joined(draft: Draft, source: int, other: int, limit: int) -> int:
     """Return a random function of `source` and, if it takes more, of `other` and leaves before `limit`."""
-    function = np.int64(draft.functions[below(draft, len(draft.functions))])
-    arity, chance = draft.work.arities[function], draft.random.random() / draft.ornament
+    function = np.int64(draft.functions[below(draft.random, len(draft.functions))])
+    arity, chance = draft.work.arities[function], unit(draft.random) / draft.ornament
     if arity == 1:
         source = scaled(draft, source, np.int64(-1)) if chance < 0.5 else source
         source = shifted(draft, source) if 0.35 < chance < 0.65 else source
@@ -147,9 +131,9 @@ def joined(draft: Draft, source: int, other: int, limit: int) -> int:
     elif function != draft.add and chance < 0.25:
         other = shifted(draft, other)
     elif function != draft.add and function != draft.multiply and chance < 0.35:
-        other = constant(draft, some_number(draft))
+        other = constant(draft, some_number(draft.random))
     extra = leaf(draft, limit) if arity > 2 else other
-    row, place = node(draft, function, source, other), below(draft, np.int64(arity))
+    row, place = node(draft, function, source, other), below(draft.random, np.int64(arity))
     for argument in range(arity if row else 0):
         is_next = argument == (place + 1) % arity
         draft.table[row, 1 + argument] = source if argument == place else other if is_next else extra
@@ -159,7 +143,7 @@ def joined(draft: Draft, source: int, other: int, limit: int) -> int:
 @part
 def grown(draft: Draft, source: int, limit: int, more: float) -> int:
     """Return the node inside any number of new functions, each further one with the chance `more`."""
-    while draft.random.random() < more:
+    while unit(draft.random) < more:
         source, more = joined(draft, source, leaf(draft, limit), limit), min(more, 0.35)
     return source
 
@@ -173,8 +157,8 @@ def grafted(draft: Draft, donor: Ints) -> int:
     first = draft.counts[NODES]
     if first + len(donor) + len(draft.outputs) >= len(draft.table):
         return 0
-    terms, one, other = 0, some_input(draft), some_input(draft)
-    is_swapped = draft.random.random() < 0.4
+    terms, one, other = 0, draft.inputs[below(draft.random, len(draft.inputs))], draft.inputs[below(draft.random, len(draft.inputs))]
+    is_swapped = unit(draft.random) < 0.4
     for row in range(len(donor)):
         kind = donor[row, 0]
         terms += kind == OUTPUT
@@ -184,6 +168,6 @@ def grafted(draft: Draft, donor: Ints) -> int:
         if is_swapped and kind == INPUT and (donor[row, 1] == one or donor[row, 1] == other):
             draft.table[first + row, 1] = one + other - donor[row, 1]
     draft.counts[NODES] += len(donor) - terms
-    if draft.random.random() < 0.5:
-        return first + donor[len(donor) - 1 - below(draft, terms), 1]
-    return first + below(draft, len(donor) - terms)
+    if unit(draft.random) < 0.5:
+        return first + donor[len(donor) - 1 - below(draft.random, terms), 1]
+    return first + below(draft.random, len(donor) - terms)

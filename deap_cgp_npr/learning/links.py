@@ -14,13 +14,14 @@ from ..programs.writing import Writer
 
 Pointwise: TypeAlias = Callable[[Floats], Floats]
 
+_ONE_SIDED = 0.8
 _KNOWN = {"sqrt": np.sqrt, "exp": np.exp, "div": np.divide}
 # The functions from the inside out; how to undo them; and the size of their derivative, from y.
 _LINKS: dict[tuple[str, ...], tuple[Pointwise, Pointwise]] = {
-    ("sqrt",): (np.square, np.reciprocal),
+    ("sqrt",): (lambda y: np.sqrt(y) ** 4, np.reciprocal),
     ("exp",): (np.log, np.abs),
     ("div",): (np.reciprocal, np.square),
-    ("sqrt", "div"): (lambda y: y**-2, lambda y: y**3),
+    ("sqrt", "div"): (lambda y: np.sqrt(y) ** -4, lambda y: y**3),
 }
 
 
@@ -46,8 +47,8 @@ def known_opcodes(language: Language) -> dict[str, int]:
 
 
 def links_for(language: Language, wanted: Floats) -> list[Link]:
-    """Return those that the set has. All but the quotient need a y that keeps its sign."""
-    known, keeps_sign = known_opcodes(language), wanted.min() >= 0 or wanted.max() <= 0
+    """Return those that the set has. All but the quotient need a y that keeps its sign, but for noise."""
+    known, keeps_sign = known_opcodes(language), abs(wanted.sum()) > _ONE_SIDED * abs(wanted).sum()
     return [
         Link(tuple(known[each] for each in names), *functions)
         for names, functions in _LINKS.items()
@@ -59,8 +60,9 @@ def links_for(language: Language, wanted: Floats) -> list[Link]:
 def undone(link: Link, rows: Rows, share: float) -> Rows:
     """Return the rows with the link taken off y. With a `share` of 1, they weigh as errors in y would."""
     wanted, weights = rows.goals
-    inner = link.undo(wanted if wanted.min() < 0 < wanted.max() else abs(wanted))
-    weights = weights * link.slope(abs(wanted)) ** share
+    # The gain outside the link takes the sign. Rows of the other sign have no root or logarithm.
+    wanted = wanted * np.copysign(1, wanted.sum())
+    inner, weights = link.undo(wanted), weights * link.slope(abs(wanted)) ** share
     is_usable = np.isfinite(inner) & np.isfinite(weights)
     return Rows(rows.inputs, np.where(is_usable, [inner, weights], 0))
 

@@ -12,7 +12,6 @@ from .drafts import (
     TERMS,
     Draft,
     begin,
-    below,
     constant,
     grafted,
     grown,
@@ -21,8 +20,8 @@ from .drafts import (
     node,
     scaled,
     shifted,
-    some_number,
-)
+    )
+from .draws import below, some_number, unit
 
 # The first six change one wire, or all the wires from one node. The last three need the parent's gains.
 ODDS = {
@@ -56,7 +55,7 @@ def _drop(draft: Draft, term: int) -> None:
 def _append(draft: Draft, output: int) -> None:
     """With no room for another term, it takes the place of one."""
     if draft.counts[TERMS] == len(draft.outputs):
-        _drop(draft, below(draft, len(draft.outputs)))
+        _drop(draft, below(draft.random, len(draft.outputs)))
     draft.outputs[draft.counts[TERMS]] = output
     draft.counts[TERMS] += 1
 
@@ -77,17 +76,17 @@ def _redirect(draft: Draft, old: int, new: int) -> None:
 def _change_wire(draft: Draft, move: int, donor: Ints) -> None:
     table, arities, count = draft.table, draft.work.arities, draft.counts[INHERITED]
     while True:
-        reader, place = below(draft, count + draft.counts[TERMS]), below(draft, table.shape[1] - 1)
+        reader, place = below(draft.random, count + draft.counts[TERMS]), below(draft.random, table.shape[1] - 1)
         is_output = reader >= count
         if place < (1 if is_output else arities[table[reader, 0]] if table[reader, 0] >= 0 else 0):
             old = np.int64(draft.outputs[reader - count] if is_output else table[reader, 1 + place])
             if (
                 table[old, 0] >= 0
                 or not MOVE.BYPASS <= move <= MOVE.REFUNCTION
-                or draft.random.random() < 0.1
+                or unit(draft.random) < 0.1
             ):
                 break
-    everywhere = draft.random.random() < 0.25
+    everywhere = unit(draft.random) < 0.25
     # What a new node reads must come before all that will read it.
     limit, kind = old + 1 if everywhere else min(reader, count), table[old, 0]
     if move == MOVE.WRAP:
@@ -95,19 +94,19 @@ def _change_wire(draft: Draft, move: int, donor: Ints) -> None:
             draft, joined(draft, old, grown(draft, leaf(draft, limit), limit, 0.25), limit), limit, 0.15
         )
     elif move == MOVE.WEIGH:
-        new = shifted(draft, old) if draft.random.random() < 0.6 else scaled(draft, old, old)
+        new = shifted(draft, old) if unit(draft.random) < 0.6 else scaled(draft, old, old)
     elif move == MOVE.GRAFT:
         new = grafted(draft, donor)
-        new = joined(draft, old, new, limit) if draft.random.random() < 0.5 else new
+        new = joined(draft, old, new, limit) if unit(draft.random) < 0.5 else new
     elif move == MOVE.REWIRE or kind < 0:
-        is_number = draft.random.random() < 0.1 * draft.ornament
+        is_number = unit(draft.random) < 0.1 * draft.ornament
         new = (
-            constant(draft, some_number(draft))
+            constant(draft, some_number(draft.random))
             if is_number
             else grown(draft, leaf(draft, limit), limit, 0.35)
         )
     else:
-        first = below(draft, np.int64(arities[kind]))
+        first = below(draft.random, np.int64(arities[kind]))
         first = (first + (table[table[old, 1 + first], 0] == CONSTANT)) % arities[kind]
         new = np.int64(table[old, 1 + first])
         if move == MOVE.REFUNCTION:
@@ -129,15 +128,15 @@ def _change_wire(draft: Draft, move: int, donor: Ints) -> None:
 def _fold(draft: Draft, mix: Floats, has_gains: bool) -> None:
     """Make one term of a function of the last two or more, which keep their proportions."""
     terms, limit = draft.counts[TERMS], draft.counts[INHERITED]
-    kept = below(draft, terms) if draft.random.random() < 0.5 else 0
-    total, unit = np.int64(draft.outputs[kept]), mix[0, 1 + kept] if has_gains and mix[0, 1 + kept] else 1.0
+    kept = below(draft.random, terms) if unit(draft.random) < 0.5 else 0
+    total, first_gain = np.int64(draft.outputs[kept]), mix[0, 1 + kept] if has_gains and mix[0, 1 + kept] else 1.0
     for term in range(kept + 1, terms):
-        gain = constant(draft, mix[0, 1 + term] / unit if has_gains else some_number(draft))
+        gain = constant(draft, mix[0, 1 + term] / first_gain if has_gains else some_number(draft.random))
         total = node(
             draft, draft.add, total, node(draft, draft.multiply, gain, np.int64(draft.outputs[term]))
         )
-    if has_gains and draft.random.random() < 0.5:
-        total = node(draft, draft.add, total, constant(draft, mix[0, 0] / unit))
+    if has_gains and unit(draft.random) < 0.5:
+        total = node(draft, draft.add, total, constant(draft, mix[0, 0] / first_gain))
     draft.counts[TERMS] = kept
     _append(draft, joined(draft, total, grown(draft, leaf(draft, limit), limit, 0.25), limit))
 
@@ -146,14 +145,14 @@ def _fold(draft: Draft, mix: Floats, has_gains: bool) -> None:
 def _try_many(draft: Draft, move: int, mix: Floats) -> None:
     """Draw many inactive nodes, and wire in the one that should lower the loss most."""
     work, probes, limit, terms = draft.work, draft.probes, draft.counts[INHERITED], draft.counts[TERMS]
-    term = below(draft, terms)
+    term = below(draft.random, terms)
     is_swap = move == MOVE.BEST_SWAP or (move == MOVE.BEST_TERM and terms == len(draft.outputs))
     for probe in range(len(probes)):
-        site = below(draft, limit) if move == MOVE.BEST_INSERT else -1
+        site = below(draft.random, limit) if move == MOVE.BEST_INSERT else -1
         reach = site + 1 if site >= 0 else limit
-        if site >= 0 and draft.random.random() < 0.4:
+        if site >= 0 and unit(draft.random) < 0.4:
             source = node(draft, draft.multiply, site, grown(draft, leaf(draft, reach), reach, 0.4))
-        elif is_swap and draft.random.random() < 0.6:
+        elif is_swap and unit(draft.random) < 0.6:
             source = grown(draft, np.int64(draft.outputs[term]), reach, 1.0)
         else:
             source = grown(draft, leaf(draft, reach), reach, 0.8)
@@ -199,19 +198,19 @@ def mutate(draft: Draft, parent: Ints, mix: Floats, has_gains: bool, donor: Ints
     begin(draft, parent)
     outputs, terms, limit = draft.outputs, draft.counts[TERMS], draft.counts[INHERITED]
     # The terms' order decides which nodes can read which, and which terms fold together.
-    term, last = below(draft, terms), terms - 1
+    term, last = below(draft.random, terms), terms - 1
     outputs[term], outputs[last] = outputs[last], outputs[term]
     if has_gains:
         mix[0, 1 + term], mix[0, 1 + last] = mix[0, 1 + last], mix[0, 1 + term]
-    chance, move = draft.random.random() * draft.odds[-1 if has_gains else MOVE.BEST_TERM - 1], 0
+    chance, move = unit(draft.random) * draft.odds[-1 if has_gains else MOVE.BEST_TERM - 1], 0
     while draft.odds[move] <= chance:
         move += 1
     if move == MOVE.NUDGE:
-        row = below(draft, limit)
+        row = below(draft.random, limit)
         while row < limit and draft.table[row, 0] != CONSTANT:
             row += 1
         if row < limit:
-            write_constant(draft.table[row], read_constant(draft.table[row]) * 1.5 * some_number(draft))
+            write_constant(draft.table[row], read_constant(draft.table[row]) * 1.5 * some_number(draft.random))
             return
         move = MOVE.WEIGH
     if (

@@ -18,6 +18,7 @@ from ..problems.regression import Regression
 from ..programs.mixing import sum_and_product
 from ..programs.program import OUTPUT, Ints, table_width
 from ..programs.writing import Writer
+from .climbing import written_size
 from .links import known_opcodes
 from .sampling import Sampler, neighbors
 
@@ -129,9 +130,7 @@ class Task:
         return _LOG_LOSS_FLOOR * self._entropy * _weight(rows) if self.has_classes else rounding_of(rows)
 
     def size_of(self, table: Ints) -> int:
-        """Return the nodes of the terms' sum, with its offset and gains, when written out."""
-        sizes = tree_sizes(table.tolist(), self.language)
-        return 1 + sum(size + 2 for size in sizes[len(table) - terms_of(table) :])
+        return int(written_size(table, self.language.arities))
 
     def cost(self, size: int, risk: float) -> float:
         """Return what the choice of a formula minimises. It rises without bound as the rows run out."""
