@@ -6,40 +6,31 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ..fitting.machine import TILE
-from ..fitting.normal import Rows, Work
-from ..programs.mixing import mixed
 from ..programs.program import INPUT, Ints, table_width
 from ..programs.writing import Writer
 from .climbing import Graphs, Temper, climb, new_graphs
 from .drafts import Draft
 from .front import Front
-from .links import Link, applied, links_for, undone
+from .links import undone
 from .moves import ODDS
-from .task import LEAST_PRICE, PROBES, Candidate, Task, terms_of
+from .task import MOST_TERMS, PROBES, Candidate, Task, terms_of
 
-MOST_TERMS = 16
 # For a climber on one tile of rows: its children in a turn, the least and most that it pays for a node,
 # and its heat. One on more rows has less of each.
-CHILDREN, PRICES, HEAT, ROWS = 600, (0.015, 0.06), 0.15, TILE
+CHILDREN, PRICES, HEAT, ROWS = 500, (0.015, 0.06), 0.15, TILE
 _FEWEST_CHILDREN, _FIRST_CHILDREN = 80, 8
 # A climber starts afresh after this many turns without a better formula.
-PATIENCE = 6
+PATIENCE, GAIN = 3, 2
 # The chances that it then goes on from the front, and that it otherwise fits under a link.
 FROM_THE_FRONT, LINKED = 0.3, 0.4
 # The chances that it has each function of one argument, and that it is sparing with constants.
 EACH_FUNCTION, SPARING = 0.5, 0.3
 CAPS, TERMS, LINKED_TERMS = (16, 45), (1, 1, 2, 3, 6), (3, 6)
-ARITHMETIC, MORE_ROWS = 3, 0.4
+ARITHMETIC, NEAR, LEAST_REFINING, MOST_REFINING, SLOPE, REFINED_FRONT = 3, 3, 0.1, 1, 3, 0.7
+MOST2, ALONE = 0.8, 0.0
+FEW_ROWS, MANY_ROWS = (48, 48, 96), (512, 512, 2048)
 _MOVES_WITH_CONSTANTS = ("WEIGH", "NUDGE", "FOLD", "BEST_INSERT")
 KNOBS: dict = {}
-
-
-def under_link(task: Task, work: Work, link: Link | None, table: Ints, rows: Rows) -> Ints:
-    """Return terms that fit the `undone` rows as one term, which fits y."""
-    if link is None:
-        return table
-    inner = task.fitted(work, table, rows, 0)
-    return applied(link, mixed(table, task.language, np.nan_to_num(inner.mix).tolist()), task.language)
 
 
 class Climber:
@@ -49,7 +40,6 @@ class Climber:
         self.task, self.front, self.random = task, front, random
         width, nodes = table_width(task.language), 2 * task.max_size + 10 * PROBES
         self.work, self._found = task.new_work(nodes), new_graphs(task.max_size + 1, task.max_size, width)
-        self._links = [] if task.loss else links_for(task.language, task.wanted)
         self._scratch = (
             np.zeros((nodes, width), np.int32),
             np.zeros(4, np.int64),
@@ -57,7 +47,7 @@ class Climber:
         )
         # The first turn is short, and shows how long a child takes.
         self._is_new = True
-        self.start(None, ROWS)
+        self.start(None, int(random.choice(FEW_ROWS)))
 
     @property
     def parent(self) -> Ints:
@@ -72,16 +62,18 @@ class Climber:
         """Begin from those terms, or from one input, with newly drawn habits, on samples of so many rows."""
         random, task, language = self.random, self.task, self.task.language
         is_fresh = table is None
-        is_linked = is_fresh and self._links and random.random() < LINKED
-        self._link = self._links[random.integers(len(self._links))] if is_linked else None
+        is_linked = is_fresh and task.links and random.random() < LINKED
+        self._link = task.links[random.integers(len(task.links))] if is_linked else None
         self._link_share = (0.5, 1.0)[random.integers(2)]
         if table is None:
             writer = Writer(language)
             table = writer.table([writer.node(INPUT, int(random.choice(task.varying)))])
         self._found.tables[0, : len(table)], self._found.lengths[0] = table, len(table)
-        self._rows, self._share = rows, ROWS / max(min(rows, task.count), ROWS)
+        self._rows, self._share = rows, min(1, ROWS / min(rows, task.count))
+        self._selfing = 1.0 if is_fresh and random.random() < ALONE else 0.25
+        self._is_scout, self._least_loss = is_fresh, math.inf
         self._price = max(
-            math.exp(random.uniform(*np.log(PRICES))) * self._share, LEAST_PRICE * random.uniform(0.5, 1.5)
+            math.exp(random.uniform(*np.log(PRICES))) * ROWS / max(48, min(rows, task.count)), 0.004 * random.uniform(0.5, 1.5)
         )
         self._cap = min(
             task.max_size, max(int(random.integers(*CAPS)), task.size_of(table) + int(random.integers(4, 16)))
@@ -122,17 +114,15 @@ class Climber:
         if self._idle_turns < PATIENCE:
             return
         random, front = self.random, self.front
-        unexplained = front.best().loss / front.members[0].loss
-        # The more of y is noise, the more rows it takes to tell a better formula from a lucky one.
-        is_noisy = (
-            unexplained > 1e-4
-            and self.task.count > ROWS
-            and random.random() < MORE_ROWS * (1 + (unexplained > 0.05))
-        )
-        rows = ROWS * 4 ** int(random.integers(1, 3)) if is_noisy else ROWS
-        if random.random() < (0.8 if is_noisy else FROM_THE_FRONT):
-            extra_price = 0.3 * random.random() ** (8 if is_noisy else 3)
-            member = front.best(extra_price)
+        if self._is_scout:
+            front.endings.append(self._least_loss)
+        # The more of what is left is noise, the more rows it takes to tell a better formula from a lucky one.
+        noise = min(MOST_REFINING, LEAST_REFINING + SLOPE * front.agreement(NEAR))
+        noise = 0.05 if front.best().loss < 3e-5 * front.members[0].loss else noise
+        is_refining = random.random() < noise * MOST2
+        rows = int(random.choice(MANY_ROWS if is_refining else (ROWS,) if random.random() < noise else FEW_ROWS))
+        if random.random() < (REFINED_FRONT if is_refining else FROM_THE_FRONT):
+            member = front.best(0.3 * random.random() ** (8 if is_refining else 3))
             self.start(member.table if member.size > 1 else None, rows)
         else:
             self.start(None, rows)
@@ -142,7 +132,7 @@ class Climber:
         task, found = self.task, Graphs._make(each[: self._cap + 1] for each in self._found)
         rows = task.sample(self.random, self._rows)
         rows = undone(self._link, rows, self._link_share) if self._link else rows
-        temper = Temper(self._price, HEAT * self._share, task.floor_of(rows), **KNOBS)
+        temper = Temper(self._price, HEAT * self._share, task.floor_of(rows), selfing=self._selfing, **KNOBS)
         found.losses[:], self._is_new = np.inf, False
         climb(self._draft._replace(rows=rows), found, donors, children, temper)
 
@@ -151,13 +141,14 @@ class Climber:
         prices = self._price, self._price * 30 ** self.random.random()
         picks = dict.fromkeys(1 + int(np.argmin((costs + each * sizes)[1:])) for each in prices)
         tables = [found.tables[size, : found.lengths[size]] for size in picks if found.losses[size] < np.inf]
-        tables = [under_link(task, self.work, self._link, each, rows) for each in tables]
+        tables = [task.under_link(self.work, self._link, each, rows) for each in tables]
         offers = [self._judged(each) for each in tables if task.size_of(each) <= task.max_size]
         cost = min(
             (math.log(each.loss + task.floor) + self._price * each.size for each in offers), default=math.inf
         )
-        self._idle_turns = 0 if cost < self._least_cost - 2 * self._price else self._idle_turns + 1
+        self._idle_turns = 0 if cost < self._least_cost - GAIN * self._price else self._idle_turns + 1
         self._least_cost = min(self._least_cost, cost)
+        self._least_loss = min([self._least_loss, *(each.loss for each in offers)])
         return offers
 
     def _judged(self, table: Ints) -> Candidate:

@@ -15,11 +15,10 @@ from ..problems.regression import Regression
 from ..programs.mixing import mixed
 from ..programs.program import Program, table_width
 from .budget import Deadline, deadline
-from .climber import MOST_TERMS, ROWS, Climber, under_link
+from .climber import Climber
 from .climbing import Graphs, new_graphs
 from .front import Front
-from .links import undone
-from .seeds import exact_ratios, sums_of_columns
+from .seeds import seeds
 from .task import JUDGED_ROWS, Candidate, Task
 from .tidying import with_round_numbers
 
@@ -62,16 +61,11 @@ class Search:
         task, work = self.task, self.work
         # Waking the library's threads would take longer than these small problems do.
         with threadpool_limits(1, "blas"):
-            tables = list(sums_of_columns(task, min(MOST_TERMS, task.max_size // 4)))
-            for link, table in exact_ratios(task) if task.loss is None and self.limit.left() > 0 else ():
+            for table in seeds(task, work):
                 if task.size_of(table) <= task.max_size:
-                    tables.append(
-                        under_link(
-                            task, work, link, table, undone(link, task.judged, 1.0) if link else task.judged
-                        )
-                    )
-        fitting = (each for each in tables if task.size_of(each) <= task.max_size)
-        self.front.add(task.with_wildness(work, task.fitted(work, each, task.judged, 10)) for each in fitting)
+                    self.front.add([task.with_wildness(work, task.fitted(work, table, task.judged, 10))])
+                if self.limit.left() < 0.3 * self.limit.seconds:
+                    return
 
     def _donors(self, climbers: list[Climber]) -> Graphs:
         members = self.front.members
@@ -111,12 +105,12 @@ class Search:
         with ThreadPoolExecutor(threads, "cgp-npr-search") as pool:
             while True:
                 best = front.best()
-                if (cost := task.cost(best.size, best.risk)) < least_cost - (
+                if (cost := task.cost(best)) < least_cost - (
                     1e-3 if task.is_exact(best) else 0.01
                 ):
                     least_cost, improved_at = cost, self.evaluations
                     for climber in climbers if task.is_exact(best) and best.size > 1 else ():
-                        climber.start(best.table, ROWS)
+                        climber.start(best.table, 48)
                 if task.is_exact(best):
                     patience = TO_SHORTEN if best.size > _SMALLEST_FORMULA else 0
                 if self.evaluations - improved_at >= patience:
@@ -141,7 +135,7 @@ class Search:
     def findings(self) -> Findings:
         """Fit the front to all rows, the most promising first, and choose."""
         task, work, finished = self.task, self.work, [self.task.constant(self.work, self.task.rows)]
-        for each in sorted(self.front.members[1:], key=lambda each: task.cost(each.size, each.risk)):
+        for each in sorted(self.front.members[1:], key=task.cost):
             steps = 20 if self.limit.left() > 0.02 * self.limit.spent() or len(finished) == 1 else 0
             if self.limit.left() > 0 or len(finished) == 1 or task.count <= JUDGED_ROWS:
                 finished.append(

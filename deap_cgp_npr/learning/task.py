@@ -6,7 +6,6 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from ..cgp.reading import tree_sizes
 from ..errors import InputError
 from ..fitting.fitter import padded, predict
 from ..fitting.machine import machine_for
@@ -15,22 +14,22 @@ from ..fitting.normal import Floats, Rows, Work, new_work
 from ..language.builtin import Value
 from ..problems.losses import CLASSIFYING, smooth_form
 from ..problems.regression import Regression
-from ..programs.mixing import sum_and_product
+from ..programs.mixing import mixed, sum_and_product
 from ..programs.program import OUTPUT, Ints, table_width
 from ..programs.writing import Writer
 from .climbing import written_size
-from .links import known_opcodes
+from .links import Link, applied, known_opcodes, links_for
 from .sampling import Sampler, neighbors
 
 JUDGED_ROWS, _MOST_NEARBY_VALUES = 4096, 250_000
 # How many inactive nodes a move may try at once.
-PROBES = 12
+PROBES, MOST_TERMS = 12, 16
 # Below these shares of y's variance and of its mean square, a squared error is only rounding.
 _EXACT, _ROUNDING = 1e-21, 1e-28
 # With this share of the classes' entropy added, the log loss's logarithm falls about as the deviance does.
 _LOG_LOSS_FLOOR = 0.36
 # The price of a node, in the logarithm of the loss: BIC's for half an unknown, and at least this.
-LEAST_PRICE, BIC = 0.004, 0.5
+LEAST_PRICE, BIC, LONG = 0.002, 0.4, 35
 # Values this share of y's range beyond that range are wild, and may raise a loss by up to the second share.
 MARGIN, MOST_FOR_WILDNESS = 0.15, 0.3
 
@@ -74,7 +73,7 @@ class Task:
             )
         self.language, self.count, self.scale = problem.language, cases.rows, cases.rowwise.scale
         self.add, self.multiply = sum_and_product(self.language)
-        known = known_opcodes(self.language)
+        self.known = known = known_opcodes(self.language)
         self.arithmetic = [self.add, self.multiply, *([known["div"]] if "div" in known else [])]
         self.rows, self.loss = cases.rowwise.to_fit(mixed=True), cases.objective.smooth
         weights = np.ones(self.count) if cases.weights is None else cases.weights
@@ -85,6 +84,7 @@ class Task:
         self.max_size = max(1, min(max_size, math.ceil(2 * self.observations) - 1))
         self.wanted = self.rows.goals[0, : self.count]
         self.varying = np.flatnonzero(np.ptp(self.rows.inputs[:, : self.count], axis=1))
+        self.links = [] if self.loss else links_for(self.language, self.wanted)
         self._sampler = Sampler(self.wanted, weights)
         self.judged = self.sample(random, JUDGED_ROWS)
         self.floor = self.floor_of(self.judged) / _weight(self.judged)
@@ -132,11 +132,15 @@ class Task:
     def size_of(self, table: Ints) -> int:
         return int(written_size(table, self.language.arities))
 
-    def cost(self, size: int, risk: float) -> float:
-        """Return what the choice of a formula minimises. It rises without bound as the rows run out."""
-        price = max(LEAST_PRICE, BIC * math.log(self.observations + 1) / self.observations)
+    def price_of(self, size: int) -> float:
+        """Return the fall in the loss's logarithm that a formula must earn. It has no bound as rows run out."""
+        each = max(LEAST_PRICE, BIC * math.log(self.observations + 1) / self.observations)
         room = 2 * max(self.observations, 1)
-        return math.log(risk + self.floor) - price * room * math.log1p(-size / room)
+        return -each * room * math.log1p(-size / room) * (1 + (size / LONG) ** 2) if size < room else math.inf
+
+    def cost(self, candidate: Candidate) -> float:
+        """Return what the choice of a formula minimises."""
+        return math.log(candidate.risk + self.floor) + self.price_of(candidate.size)
 
     def is_exact(self, candidate: Candidate) -> bool:
         return not self.has_classes and candidate.loss <= 10 * self.floor
@@ -148,6 +152,13 @@ class Task:
         if loss < 0:
             raise InputError("find_formulas needs a loss that is never negative; subtract its least value")
         return Candidate(table, mix, self.size_of(table), loss, loss)
+
+    def under_link(self, work: Work, link: Link | None, table: Ints, rows: Rows) -> Ints:
+        """Return terms that fit the `undone` rows as one term, which fits y."""
+        if link is None:
+            return table
+        mix = np.nan_to_num(self.fitted(work, table, rows, 0).mix)
+        return applied(link, mixed(table, self.language, mix.tolist()), self.language)
 
     def constant(self, work: Work, rows: Rows) -> Candidate:
         """Return the best formula that reads no input."""
