@@ -7,13 +7,13 @@ from typing import Any, TypeVar
 import numpy as np
 from numpy.typing import NDArray
 
-from ..compiling.cache import kernel
+from ..compiling.cache import plain_kernel
 from ..errors import InputError, check_number, check_whole
 
 T = TypeVar("T")
 
 
-@kernel
+@plain_kernel
 def _winners(
     errors: NDArray[Any],
     margins: NDArray[Any],

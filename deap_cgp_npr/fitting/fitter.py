@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ..backends.cpu import aligned
-from ..compiling.cache import kernel
+from ..compiling.cache import plain_kernel
 from ..language.language import Language
 from ..primitives.formula import Formula
 from ..programs.program import CONSTANT, INPUT, OUTPUT, Ints
@@ -65,7 +65,7 @@ def fit_table(
     fit(work, rows, table, np.tile([0.0, 1.0], (groups, 1)) if mix is None else mix, steps, TOLERANCE)
 
 
-@kernel
+@plain_kernel
 def predict(work: Work, rows: Rows, table: Ints, mix: Floats, values: Floats) -> None:
     """Fill `values`, which is as long as the padded rows, with the one mix of all the table's outputs."""
     count = len(table) - mix.shape[1] + 1
@@ -83,7 +83,7 @@ def predict(work: Work, rows: Rows, table: Ints, mix: Floats, values: Floats) ->
                 )
 
 
-@kernel
+@plain_kernel
 def _fit_each(
     work: Work, values: Floats, goals: Floats, table: Ints, mixes: Floats, tolerance: float
 ) -> None:

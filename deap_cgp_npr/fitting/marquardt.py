@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from ..compiling.cache import kernel
+from ..compiling.cache import plain_kernel
 from ..programs.program import CONSTANT, Ints, read_constant, write_constant
 from .normal import ALL, FIXED, MIX, SHIFTS, Floats, Rows, Work, linearize, part
 
@@ -135,7 +135,7 @@ def tune(
     return loss
 
 
-@kernel
+@plain_kernel
 def fit(work: Work, rows: Rows, table: Ints, mix: Floats, steps: int, tolerance: float) -> float:
     """Fit the mix, and for up to `steps` the table's constants, in place; return the summed loss."""
     loss = settle(work, rows, table, mix, tolerance)

@@ -5,13 +5,15 @@ order that no processor changes, so a fit has the same bits everywhere.
 """
 
 import functools
+from collections.abc import Callable
 from typing import Any, NamedTuple, TypeAlias
 
-import numba
 import numpy as np
 from numpy.typing import NDArray
 
 from ..backends.cpu import aligned
+from ..compiling.cache import Kernel
+from ..compiling.dispatchers import Part
 from ..compiling.memory import Lanes, Memory, load_lanes, store_lanes
 from ..compiling.symbols import FLOAT64, fma, loop
 from ..compiling.target import CPU
@@ -29,9 +31,7 @@ _ZERO = IN_UNIFORMS
 MIX, ALL = 0, 1
 
 # For the parts of a kernel that allocate nothing, where counting references would take a third of the time.
-part = functools.partial(
-    numba.njit, error_model="numpy", _nrt=False, no_cpython_wrapper=True, no_cfunc_wrapper=True
-)
+part: Callable[[Kernel], Kernel] = functools.partial(Part, allocates=False)
 
 
 class Rows(NamedTuple):

@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ..compiling.cache import kernel
+from ..compiling.cache import plain_kernel
 from ..fitting.marquardt import settle, tune
 from ..fitting.normal import Floats, part
 from ..programs.program import OUTPUT, Ints, canonical
@@ -16,7 +16,7 @@ _TOLERANCE = 0.03
 
 
 class Temper(NamedTuple):
-    """A graph's cost is the logarithm of its loss plus `floor`, and `price` for each node.
+    """A graph's cost is the logarithm of its loss plus `floor`, and `price` for each node but `rebate` a term.
 
     A child wins if it costs less than its parent plus a random margin of mean `heat`.
     """
@@ -24,6 +24,7 @@ class Temper(NamedTuple):
     price: float
     heat: float
     floor: float
+    rebate: int
     # The chances of one more move, and of the parent being its own donor.
     again: float = 0.3
     selfing: float = 0.25
@@ -46,7 +47,7 @@ def new_graphs(count: int, rows: int, width: int) -> Graphs:
     return Graphs(np.zeros((count, rows, width), np.int32), np.zeros(count, np.int32), np.full(count, np.inf))
 
 
-@kernel
+@plain_kernel
 def written_size(table: Ints, arities: Ints) -> int:
     """Return the nodes of the terms' sum, with its offset and gains, when shared parts are written out."""
     sizes, total = np.empty(len(table), np.int64), 1
@@ -67,9 +68,9 @@ def _store(graphs: Graphs, place: int, table: Ints, loss: float) -> None:
             graphs.tables[place, row, column] = table[row, column]
 
 
-@kernel
+@plain_kernel
 def climb(draft: Draft, found: Graphs, donors: Graphs, children: int, temper: Temper) -> None:
-    """Go on from `found`'s first graph, and leave there the last parent, and at each size the best seen."""
+    """Go on from `found`'s first graph, and leave there the last parent, and the best seen at each price."""
     work, rows, random, most = draft.work, draft.rows, draft.random, len(found.lengths)
     cost = np.inf
     gains, mix = np.zeros(1 + len(draft.outputs)), np.zeros((1, 1 + len(draft.outputs)))
@@ -81,15 +82,16 @@ def climb(draft: Draft, found: Graphs, donors: Graphs, children: int, temper: Te
         moves, size = 0, written_size(table, work.arities)
         while child and size < most and (moves == 0 or unit(random) < temper.again):
             place = below(draft.random, len(donors.lengths))
-            donor = (
-                parent if unit(random) < temper.selfing else donors.tables[place, : donors.lengths[place]]
-            )
+            donor = parent if unit(random) < temper.selfing else donors.tables[place, : donors.lengths[place]]
             mutate(draft, table, mix, moves == 0, donor)
             table = canonical(
                 draft.table[: draft.counts[NODES]], draft.outputs[: draft.counts[TERMS]], work.arities
             )
             moves, size = moves + 1, written_size(table, work.arities)
-        goal = np.exp(cost - temper.price * size - temper.heat * np.log(unit(random))) - temper.floor
+        paid = size
+        for row in range(len(table)):
+            paid -= temper.rebate * (table[row, 0] == OUTPUT)
+        goal = np.exp(cost - temper.price * paid - temper.heat * np.log(unit(random))) - temper.floor
         if size >= most or goal < 0:
             continue
         for term in range(len(gains)):
@@ -97,10 +99,10 @@ def climb(draft: Draft, found: Graphs, donors: Graphs, children: int, temper: Te
         loss = settle(work, rows, table, mix, _TOLERANCE)
         if loss < np.inf and (loss < temper.reach * goal or unit(random) < temper.luck):
             loss = tune(work, rows, table, mix, loss, temper.steps, temper.least_gain, goal)
-        if loss < found.losses[size]:
-            _store(found, size, table, loss)
+        if loss < found.losses[paid]:
+            _store(found, paid, table, loss)
         if loss < goal:
             _store(found, np.int64(0), table, loss)
-            cost = np.log(loss + temper.floor) + temper.price * size
+            cost = np.log(loss + temper.floor) + temper.price * paid
             for term in range(len(gains)):
                 gains[term] = mix[0, term]

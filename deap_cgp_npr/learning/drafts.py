@@ -157,7 +157,11 @@ def grafted(draft: Draft, donor: Ints) -> int:
     first = draft.counts[NODES]
     if first + len(donor) + len(draft.outputs) >= len(draft.table):
         return 0
-    terms, one, other = 0, draft.inputs[below(draft.random, len(draft.inputs))], draft.inputs[below(draft.random, len(draft.inputs))]
+    terms, one, other = (
+        0,
+        draft.inputs[below(draft.random, len(draft.inputs))],
+        draft.inputs[below(draft.random, len(draft.inputs))],
+    )
     is_swapped = unit(draft.random) < 0.4
     for row in range(len(donor)):
         kind = donor[row, 0]

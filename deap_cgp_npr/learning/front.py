@@ -1,15 +1,17 @@
-"""The formulas that no other beats in both size and risk."""
+"""The formulas that no other beats in both complexity and risk."""
 
 import math
 from collections.abc import Iterable
 
 from .task import Candidate, Task
 
-_RECENT = 40
+_RECENT, _NEAR, _LEAST_NOISINESS = 40, 3, 0.1
+# Noise that leaves less than this share of y hides nothing, even from few rows.
+_CLEAN = 3e-5
 
 
 class Front:
-    """`members` go from the smallest to the most accurate."""
+    """`members` go from the simplest to the most accurate."""
 
     def __init__(self, task: Task, candidates: Iterable[Candidate]) -> None:
         self.task = task
@@ -21,23 +23,27 @@ class Front:
     def add(self, candidates: Iterable[Candidate]) -> None:
         everyone = [*self.members, *(each for each in candidates if each.size <= self.task.max_size)]
         self.members, least = [], math.inf
-        for each in sorted(everyone, key=lambda each: (each.size, each.risk)):
+        for each in sorted(everyone, key=lambda each: (each.complexity, each.risk)):
             if each.risk < least:
                 self.members.append(each)
                 least = 0 if self.task.is_exact(each) else each.risk
 
-    def risk_at(self, size: int) -> float:
-        """Return what a formula of that size has to beat."""
-        return min((each.risk for each in self.members if each.size <= size), default=math.inf)
+    def risk_at(self, complexity: int) -> float:
+        """Return what a formula of that complexity has to beat."""
+        return min((each.risk for each in self.members if each.complexity <= complexity), default=math.inf)
 
-    def agreement(self, NEAR) -> float:
-        """Return the share of recent climbs that ended near the best loss, as they do where that is noise."""
-        limit, recent = NEAR * (self.best().loss + self.task.floor), self.endings[-_RECENT:]
+    def noisiness(self) -> float:
+        """Return, from 0 to 1, how much what the best formula leaves looks like noise.
+
+        Separate climbs end near the same loss where that is noise, and far apart where it is not.
+        """
+        loss, recent = self.best().loss, self.endings[-_RECENT:]
+        if loss < _CLEAN * self.members[0].loss:
+            return _LEAST_NOISINESS / 2
         # One of them may be the best itself.
-        return max(0, sum(each < limit for each in recent) - 1) / (len(recent) + 1)
+        near = max(0, sum(each < _NEAR * (loss + self.task.floor) for each in recent) - 1)
+        return min(1, _LEAST_NOISINESS + 3 * near / (len(recent) + 1))
 
     def best(self, extra_price: float = 0.0) -> Candidate:
         """Return the member of least cost, with that much more for each node."""
-        return min(
-            self.members, key=lambda each: self.task.cost(each) + extra_price * each.size
-        )
+        return min(self.members, key=lambda each: self.task.cost(each) + extra_price * each.complexity)

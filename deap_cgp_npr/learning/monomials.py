@@ -18,7 +18,9 @@ Monomial: TypeAlias = tuple[int, ...]
 
 def monomials_of(task: Task, degree: int, most: int) -> list[Monomial]:
     """Return the first so many, from the empty product up to that degree."""
-    by_degree = (itertools.combinations_with_replacement(task.varying.tolist(), each) for each in range(degree + 1))
+    by_degree = (
+        itertools.combinations_with_replacement(task.varying.tolist(), each) for each in range(degree + 1)
+    )
     return list(itertools.islice(itertools.chain(*by_degree), most))
 
 
@@ -27,7 +29,9 @@ def products_of(inputs: Floats, monomials: list[Monomial]) -> tuple[Floats, Floa
     units = abs(inputs).max(axis=1) + 1e-300
     scaled = inputs / units[:, None]
     with np.errstate(over="ignore"):
-        return np.array([scaled[list(each)].prod(axis=0) for each in monomials]), np.array([units[list(each)].prod() for each in monomials])
+        return np.array([scaled[list(each)].prod(axis=0) for each in monomials]), np.array(
+            [units[list(each)].prod() for each in monomials]
+        )
 
 
 def write_product(task: Task, writer: Writer, monomial: Monomial) -> int:

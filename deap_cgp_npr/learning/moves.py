@@ -20,7 +20,7 @@ from .drafts import (
     node,
     scaled,
     shifted,
-    )
+)
 from .draws import below, some_number, unit
 
 # The first six change one wire, or all the wires from one node. The last three need the parent's gains.
@@ -76,15 +76,14 @@ def _redirect(draft: Draft, old: int, new: int) -> None:
 def _change_wire(draft: Draft, move: int, donor: Ints) -> None:
     table, arities, count = draft.table, draft.work.arities, draft.counts[INHERITED]
     while True:
-        reader, place = below(draft.random, count + draft.counts[TERMS]), below(draft.random, table.shape[1] - 1)
+        reader, place = (
+            below(draft.random, count + draft.counts[TERMS]),
+            below(draft.random, table.shape[1] - 1),
+        )
         is_output = reader >= count
         if place < (1 if is_output else arities[table[reader, 0]] if table[reader, 0] >= 0 else 0):
             old = np.int64(draft.outputs[reader - count] if is_output else table[reader, 1 + place])
-            if (
-                table[old, 0] >= 0
-                or not MOVE.BYPASS <= move <= MOVE.REFUNCTION
-                or unit(draft.random) < 0.1
-            ):
+            if table[old, 0] >= 0 or not MOVE.BYPASS <= move <= MOVE.REFUNCTION or unit(draft.random) < 0.1:
                 break
     everywhere = unit(draft.random) < 0.25
     # What a new node reads must come before all that will read it.
@@ -129,7 +128,10 @@ def _fold(draft: Draft, mix: Floats, has_gains: bool) -> None:
     """Make one term of a function of the last two or more, which keep their proportions."""
     terms, limit = draft.counts[TERMS], draft.counts[INHERITED]
     kept = below(draft.random, terms) if unit(draft.random) < 0.5 else 0
-    total, first_gain = np.int64(draft.outputs[kept]), mix[0, 1 + kept] if has_gains and mix[0, 1 + kept] else 1.0
+    total, first_gain = (
+        np.int64(draft.outputs[kept]),
+        mix[0, 1 + kept] if has_gains and mix[0, 1 + kept] else 1.0,
+    )
     for term in range(kept + 1, terms):
         gain = constant(draft, mix[0, 1 + term] / first_gain if has_gains else some_number(draft.random))
         total = node(
@@ -210,7 +212,9 @@ def mutate(draft: Draft, parent: Ints, mix: Floats, has_gains: bool, donor: Ints
         while row < limit and draft.table[row, 0] != CONSTANT:
             row += 1
         if row < limit:
-            write_constant(draft.table[row], read_constant(draft.table[row]) * 1.5 * some_number(draft.random))
+            write_constant(
+                draft.table[row], read_constant(draft.table[row]) * 1.5 * some_number(draft.random)
+            )
             return
         move = MOVE.WEIGH
     if (

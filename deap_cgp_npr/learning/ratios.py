@@ -39,7 +39,11 @@ def _polynomial(monomials: list[Monomial], weights: Floats) -> dict[Monomial, fl
     """Return it scaled so that its commonest weight is 1, and rounded so that no processor changes it."""
     used = weights[weights != 0]
     unit = max(used, key=lambda each: np.isclose(used, each, 1e-7, 0).sum())
-    return {monomial: float(f"{each / unit:.7g}") for monomial, each in zip(monomials, weights, strict=True) if each}
+    return {
+        monomial: float(f"{each / unit:.7g}")
+        for monomial, each in zip(monomials, weights, strict=True)
+        if each
+    }
 
 
 @np.errstate(all="ignore")

@@ -18,6 +18,7 @@ from .budget import Deadline, deadline
 from .climber import Climber
 from .climbing import Graphs, new_graphs
 from .front import Front
+from .habits import FEW_ROWS, habits_from
 from .seeds import seeds
 from .task import JUDGED_ROWS, Candidate, Task
 from .tidying import with_round_numbers
@@ -100,17 +101,15 @@ class Search:
     def run(self, most: float, patience: float, count: int, threads: int) -> None:
         """Give `count` climbers a turn each, again and again, for up to `most` evaluations."""
         task, front = self.task, self.front
-        climbers = [Climber(task, front, each) for each in self.random.spawn(count)]
+        climbers = [Climber(front, each) for each in self.random.spawn(count)]
         least_cost, improved_at = math.inf, 0
         with ThreadPoolExecutor(threads, "cgp-npr-search") as pool:
             while True:
                 best = front.best()
-                if (cost := task.cost(best)) < least_cost - (
-                    1e-3 if task.is_exact(best) else 0.01
-                ):
+                if (cost := task.cost(best)) < least_cost - (1e-3 if task.is_exact(best) else 0.01):
                     least_cost, improved_at = cost, self.evaluations
                     for climber in climbers if task.is_exact(best) and best.size > 1 else ():
-                        climber.start(best.table, 48)
+                        climber.start(habits_from(best.table, FEW_ROWS, front, self.random))
                 if task.is_exact(best):
                     patience = TO_SHORTEN if best.size > _SMALLEST_FORMULA else 0
                 if self.evaluations - improved_at >= patience:
@@ -152,14 +151,18 @@ class Search:
                 Formula(model.size, tidy.loss / task.scale / (1 if task.loss else task.scale), model)
             )
             if each is front.best():
-                best = model
-        # Rounding may have made a formula smaller than those before it.
-        kept = [
-            one
-            for place, one in enumerate(formulas)
-            if one.model is best or all(one.size < later.size for later in formulas[place + 1 :])
-        ]
-        return Findings(best, kept, self.evaluations)
+                best = formulas[-1]
+        return Findings(best.model, _front_around(best, formulas), self.evaluations)
+
+
+def _front_around(best: Formula, formulas: list[Formula]) -> list[Formula]:
+    """Return those that no other beats in size and loss. Any that beats the best is a riskier one."""
+    front: list[Formula] = []
+    for each in sorted(formulas, key=lambda each: each[:2]):
+        beats_best = each is not best and each.size <= best.size and each.loss <= best.loss
+        if not beats_best and (not front or each.loss < front[-1].loss):
+            front.append(each)
+    return front
 
 
 def threads_for(n_jobs: int | None) -> int:

@@ -12,7 +12,7 @@ from ..programs.writing import Writer
 from .links import undone
 from .monomials import monomials_of, products_of, write_product
 from .ratios import exact_ratio
-from .task import MOST_TERMS, Task
+from .task import MOST_TERMS, Task, terms_of
 
 _MOST_ROWS, _MOST_MONOMIALS, _HIGHEST_POWER = 1024, 160, 6
 
@@ -21,7 +21,8 @@ def _stepwise(columns: Floats, goals: Floats) -> tuple[list[int], list[float]]:
     """Return the columns that forward regression takes in turn, and the share of y that each step leaves."""
     root = goals[1] / (goals[1].max() or 1)
     columns = np.vstack([columns, goals[0] / (abs(goals[0]).max() or 1)]) * root
-    chosen, left, taken = [], [], root
+    chosen: list[int] = []
+    left, taken = [], root
     while taken.any():
         columns -= np.outer(columns @ taken / (taken @ taken), taken)
         lengths = np.einsum("ij,ij->i", columns, columns)
@@ -44,7 +45,10 @@ def _sums(task: Task, rows: Rows, degree: int) -> Iterator[Ints]:
     writer = Writer(task.language)
     terms = [write_product(task, writer, monomials[each]) for each in chosen]
     tables = [writer.table(terms[: 1 + last]) for last in range(len(terms))]
-    costs = [math.log(each + 1e-21) + task.price_of(task.size_of(table)) for each, table in zip(left, tables, strict=True)]
+    costs = [
+        math.log(each + 1e-21) + task.price_of(task.size_of(table), terms_of(table))
+        for each, table in zip(left, tables, strict=True)
+    ]
     yield from tables if degree == 1 or not tables else [tables[np.argmin(costs)]]
 
 
@@ -59,7 +63,8 @@ def _power_laws(task: Task) -> Iterator[Ints]:
     powers = np.linalg.lstsq(design.T, np.log(abs(wanted[usable])) * root[usable])[0][:-1].round(7)
     whole, writer = powers.round().clip(-_HIGHEST_POWER, _HIGHEST_POWER).astype(int), Writer(task.language)
     above, below = (
-        write_product(task, writer, tuple(np.repeat(columns, np.maximum(each, 0)).tolist())) for each in (whole, -whole)
+        write_product(task, writer, tuple(np.repeat(columns, np.maximum(each, 0)).tolist()))
+        for each in (whole, -whole)
     )
     yield writer.table([writer.node(task.known["div"], above, below) if whole.min() < 0 else above])
     if (powers % 0.5).any() and task.known.keys() >= {"exp", "log"}:

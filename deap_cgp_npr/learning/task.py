@@ -28,8 +28,13 @@ PROBES, MOST_TERMS = 12, 16
 _EXACT, _ROUNDING = 1e-21, 1e-28
 # With this share of the classes' entropy added, the log loss's logarithm falls about as the deviance does.
 _LOG_LOSS_FLOOR = 0.36
-# The price of a node, in the logarithm of the loss: BIC's for half an unknown, and at least this.
-LEAST_PRICE, BIC, LONG = 0.002, 0.4, 35
+# A node's price in the loss's logarithm: this share of what BIC asks for an unknown, or the least.
+# It doubles in a long formula, which nobody reads.
+_PRICE, _LEAST_PRICE, _LONG = 0.4, 0.002, 45
+# The sum and product that join a term to the mix are not chosen, so they cannot fit noise, and are free.
+REBATE = 2
+# In standard deviations.
+_SPIKE = 7
 # Values this share of y's range beyond that range are wild, and may raise a loss by up to the second share.
 MARGIN, MOST_FOR_WILDNESS = 0.15, 0.3
 
@@ -42,6 +47,14 @@ class Candidate(NamedTuple):
     size: int
     loss: float
     risk: float
+
+    @property
+    def terms(self) -> int:
+        return self.mix.shape[1] - 1 if self.size > 1 else 0
+
+    @property
+    def complexity(self) -> int:
+        return self.size - REBATE * self.terms
 
 
 def _soft_log_loss(value: Value, wanted: Value, scale: Value) -> Value:
@@ -73,8 +86,7 @@ class Task:
             )
         self.language, self.count, self.scale = problem.language, cases.rows, cases.rowwise.scale
         self.add, self.multiply = sum_and_product(self.language)
-        self.known = known = known_opcodes(self.language)
-        self.arithmetic = [self.add, self.multiply, *([known["div"]] if "div" in known else [])]
+        self.known = known_opcodes(self.language)
         self.rows, self.loss = cases.rowwise.to_fit(mixed=True), cases.objective.smooth
         weights = np.ones(self.count) if cases.weights is None else cases.weights
         self.observations = _observations(weights)
@@ -88,6 +100,10 @@ class Task:
         self._sampler = Sampler(self.wanted, weights)
         self.judged = self.sample(random, JUDGED_ROWS)
         self.floor = self.floor_of(self.judged) / _weight(self.judged)
+        # Where y itself has spikes, a formula that explains them may have poles.
+        spread = float(np.std(self.wanted))
+        has_spikes = abs(self.wanted - self.wanted.mean()).max() > _SPIKE * spread
+        self._poles_are_real_below = 0.05 * spread**2 if has_spikes else 0
         self._nearby = None
         if self.loss is None:
             count = min(JUDGED_ROWS, _MOST_NEARBY_VALUES // len(self.language.inputs) + 1)
@@ -132,15 +148,15 @@ class Task:
     def size_of(self, table: Ints) -> int:
         return int(written_size(table, self.language.arities))
 
-    def price_of(self, size: int) -> float:
-        """Return the fall in the loss's logarithm that a formula must earn. It has no bound as rows run out."""
-        each = max(LEAST_PRICE, BIC * math.log(self.observations + 1) / self.observations)
-        room = 2 * max(self.observations, 1)
-        return -each * room * math.log1p(-size / room) * (1 + (size / LONG) ** 2) if size < room else math.inf
+    def price_of(self, size: int, terms: int) -> float:
+        """Return how far a formula must lower the loss's logarithm; without bound as the rows run out."""
+        each = max(_LEAST_PRICE, _PRICE * math.log(self.observations + 1) / self.observations)
+        spare = 1 - size / (2 * max(self.observations, 1))
+        return each * (size - REBATE * terms) * (1 + (size / _LONG) ** 2) / spare if spare > 0 else math.inf
 
     def cost(self, candidate: Candidate) -> float:
         """Return what the choice of a formula minimises."""
-        return math.log(candidate.risk + self.floor) + self.price_of(candidate.size)
+        return math.log(candidate.risk + self.floor) + self.price_of(candidate.size, candidate.terms)
 
     def is_exact(self, candidate: Candidate) -> bool:
         return not self.has_classes and candidate.loss <= 10 * self.floor
@@ -173,7 +189,7 @@ class Task:
     @np.errstate(all="ignore")
     def with_wildness(self, work: Work, candidate: Candidate) -> Candidate:
         """A pole between the rows costs nothing on them, and on new rows more than all else."""
-        if self._nearby is None or not candidate.loss < math.inf:
+        if self._nearby is None or not self._poles_are_real_below <= candidate.loss < math.inf:
             return candidate
         rows, count = self._nearby
         excess = np.maximum(abs(self.values(work, candidate, rows)[:count] - self._middle) - self._reach, 0)
