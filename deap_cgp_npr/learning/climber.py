@@ -7,6 +7,7 @@ import numpy as np
 from ..programs.program import Ints, table_width
 from .climbing import Graphs, Temper, climb, new_graphs
 from .drafts import Draft
+from .factoring import leaner
 from .front import Front
 from .habits import Habits, next_habits
 from .links import undone
@@ -74,7 +75,8 @@ class Climber:
         tables = [task.under_link(self._work, habits.link, each, rows) for each in self._picks(found, temper)]
         offers = [self._judged(each) for each in tables if task.size_of(each) <= task.max_size]
         cost = min(
-            (math.log(each.loss + task.floor) + habits.price * each.complexity for each in offers), default=math.inf
+            (math.log(each.loss + task.floor) + habits.price * each.complexity for each in offers),
+            default=math.inf,
         )
         self._idle_turns = 0 if cost < self._least_cost - 2 * habits.price else self._idle_turns + 1
         self._least_cost = min(self._least_cost, cost)
@@ -95,7 +97,13 @@ class Climber:
         to_beat = self.front.risk_at(offer.complexity)
         if offer.loss < 3 * to_beat:
             offer = task.fitted(self._work, table, task.judged, 6)
-        return task.with_wildness(self._work, offer) if offer.loss < to_beat else offer
+        if offer.loss < 1.1 * to_beat:
+            offer = leaner(task, self._work, offer, task.judged)
+        return (
+            task.with_wildness(self._work, offer)
+            if offer.loss < self.front.risk_at(offer.complexity)
+            else offer
+        )
 
 
 KNOBS: dict = {}

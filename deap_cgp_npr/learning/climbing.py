@@ -16,7 +16,7 @@ _TOLERANCE = 0.03
 
 
 class Temper(NamedTuple):
-    """A graph's cost is the logarithm of its loss plus `floor`, and `price` for each node but `rebate` a term.
+    """A graph costs the logarithm of its loss plus `floor`, and `price` for each node but `rebate` a term.
 
     A child wins if it costs less than its parent plus a random margin of mean `heat`.
     """

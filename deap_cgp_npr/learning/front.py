@@ -32,13 +32,17 @@ class Front:
         """Return what a formula of that complexity has to beat."""
         return min((each.risk for each in self.members if each.complexity <= complexity), default=math.inf)
 
+    def unexplained(self) -> float:
+        """Return the best formula's loss as a share of a constant's."""
+        return self.best().loss / self.members[0].loss
+
     def noisiness(self) -> float:
         """Return, from 0 to 1, how much what the best formula leaves looks like noise.
 
         Separate climbs end near the same loss where that is noise, and far apart where it is not.
         """
         loss, recent = self.best().loss, self.endings[-_RECENT:]
-        if loss < _CLEAN * self.members[0].loss:
+        if self.unexplained() < _CLEAN:
             return _LEAST_NOISINESS / 2
         # One of them may be the best itself.
         near = max(0, sum(each < _NEAR * (loss + self.task.floor) for each in recent) - 1)

@@ -20,8 +20,10 @@ FEW_ROWS, USUAL_ROWS, _MANY_ROWS = 48, 128, (512, 512, 2048)
 _CHILDREN, _PRICES, _HEAT = 500, (0.015, 0.06), 0.15
 _REB = 128
 _FEWEST_CHILDREN, _LEAST_PRICE = 80, 0.004
-# The chances of going on from the front with few rows and with many, and of many where all is noise.
-_FROM_THE_FRONT, _REFINING_THE_FRONT, _REFINING = 0.3, 0.7, 0.8
+# The chances of going on from the front with few rows and with many, and of many where the rest is noise.
+_FROM_THE_FRONT, _REFINING_THE_FRONT, _REFINING = 0.3, 0.7, 0.7
+# Where this share of y is left as noise, few rows are of no use.
+_WEAK = 0.03
 # For a climb from nothing, the chances of fitting under a link and of being sparing with constants.
 _LINKED, _SPARING = 0.4, 0.3
 _MOVES_WITH_CONSTANTS = ("WEIGH", "NUDGE", "FOLD", "BEST_INSERT")
@@ -85,7 +87,7 @@ def habits_from(start: Ints | None, rows: int, front: Front, random: np.random.G
         price=max(
             math.exp(random.uniform(*np.log(_PRICES))) * share, _LEAST_PRICE * random.uniform(0.5, 1.5)
         ),
-        heat=_HEAT * min(1, share),
+        heat=_HEAT * min(1, share) ** 2,
         rebate=REBATE if rows >= _REB else 0,
         max_size=min(task.max_size, int(size)),
         terms=min(MOST_TERMS, int(terms)),
@@ -101,7 +103,7 @@ def habits_from(start: Ints | None, rows: int, front: Front, random: np.random.G
 def next_habits(front: Front, random: np.random.Generator) -> Habits:
     """Draw them for a new climb, which has more rows as more of what is left looks like noise."""
     noise = front.noisiness()
-    is_refining = random.random() < noise * _REFINING
+    is_refining = random.random() < noise * (1 if front.unexplained() > _WEAK else _REFINING)
     fewer = (USUAL_ROWS,) if random.random() < noise else (FEW_ROWS, FEW_ROWS, 2 * FEW_ROWS)
     rows = int(random.choice(_MANY_ROWS if is_refining else fewer))
     member = front.best(0.3 * random.random() ** (8 if is_refining else 3))

@@ -15,7 +15,14 @@ from ..programs.writing import Writer
 Pointwise: TypeAlias = Callable[[Floats], Floats]
 
 _ONE_SIDED = 0.8
-_KNOWN = {"sqrt": np.sqrt, "exp": np.exp, "log": np.log, "div": np.divide}
+_KNOWN = {
+    "sqrt": np.sqrt,
+    "exp": np.exp,
+    "log": np.log,
+    "square": np.square,
+    "sub": np.subtract,
+    "div": np.divide,
+}
 # The functions from the inside out; how to undo them; and the size of their derivative, from y.
 _LINKS: dict[tuple[str, ...], tuple[Pointwise, Pointwise]] = {
     ("sqrt",): (lambda y: np.sqrt(y) ** 4, np.reciprocal),
@@ -33,7 +40,7 @@ class Link(NamedTuple):
 
 @functools.lru_cache(maxsize=64)
 def known_opcodes(language: Language) -> dict[str, int]:
-    """Return the set's root, exponential, logarithm and quotient, told by value so that users' count."""
+    """Return the opcodes of those that the set has, told by their values so that users' own count."""
     samples = np.array([[0.3, 1.7, 4.1], [2.3, 0.6, 1.9]])
     return {
         name: opcode

@@ -1,8 +1,9 @@
 """Finding the front of size against error, by many climbers that share what they find."""
 
+import functools
 import math
 import random
-from concurrent.futures import ThreadPoolExecutor
+from concurrent.futures import Executor, ThreadPoolExecutor
 from typing import NamedTuple
 
 import numpy as np
@@ -10,13 +11,15 @@ from threadpoolctl import threadpool_limits
 
 from ..backends.threads import thread_count
 from ..errors import InputError, check_whole
+from ..fitting.normal import Rows
 from ..models.model import Model
 from ..problems.regression import Regression
 from ..programs.mixing import mixed
-from ..programs.program import Program, table_width
+from ..programs.program import Ints, Program, table_width
 from .budget import Deadline, deadline
 from .climber import Climber
 from .climbing import Graphs, new_graphs
+from .factoring import leaner
 from .front import Front
 from .habits import FEW_ROWS, habits_from
 from .seeds import seeds
@@ -24,9 +27,9 @@ from .task import JUDGED_ROWS, Candidate, Task
 from .tidying import with_round_numbers
 
 MAX_SIZE = 80
-CLIMBERS, _DONORS_FROM_THE_FRONT = 12, 8
+_CLIMBERS, _DONORS_FROM_THE_FRONT = 12, 8
 # An exact formula is returned once so many evaluations have not shortened it.
-TO_SHORTEN = 25_000
+_TO_SHORTEN = 25_000
 # With no limit given, the search ends after the first many without a clearly better formula, or the second.
 _PATIENCE, _USUAL_EVALUATIONS = 200_000, 1_000_000
 _SMALLEST_FORMULA = 5
@@ -49,6 +52,8 @@ class Findings(NamedTuple):
 
 
 class Search:
+    """The front, and the steps that fill it: `seed`, `run` and `findings`."""
+
     def __init__(self, task: Task, random: np.random.Generator, limit: Deadline) -> None:
         self.task, self.random, self.limit, self.evaluations = task, random, limit, 0
         self.work = task.new_work(task.max_size + 2)
@@ -58,13 +63,16 @@ class Search:
         self._seconds_per_child: dict[Climber, float] = {}
         self._end = limit.seconds
 
-    def seed(self) -> None:
+    def _finished(self, table: Ints, rows: Rows, steps: int) -> Candidate:
         task, work = self.task, self.work
+        return task.with_wildness(work, leaner(task, work, task.fitted(work, table, rows, steps, 1e-4), rows))
+
+    def seed(self) -> None:
         # Waking the library's threads would take longer than these small problems do.
         with threadpool_limits(1, "blas"):
-            for table in seeds(task, work):
-                if task.size_of(table) <= task.max_size:
-                    self.front.add([task.with_wildness(work, task.fitted(work, table, task.judged, 10))])
+            for table in seeds(self.task, self.work):
+                if self.task.size_of(table) <= self.task.max_size:
+                    self.front.add([self._finished(table, self.task.judged, 10)])
                 if self.limit.left() < 0.3 * self.limit.seconds:
                     return
 
@@ -98,60 +106,56 @@ class Search:
             0.7 * self.limit.seconds, 0.99 * self.limit.seconds - passes * (self.limit.spent() - start)
         )
 
-    def run(self, most: float, patience: float, count: int, threads: int) -> None:
-        """Give `count` climbers a turn each, again and again, for up to `most` evaluations."""
+    def _round(self, climbers: list[Climber], most: float, pool: Executor | None) -> int:
+        """Give each climber a turn, with up to `most` children in all; return how many they made."""
+        self._leave_time_to_finish()
+        ends = np.minimum(np.cumsum([0, *(each.children for each in climbers)]), most).astype(int)
+        turn = functools.partial(self._turn, donors=self._donors(climbers))
+        turns = list((pool.map if pool else map)(turn, climbers, np.diff(ends).tolist()))
+        self.front.add(offer for _, offers in turns for offer in offers)
+        for climber in climbers:
+            climber.start_again_if_idle()
+        return sum(children for children, _ in turns)
+
+    def run(self, most: float, patience: float, count: int, pool: Executor | None) -> None:
+        """Let `count` climbers make up to `most` children, or `patience` with no clearly better formula."""
         task, front = self.task, self.front
         climbers = [Climber(front, each) for each in self.random.spawn(count)]
         least_cost, improved_at = math.inf, 0
-        with ThreadPoolExecutor(threads, "cgp-npr-search") as pool:
-            while True:
-                best = front.best()
-                if (cost := task.cost(best)) < least_cost - (1e-3 if task.is_exact(best) else 0.01):
-                    least_cost, improved_at = cost, self.evaluations
-                    for climber in climbers if task.is_exact(best) and best.size > 1 else ():
-                        climber.start(habits_from(best.table, FEW_ROWS, front, self.random))
-                if task.is_exact(best):
-                    patience = TO_SHORTEN if best.size > _SMALLEST_FORMULA else 0
-                if self.evaluations - improved_at >= patience:
-                    return
-                self._leave_time_to_finish()
-                shares = np.diff(
-                    np.minimum(np.cumsum([0, *(each.children for each in climbers)]), most - self.evaluations)
-                )
-                donors = [self._donors(climbers)] * count
-                turns = list(
-                    (pool.map if threads > 1 else map)(
-                        self._turn, climbers, shares.astype(int).tolist(), donors
-                    )
-                )
-                if not (made := sum(children for children, _ in turns)):
-                    return
-                self.evaluations += made
-                front.add(offer for _, offers in turns for offer in offers)
-                for climber in climbers:
-                    climber.start_again_if_idle()
+        while True:
+            best = front.best()
+            is_exact = task.is_exact(best)
+            if task.cost(best) < least_cost - (0.001 if is_exact else 0.01):
+                least_cost, improved_at = task.cost(best), self.evaluations
+                for climber in climbers if is_exact else ():
+                    climber.start(habits_from(best.table, FEW_ROWS, front, self.random))
+            if is_exact:
+                patience = _TO_SHORTEN if best.size > _SMALLEST_FORMULA else 0
+            if self.evaluations - improved_at >= patience:
+                return
+            if not (made := self._round(climbers, most - self.evaluations, pool)):
+                return
+            self.evaluations += made
+
+    def _formula(self, candidate: Candidate) -> Formula:
+        task = self.task
+        if task.loss is None and task.is_exact(candidate):
+            candidate = with_round_numbers(task, self.work, candidate)
+        table = mixed(candidate.table, task.language, (candidate.mix / task.scale).tolist())
+        model = Model(Program(table.tobytes()), task.language, ("out0",), task.language.inputs, guards=False)
+        return Formula(model.size, candidate.loss / task.scale / (1 if task.loss else task.scale), model)
 
     def findings(self) -> Findings:
-        """Fit the front to all rows, the most promising first, and choose."""
-        task, work, finished = self.task, self.work, [self.task.constant(self.work, self.task.rows)]
+        """Fit the front to all rows, the most promising first and for as long as time lasts, and choose."""
+        task, finished = self.task, [self.task.constant(self.work, self.task.rows)]
         for each in sorted(self.front.members[1:], key=task.cost):
-            steps = 20 if self.limit.left() > 0.02 * self.limit.spent() or len(finished) == 1 else 0
-            if self.limit.left() > 0 or len(finished) == 1 or task.count <= JUDGED_ROWS:
-                finished.append(
-                    task.with_wildness(work, task.fitted(work, each.table, task.rows, steps, 1e-4))
-                )
-        front, formulas = Front(task, finished), []
-        for each in front.members:
-            tidy = with_round_numbers(task, work, each) if task.loss is None and task.is_exact(each) else each
-            table = mixed(tidy.table, task.language, (tidy.mix / task.scale).tolist())
-            model = Model(
-                Program(table.tobytes()), task.language, ("out0",), task.language.inputs, guards=False
-            )
-            formulas.append(
-                Formula(model.size, tidy.loss / task.scale / (1 if task.loss else task.scale), model)
-            )
-            if each is front.best():
-                best = formulas[-1]
+            if self.limit.left() > 0 or len(finished) == 1:
+                finished.append(self._finished(each.table, task.rows, 20))
+            elif task.count <= JUDGED_ROWS:
+                finished.append(each)
+        front = Front(task, finished)
+        formulas = list(map(self._formula, front.members))
+        best = formulas[[each is front.best() for each in front.members].index(True)]
         return Findings(best.model, _front_around(best, formulas), self.evaluations)
 
 
@@ -165,7 +169,7 @@ def _front_around(best: Formula, formulas: list[Formula]) -> list[Formula]:
     return front
 
 
-def threads_for(n_jobs: int | None) -> int:
+def _threads_for(n_jobs: int | None) -> int:
     if n_jobs is None:
         return 1
     if n_jobs == 0:
@@ -201,7 +205,7 @@ def find_formulas(
         check_whole("max_evaluations", max_evaluations, 1)
     if seed is not None:
         check_whole("seed", seed, 0)
-    threads, is_open = threads_for(n_jobs), max_seconds is None and max_evaluations is None
+    threads, is_open = _threads_for(n_jobs), max_seconds is None and max_evaluations is None
     most = _USUAL_EVALUATIONS if is_open else max_evaluations or math.inf
     with deadline(max_seconds) as limit:
         generator = np.random.default_rng(random.getrandbits(63) if seed is None else seed)
@@ -213,6 +217,7 @@ def find_formulas(
         ):
             search.seed()
             # A run that the clock ends cannot be repeated anyway, so it may suit its climbers to the threads.
-            count = CLIMBERS if most < math.inf else threads * math.ceil(max(CLIMBERS / threads, 2))
-            search.run(most, _PATIENCE if is_open else math.inf, count, threads)
+            count = _CLIMBERS if most < math.inf else threads * math.ceil(max(_CLIMBERS / threads, 2))
+            with ThreadPoolExecutor(threads, "cgp-npr-search") as pool:
+                search.run(most, _PATIENCE if is_open else math.inf, count, pool if threads > 1 else None)
         return search.findings()
