@@ -14,6 +14,7 @@ def last_line(name, folder):
         ("symbolic_regression.py", "f(3, 1) = 7.000"),
         ("parity_circuit.py", "0 wrong bits"),
         ("faster_deap_trees.py", "mse 0.00"),
+        ("fitted_trees.py", "held-out mse 0.000000"),
         ("own_loop.py", "rmse 0.00"),
         ("custom_painting.py", "warmth -"),
     ],

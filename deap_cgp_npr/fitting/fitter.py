@@ -69,7 +69,7 @@ def fit_table(
 def predict(work: Work, rows: Rows, table: Ints, mix: Floats, values: Floats) -> None:
     """Fill `values`, which is as long as the padded rows, with the one mix of all the table's outputs."""
     count = len(table) - mix.shape[1] + 1
-    size = emit_nodes(work, table, np.int64(0), count)
+    size = emit_nodes(work, table, 0, count)
     for at in range(0, len(values), TILE):
         lanes = min(TILE, len(values) - at)
         execute(

@@ -66,21 +66,21 @@ def settle(work: Work, rows: Rows, table: Ints, mix: Floats, tolerance: float) -
     """Improve the mix until a step would gain less than that share of the loss; return the loss."""
     best, share, linear = np.inf, 1.0, 0
     for attempt in range(30):
-        loss, linear, _ = linearize(work, rows, table, mix, np.int64(MIX), attempt > 0, table[:0])
+        loss, linear, _ = linearize(work, rows, table, mix, MIX, attempt > 0, table[:0])
         if loss < best:
-            gain = _solve(work, np.int64(MIX), linear, linear, 0.0)
+            gain = _solve(work, MIX, linear, linear, 0.0)
             if not gain < np.inf:
                 return np.inf
             is_known = work.is_squares and loss - gain > _PREDICTABLE * loss
             if not is_known and (gain <= tolerance * loss or loss > best * (1 - tolerance)):
                 return loss
-            _move_mix(work, mix, np.int64(MIX), linear, 1.0)
+            _move_mix(work, mix, MIX, linear, 1.0)
             if is_known:
                 return loss - gain
             best, share = loss, 1.0
         elif attempt:
             is_last = work.is_squares or share < 0.01
-            _move_mix(work, mix, np.int64(MIX), linear, -share if is_last else -0.75 * share)
+            _move_mix(work, mix, MIX, linear, -share if is_last else -0.75 * share)
             if is_last:
                 break
             share /= 4
@@ -116,13 +116,13 @@ def tune(
     damping, has_moved, linear, unknowns = 1e-4, True, 0, 0
     for _ in range(steps):
         if has_moved:
-            _, linear, unknowns = linearize(work, rows, table, mix, np.int64(ALL), has_moved, table[:0])
+            _, linear, unknowns = linearize(work, rows, table, mix, ALL, has_moved, table[:0])
             _visit(work, table, mix, linear, 0.0, has_moved)
-        gain = _solve(work, np.int64(ALL), linear, unknowns, damping)
+        gain = _solve(work, ALL, linear, unknowns, damping)
         if unknowns == linear or not gain > 0.1 * tolerance * loss or loss - 2 * gain > goal:
             break
-        _visit(work, table, mix, linear, 1.0, np.bool_(False))
-        _move_mix(work, mix, np.int64(ALL), linear, 1.0)
+        _visit(work, table, mix, linear, 1.0, False)
+        _move_mix(work, mix, ALL, linear, 1.0)
         trial = settle(work, rows, table, mix, tolerance)
         has_moved = trial < loss
         if has_moved:

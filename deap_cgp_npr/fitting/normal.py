@@ -169,7 +169,7 @@ def linearize(
     while table[count - 1, 0] == OUTPUT:
         count -= 1
     terms, capacity = (len(table) - count) // groups, work.equations.shape[1]
-    forwards, linear, columns = emit_nodes(work, table, np.int64(0), count), (terms + 1) * work.mixed, 0
+    forwards, linear, columns = emit_nodes(work, table, 0, count), (terms + 1) * work.mixed, 0
     for row in range(count):
         nodes[row, ADJOINT] = 0
     for probe in range(len(probes)):
@@ -233,7 +233,7 @@ def linearize(
                 execute(work.machine, code, registers, rows.inputs, uniforms, 0, forwards, at, steps)
             for term in range(terms if linear and not at else 0):
                 # A term far from 0, such as a date, would be lost beside the offset's column of ones.
-                value = node_value(work, rows, np.int64(outputs[term, 1]), at, np.int64(0))
+                value = node_value(work, rows, np.int64(outputs[term, 1]), at, 0)
                 uniforms[shifts + term, 0] = value if abs(value) < np.inf else 0
                 work.numbers[SHIFTS + level, group * linear + 1 + term] = uniforms[shifts + term, 0]
             _load(registers, _WANTED, rows.goals, group, at, steps)

@@ -9,8 +9,11 @@ from numba.core import event
 
 from ..errors import InputError, check_number
 
+# Numba holds its lock to load a kernel too, which does count, and runs passes only to compile.
+_LOCK, _PASS = "numba:compiler_lock", "numba:run_pass"
 
-class Deadline:
+
+class Deadline(event.Listener):
     """Counts from when it is made. With `seconds` of None it never comes."""
 
     def __init__(self, seconds: float | None) -> None:
@@ -19,10 +22,22 @@ class Deadline:
             if not seconds:
                 raise InputError("max_seconds is 0; give a positive number, or None for no limit")
         self.seconds = math.inf if seconds is None else float(seconds)
-        self._compiling, self._start = event.TimingListener(), monotonic()
+        self._start = self._locked_at = monotonic()
+        self._depth, self._has_compiled = 0, False
+
+    def on_start(self, started: event.Event) -> None:
+        if not self._depth:
+            self._locked_at, self._has_compiled = monotonic(), False
+        self._depth += 1
+        self._has_compiled |= started.kind == _PASS
+
+    def on_end(self, ended: event.Event) -> None:
+        self._depth = max(0, self._depth - 1)
+        if not self._depth and self._has_compiled:
+            self._start, self._has_compiled = self._start + monotonic() - self._locked_at, False
 
     def spent(self) -> float:
-        return monotonic() - self._start - (self._compiling.duration if self._compiling.done else 0)
+        return monotonic() - self._start
 
     def left(self) -> float:
         return self.seconds - self.spent()
@@ -31,8 +46,5 @@ class Deadline:
 @contextlib.contextmanager
 def deadline(seconds: float | None) -> Iterator[Deadline]:
     limit = Deadline(seconds)
-    with contextlib.ExitStack() as listening:
-        # Only the second is reported for a function that kernels call through a pointer.
-        for kind in ("numba:compile", "numba:run_pass"):
-            listening.enter_context(event.install_listener(kind, limit._compiling))
+    with event.install_listener(_LOCK, limit), event.install_listener(_PASS, limit):
         yield limit

@@ -11,6 +11,7 @@ from .factoring import leaner
 from .front import Front
 from .habits import Habits, next_habits
 from .links import undone
+from .scrutiny import Scrutiny
 from .task import PROBES, Candidate
 
 # The first turn is short, and shows how long a child takes.
@@ -22,8 +23,8 @@ _PATIENCE = 3
 class Climber:
     """It draws only from its own generator, so that the threads' order changes nothing."""
 
-    def __init__(self, front: Front, random: np.random.Generator) -> None:
-        self.front, self.random, self.task = front, random, front.task
+    def __init__(self, front: Front, scrutiny: Scrutiny, random: np.random.Generator) -> None:
+        self.front, self.scrutiny, self.random, self.task = front, scrutiny, random, front.task
         most, width = self.task.max_size, table_width(self.task.language)
         nodes = 2 * most + 10 * PROBES
         self._work, self._found = self.task.new_work(nodes), new_graphs(most + 1, most, width)
@@ -53,7 +54,7 @@ class Climber:
         found = Graphs._make(each[: habits.max_size + 1] for each in self._found)
         rows = task.sample(self.random, habits.rows)
         rows = undone(habits.link, rows, habits.link_share) if habits.link else rows
-        temper = Temper(habits.price, habits.heat, task.floor_of(rows), habits.rebate, **KNOBS)
+        temper = Temper(habits.price, habits.heat, task.floor_of(rows), habits.rebate)
         draft = Draft(
             table=self._table,
             outputs=np.zeros(habits.terms, np.int32),
@@ -100,10 +101,7 @@ class Climber:
         if offer.loss < 1.1 * to_beat:
             offer = leaner(task, self._work, offer, task.judged)
         return (
-            task.with_wildness(self._work, offer)
+            self.scrutiny.with_wildness(self._work, offer)
             if offer.loss < self.front.risk_at(offer.complexity)
             else offer
         )
-
-
-KNOBS: dict = {}

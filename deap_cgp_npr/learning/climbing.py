@@ -12,7 +12,12 @@ from .drafts import NODES, TERMS, Draft
 from .draws import below, unit
 from .moves import mutate
 
-_TOLERANCE = 0.03
+# The chances of one more move, and of the parent being its own donor.
+_AGAIN, _SELFING = 0.3, 0.25
+# A child's constants are fitted if its loss is within this many times what it needs, or by this chance.
+_REACH, _LUCK = 30.0, 0.1
+# The most steps, and the share of the loss that a step must gain on constants, and on a mix.
+_STEPS, _LEAST_GAIN, _TOLERANCE = 5, 0.1, 0.03
 
 
 class Temper(NamedTuple):
@@ -25,14 +30,6 @@ class Temper(NamedTuple):
     heat: float
     floor: float
     rebate: int
-    # The chances of one more move, and of the parent being its own donor.
-    again: float = 0.3
-    selfing: float = 0.25
-    # A child's constants are fitted if its loss is within `reach` times what it needs, or by `luck`.
-    reach: float = 30.0
-    luck: float = 0.1
-    steps: int = 5
-    least_gain: float = 0.1
 
 
 class Graphs(NamedTuple):
@@ -80,9 +77,9 @@ def climb(draft: Draft, found: Graphs, donors: Graphs, children: int, temper: Te
             mix[0, term] = gains[term]
         # The first child is the parent itself, which these rows have not yet judged.
         moves, size = 0, written_size(table, work.arities)
-        while child and size < most and (moves == 0 or unit(random) < temper.again):
+        while child and size < most and (moves == 0 or unit(random) < _AGAIN):
             place = below(draft.random, len(donors.lengths))
-            donor = parent if unit(random) < temper.selfing else donors.tables[place, : donors.lengths[place]]
+            donor = parent if unit(random) < _SELFING else donors.tables[place, : donors.lengths[place]]
             mutate(draft, table, mix, moves == 0, donor)
             table = canonical(
                 draft.table[: draft.counts[NODES]], draft.outputs[: draft.counts[TERMS]], work.arities
@@ -97,12 +94,12 @@ def climb(draft: Draft, found: Graphs, donors: Graphs, children: int, temper: Te
         for term in range(len(gains)):
             mix[0, term] = 0
         loss = settle(work, rows, table, mix, _TOLERANCE)
-        if loss < np.inf and (loss < temper.reach * goal or unit(random) < temper.luck):
-            loss = tune(work, rows, table, mix, loss, temper.steps, temper.least_gain, goal)
+        if loss < np.inf and (loss < _REACH * goal or unit(random) < _LUCK):
+            loss = tune(work, rows, table, mix, loss, _STEPS, _LEAST_GAIN, goal)
         if loss < found.losses[paid]:
             _store(found, paid, table, loss)
         if loss < goal:
-            _store(found, np.int64(0), table, loss)
+            _store(found, 0, table, loss)
             cost = np.log(loss + temper.floor) + temper.price * paid
             for term in range(len(gains)):
                 gains[term] = mix[0, term]

@@ -66,7 +66,7 @@ def node(draft: Draft, kind: int, a: int, b: int) -> int:
 
 @part
 def constant(draft: Draft, value: float) -> int:
-    row = node(draft, np.int64(CONSTANT), np.int64(0), np.int64(0))
+    row = node(draft, CONSTANT, 0, 0)
     if row:
         write_constant(draft.table[row], value)
     return row
@@ -80,7 +80,7 @@ def some_value(draft: Draft, source: int) -> float:
         size = emit_nodes(work, draft.table, counts[RUN], source + 1)
         execute(work.machine, work.code, work.registers, draft.rows.inputs, work.uniforms, 0, size, 0, 1)
         counts[RUN] = source + 1
-    return node_value(work, draft.rows, source, np.int64(0), below(draft.random, np.int64(WIDTH)))
+    return node_value(work, draft.rows, source, 0, below(draft.random, WIDTH))
 
 
 @part
@@ -115,7 +115,7 @@ def leaf(draft: Draft, limit: int) -> int:
         row = below(draft.random, limit)
         if draft.table[row, 0] != CONSTANT:
             return row
-    return node(draft, np.int64(INPUT), draft.inputs[below(draft.random, len(draft.inputs))], np.int64(0))
+    return node(draft, INPUT, draft.inputs[below(draft.random, len(draft.inputs))], 0)
 
 
 @part
@@ -124,7 +124,7 @@ def joined(draft: Draft, source: int, other: int, limit: int) -> int:
     function = np.int64(draft.functions[below(draft.random, len(draft.functions))])
     arity, chance = draft.work.arities[function], unit(draft.random) / draft.ornament
     if arity == 1:
-        source = scaled(draft, source, np.int64(-1)) if chance < 0.5 else source
+        source = scaled(draft, source, -1) if chance < 0.5 else source
         source = shifted(draft, source) if 0.35 < chance < 0.65 else source
     elif function == draft.add and chance < 0.6:
         other = scaled(draft, other, source)

@@ -3,11 +3,15 @@
 import math
 from collections.abc import Iterable
 
+import numpy as np
+
 from .task import Candidate, Task
 
 _RECENT, _NEAR, _LEAST_NOISINESS = 40, 3, 0.1
 # Noise that leaves less than this share of y hides nothing, even from few rows.
 _CLEAN = 3e-5
+# From the first correlation to the second, errors stop looking like noise.
+_PATTERNED = (0.4, 0.65)
 
 
 class Front:
@@ -18,6 +22,8 @@ class Front:
         self.members: list[Candidate] = []
         # The least loss of each climb that began from nothing.
         self.endings: list[float] = []
+        # How alike the best formula's errors are on neighbouring rows.
+        self.pattern = 0.0
         self.add(candidates)
 
     def add(self, candidates: Iterable[Candidate]) -> None:
@@ -46,7 +52,8 @@ class Front:
             return _LEAST_NOISINESS / 2
         # One of them may be the best itself.
         near = max(0, sum(each < _NEAR * (loss + self.task.floor) for each in recent) - 1)
-        return min(1, _LEAST_NOISINESS + 3 * near / (len(recent) + 1))
+        agreement = min(1, _LEAST_NOISINESS + 3 * near / (len(recent) + 1))
+        return agreement * float(np.interp(self.pattern, _PATTERNED, (1, _LEAST_NOISINESS)))
 
     def best(self, extra_price: float = 0.0) -> Candidate:
         """Return the member of least cost, with that much more for each node."""

@@ -18,7 +18,6 @@ FEW_ROWS, USUAL_ROWS, _MANY_ROWS = 48, 128, (512, 512, 2048)
 # On the usual rows: the children in a turn, the least and most that a node costs, and the heat.
 # On more rows there is less of each.
 _CHILDREN, _PRICES, _HEAT = 500, (0.015, 0.06), 0.15
-_REB = 128
 _FEWEST_CHILDREN, _LEAST_PRICE = 80, 0.004
 # The chances of going on from the front with few rows and with many, and of many where the rest is noise.
 _FROM_THE_FRONT, _REFINING_THE_FRONT, _REFINING = 0.3, 0.7, 0.7
@@ -88,7 +87,7 @@ def habits_from(start: Ints | None, rows: int, front: Front, random: np.random.G
             math.exp(random.uniform(*np.log(_PRICES))) * share, _LEAST_PRICE * random.uniform(0.5, 1.5)
         ),
         heat=_HEAT * min(1, share) ** 2,
-        rebate=REBATE if rows >= _REB else 0,
+        rebate=REBATE if rows >= USUAL_ROWS else 0,
         max_size=min(task.max_size, int(size)),
         terms=min(MOST_TERMS, int(terms)),
         link=task.links[random.integers(len(task.links))] if is_linked else None,

@@ -167,7 +167,7 @@ def _try_many(draft: Draft, move: int, mix: Floats) -> None:
     table, gain = draft.table[: count + terms], mix[0, 1 + term]
     if is_swap:
         mix[0, 1 + term] = 0
-    _, _, unknowns = linearize(work, draft.rows, table, mix, np.int64(ALL), np.bool_(False), probes)
+    _, _, unknowns = linearize(work, draft.rows, table, mix, ALL, False, probes)
     mix[0, 1 + term] = gain
     for row in range(limit, count):
         work.nodes[row, FIXED] = False
@@ -175,10 +175,10 @@ def _try_many(draft: Draft, move: int, mix: Floats) -> None:
         # No unknown with such a pivot is free, so the term stays out.
         work.equations[ALL, 1 + term, 1 + term] = np.inf
     for unknown in range(unknowns):
-        eliminate(work, np.int64(ALL), unknown, unknown, 1e-3 * (unknown > terms))
+        eliminate(work, ALL, unknown, unknown, 1e-3 * (unknown > terms))
     best, most, step = 0, 0.0, 1.0
     for probe in range(len(probes)):
-        gain = eliminate(work, np.int64(ALL), unknowns + probe, unknowns, 1e-9)
+        gain = eliminate(work, ALL, unknowns + probe, unknowns, 1e-9)
         if most < gain < np.inf:
             best, most, step = probe, gain, lone_step(work, unknowns + probe)
     site, source = np.int64(probes[best, 0]), np.int64(probes[best, 1])

@@ -6,7 +6,7 @@ from numpy.typing import NDArray
 from ..fitting.normal import Floats
 
 # A neighbour's values lie about this share of a column's ranks from its row's.
-JITTER = 0.04
+_JITTER = 0.04
 
 
 class Sampler:
@@ -37,7 +37,16 @@ def neighbors(columns: Floats, count: int, random: np.random.Generator) -> Float
     values = np.column_stack(
         [2 * values[:, 0] - values[:, edge], values, 2 * values[:, -1] - values[:, -1 - edge]]
     )
-    moved = 1 + ranks[:, np.arange(count) % rows] + random.normal(0, 1 + JITTER * rows, (len(columns), count))
+    moved = (
+        1 + ranks[:, np.arange(count) % rows] + random.normal(0, 1 + _JITTER * rows, (len(columns), count))
+    )
     places = np.clip(rows + 1 - abs(rows + 1 - abs(moved)), 0, rows + 0.999)
     below, above = (np.take_along_axis(values, places.astype(int) + step, 1) for step in (0, 1))
     return np.asarray(below + places % 1 * (above - below))
+
+
+def nearest_rows(columns: Floats) -> NDArray[np.intp]:
+    """Return the nearest other row to each of `(columns, rows)`, going by the ranks in each column."""
+    ranks = columns.argsort(axis=1, kind="stable").argsort(axis=1).astype(np.float32)
+    distances = sum(np.square(each[:, None] - each) for each in ranks)
+    return np.asarray((distances + np.diag(np.full(columns.shape[1], np.inf))).argmin(axis=1))

@@ -1,6 +1,7 @@
 """Finding the front of size against error, by many climbers that share what they find."""
 
 import functools
+import itertools
 import math
 import random
 from concurrent.futures import Executor, ThreadPoolExecutor
@@ -22,7 +23,8 @@ from .climbing import Graphs, new_graphs
 from .factoring import leaner
 from .front import Front
 from .habits import FEW_ROWS, habits_from
-from .seeds import seeds
+from .scrutiny import Scrutiny
+from .seeds import linear_seeds, other_seeds
 from .task import JUDGED_ROWS, Candidate, Task
 from .tidying import with_round_numbers
 
@@ -32,6 +34,7 @@ _CLIMBERS, _DONORS_FROM_THE_FRONT = 12, 8
 _TO_SHORTEN = 25_000
 # With no limit given, the search ends after the first many without a clearly better formula, or the second.
 _PATIENCE, _USUAL_EVALUATIONS = 200_000, 1_000_000
+# An offset plus a gain times an input.
 _SMALLEST_FORMULA = 5
 
 
@@ -56,7 +59,7 @@ class Search:
 
     def __init__(self, task: Task, random: np.random.Generator, limit: Deadline) -> None:
         self.task, self.random, self.limit, self.evaluations = task, random, limit, 0
-        self.work = task.new_work(task.max_size + 2)
+        self.work, self.scrutiny = task.new_work(task.max_size + 2), Scrutiny(task, random)
         self.front = Front(task, [task.constant(self.work, task.judged)])
         if not self.front.members:
             raise InputError("the loss is not finite for a constant formula; rescale y, or give another loss")
@@ -65,16 +68,21 @@ class Search:
 
     def _finished(self, table: Ints, rows: Rows, steps: int) -> Candidate:
         task, work = self.task, self.work
-        return task.with_wildness(work, leaner(task, work, task.fitted(work, table, rows, steps, 1e-4), rows))
+        return self.scrutiny.with_wildness(
+            work, leaner(task, work, task.fitted(work, table, rows, steps, 1e-4), rows)
+        )
 
     def seed(self) -> None:
+        """However little time there is, the front gets the linear models."""
+        task, limit = self.task, self.limit
+        in_time = itertools.takewhile(
+            lambda _: limit.left() >= 0.3 * limit.seconds, other_seeds(task, self.work)
+        )
         # Waking the library's threads would take longer than these small problems do.
         with threadpool_limits(1, "blas"):
-            for table in seeds(self.task, self.work):
-                if self.task.size_of(table) <= self.task.max_size:
-                    self.front.add([self._finished(table, self.task.judged, 10)])
-                if self.limit.left() < 0.3 * self.limit.seconds:
-                    return
+            for table in itertools.chain(linear_seeds(task), in_time if limit.left() > 0 else ()):
+                if task.size_of(table) <= task.max_size:
+                    self.front.add([self._finished(table, task.judged, 10)])
 
     def _donors(self, climbers: list[Climber]) -> Graphs:
         members = self.front.members
@@ -113,6 +121,7 @@ class Search:
         turn = functools.partial(self._turn, donors=self._donors(climbers))
         turns = list((pool.map if pool else map)(turn, climbers, np.diff(ends).tolist()))
         self.front.add(offer for _, offers in turns for offer in offers)
+        self.front.pattern = self.scrutiny.pattern_in_errors(self.work, self.front.best())
         for climber in climbers:
             climber.start_again_if_idle()
         return sum(children for children, _ in turns)
@@ -120,7 +129,7 @@ class Search:
     def run(self, most: float, patience: float, count: int, pool: Executor | None) -> None:
         """Let `count` climbers make up to `most` children, or `patience` with no clearly better formula."""
         task, front = self.task, self.front
-        climbers = [Climber(front, each) for each in self.random.spawn(count)]
+        climbers = [Climber(front, self.scrutiny, each) for each in self.random.spawn(count)]
         least_cost, improved_at = math.inf, 0
         while True:
             best = front.best()
@@ -148,9 +157,12 @@ class Search:
     def findings(self) -> Findings:
         """Fit the front to all rows, the most promising first and for as long as time lasts, and choose."""
         task, finished = self.task, [self.task.constant(self.work, self.task.rows)]
+        longest = 0.0
         for each in sorted(self.front.members[1:], key=task.cost):
-            if self.limit.left() > 0 or len(finished) == 1:
-                finished.append(self._finished(each.table, task.rows, 20))
+            if (left := self.limit.left()) > 1.5 * longest or len(finished) == 1:
+                start = self.limit.spent()
+                finished.append(self._finished(each.table, task.rows, 20 if left > 0 else 0))
+                longest = max(longest, self.limit.spent() - start)
             elif task.count <= JUDGED_ROWS:
                 finished.append(each)
         front = Front(task, finished)
@@ -200,7 +212,7 @@ def find_formulas(
     """
     if not isinstance(problem, Regression):
         raise InputError(f"problem is a {type(problem).__name__}; give a Regression")
-    check_whole("max_size", max_size, 1, 1000)
+    check_whole("max_size", max_size, _SMALLEST_FORMULA, 1000)
     if max_evaluations is not None:
         check_whole("max_evaluations", max_evaluations, 1)
     if seed is not None:

@@ -14,7 +14,7 @@ from .monomials import monomials_of, products_of, write_product
 from .ratios import exact_ratio
 from .task import MOST_TERMS, Task, terms_of
 
-_MOST_ROWS, _MOST_MONOMIALS, _HIGHEST_POWER = 1024, 160, 6
+_MOST_ROWS, _MOST_MONOMIALS, _MOST_PAIRS, _HIGHEST_POWER = 1024, 160, 1400, 6
 
 
 def _stepwise(columns: Floats, goals: Floats) -> tuple[list[int], list[float]]:
@@ -35,9 +35,9 @@ def _stepwise(columns: Floats, goals: Floats) -> tuple[list[int], list[float]]:
     return chosen, [each / left[0] for each in left[1:]]
 
 
-def _sums(task: Task, rows: Rows, degree: int) -> Iterator[Ints]:
+def _sums(task: Task, rows: Rows, degree: int, most: int = _MOST_MONOMIALS) -> Iterator[Ints]:
     """Yield sums of columns of each length; for a higher degree, only the most promising sum of products."""
-    monomials = monomials_of(task, degree, _MOST_MONOMIALS if degree > 1 else 1 + len(task.varying))[1:]
+    monomials = monomials_of(task, degree, 1 + most)[1:]
     if len(monomials[-1]) < degree:
         return
     part = slice(_MOST_ROWS if degree > 1 else None)
@@ -74,15 +74,19 @@ def _power_laws(task: Task) -> Iterator[Ints]:
         yield writer.table([writer.node(task.known["exp"], *writer.outputs)])
 
 
-def seeds(task: Task, work: Work) -> Iterator[Ints]:
+def linear_seeds(task: Task) -> Iterator[Ints]:
+    return _sums(task, task.judged, 1, len(task.varying))
+
+
+def other_seeds(task: Task, work: Work) -> Iterator[Ints]:
     """Yield terms for y, the cheapest to find first."""
-    yield from _sums(task, task.judged, 1)
     if task.loss is None:
         yield from _power_laws(task)
     for link in [None, *task.links]:
         rows = undone(link, task.judged, 1.0) if link else task.judged
         is_ratio = link and task.known.get("div") in link.opcodes
         ratio = exact_ratio(task, rows) if task.loss is None and not is_ratio else None
-        for table in [ratio] if ratio is not None else [*_sums(task, rows, 2), *_sums(task, rows, 3)]:
+        pairs = _MOST_MONOMIALS if link else _MOST_PAIRS
+        for table in [ratio] if ratio is not None else [*_sums(task, rows, 2, pairs), *_sums(task, rows, 3)]:
             if task.size_of(table) <= task.max_size:
                 yield task.under_link(work, link, table, rows)

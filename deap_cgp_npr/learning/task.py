@@ -4,7 +4,6 @@ import math
 from typing import NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 
 from ..errors import InputError
 from ..fitting.fitter import padded, predict
@@ -19,10 +18,11 @@ from ..programs.program import OUTPUT, Ints, table_width
 from ..programs.writing import Writer
 from .climbing import written_size
 from .links import Link, applied, known_opcodes, links_for
-from .sampling import Sampler, neighbors
+from .sampling import Sampler
 
-JUDGED_ROWS, _MOST_NEARBY_VALUES = 4096, 250_000
-# How many inactive nodes a move may try at once.
+# Until the search ends, the front is fitted to at most so many rows.
+JUDGED_ROWS = 4096
+# How many inactive nodes a move may try at once, and how many terms a sum may have.
 PROBES, MOST_TERMS = 12, 16
 # Below these shares of y's variance and of its mean square, a squared error is only rounding.
 _EXACT, _ROUNDING = 1e-21, 1e-28
@@ -30,13 +30,9 @@ _EXACT, _ROUNDING = 1e-21, 1e-28
 _LOG_LOSS_FLOOR = 0.36
 # A node's price in the loss's logarithm: this share of what BIC asks for an unknown, or the least.
 # It doubles in a long formula, which nobody reads.
-_PRICE, _LEAST_PRICE, _LONG = 0.4, 0.002, 45
+_PRICE, _LEAST_PRICE, _LONG = 0.5, 0.002, 45
 # The sum and product that join a term to the mix are not chosen, so they cannot fit noise, and are free.
 REBATE = 2
-# In standard deviations.
-_SPIKE = 7
-# Values this share of y's range beyond that range are wild, and may raise a loss by up to the second share.
-MARGIN, MOST_FOR_WILDNESS = 0.15, 0.3
 
 
 class Candidate(NamedTuple):
@@ -61,7 +57,7 @@ def _soft_log_loss(value: Value, wanted: Value, scale: Value) -> Value:
     return np.logaddexp(value, 0.0 * value) - wanted * value
 
 
-def rounding_of(rows: Rows) -> float:
+def _rounding_of(rows: Rows) -> float:
     """Return the summed squared error below which a fit to these rows is exact."""
     wanted, weights = rows.goals[0], rows.goals[1] ** 2
     mean = (wanted * weights).sum() / weights.sum()
@@ -100,19 +96,6 @@ class Task:
         self._sampler = Sampler(self.wanted, weights)
         self.judged = self.sample(random, JUDGED_ROWS)
         self.floor = self.floor_of(self.judged) / _weight(self.judged)
-        # Where y itself has spikes, a formula that explains them may have poles.
-        spread = float(np.std(self.wanted))
-        has_spikes = abs(self.wanted - self.wanted.mean()).max() > _SPIKE * spread
-        self._poles_are_real_below = 0.05 * spread**2 if has_spikes else 0
-        self._nearby = None
-        if self.loss is None:
-            count = min(JUDGED_ROWS, _MOST_NEARBY_VALUES // len(self.language.inputs) + 1)
-            nearby = neighbors(self.judged.inputs[:, : min(self.count, JUDGED_ROWS)], count, random)
-            self._nearby = Rows(padded(nearby, count), self.judged.goals), count
-        self._middle, self._reach = (
-            (self.wanted.max() + self.wanted.min()) / 2,
-            np.ptp(self.wanted) * (0.5 + MARGIN),
-        )
 
     def _soften_classes(self, weights: Floats) -> None:
         labels = self.rows.goals[0, : self.count]
@@ -143,7 +126,7 @@ class Task:
 
     def floor_of(self, rows: Rows) -> float:
         """Return what is added to a summed loss on those rows before its logarithm is taken."""
-        return _LOG_LOSS_FLOOR * self._entropy * _weight(rows) if self.has_classes else rounding_of(rows)
+        return _LOG_LOSS_FLOOR * self._entropy * _weight(rows) if self.has_classes else _rounding_of(rows)
 
     def size_of(self, table: Ints) -> int:
         return int(written_size(table, self.language.arities))
@@ -186,18 +169,8 @@ class Task:
         predict(work, rows, candidate.table, candidate.mix, values)
         return values
 
-    @np.errstate(all="ignore")
-    def with_wildness(self, work: Work, candidate: Candidate) -> Candidate:
-        """A pole between the rows costs nothing on them, and on new rows more than all else."""
-        if self._nearby is None or not self._poles_are_real_below <= candidate.loss < math.inf:
-            return candidate
-        rows, count = self._nearby
-        excess = np.maximum(abs(self.values(work, candidate, rows)[:count] - self._middle) - self._reach, 0)
-        wildness = np.fmin(np.mean(excess**2), MOST_FOR_WILDNESS * candidate.loss)
-        return candidate._replace(risk=candidate.loss + float(wildness))
 
-
-def terms_of(table: NDArray[np.int32]) -> int:
+def terms_of(table: Ints) -> int:
     return int(np.count_nonzero(table[:, 0] == OUTPUT))
 
 

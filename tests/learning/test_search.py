@@ -1,7 +1,9 @@
 import itertools
 
+import numba
 import numpy as np
 import pytest
+from numba.core.compiler_lock import global_compiler_lock
 from support import fitting_set, points
 
 import deap_cgp_npr as cgp
@@ -56,6 +58,18 @@ def test_the_front_trades_size_for_the_loss_that_it_states():
 def test_units_do_not_matter(unit):
     inputs, wanted = X * [1e-9, 1e14], unit * (x * y + np.exp(x))
     np.testing.assert_allclose(search(wanted, inputs, 200_000).best(inputs) / unit, wanted / unit, atol=1e-7)
+
+
+def test_compiling_does_not_count_against_the_clock(monkeypatch):
+    now = [0]
+    monkeypatch.setattr(budget, "monotonic", lambda: now[0])
+    with budget.deadline(10) as limit:
+        with global_compiler_lock:
+            now[0] += 1
+        with global_compiler_lock:
+            numba.njit(lambda: 1)()
+            now[0] += 100
+    assert limit.left() == 9
 
 
 def test_the_clock_ends_a_search(monkeypatch):
