@@ -15,6 +15,8 @@ SECTIONS = (
     "tensors",
     "painting",
     "card",
+    "standin",
+    "compiling",
     "commands",
     "page",
     "media",

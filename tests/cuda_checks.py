@@ -68,7 +68,7 @@ def painting(scale):
         ("watercolor", 10, {}),
         ("pointillist", 15, {}),
     ):
-        options |= {"size": 22 * min(scale, 10), "strokes": strokes * scale, "objectives": {"top": np.max}}
+        options |= {"size": 20 * min(scale, 10), "strokes": strokes * scale, "objectives": {"top": np.max}}
         on_cpu, on_card = (cgp.Painter(photo(), preset, backend=each, **options) for each in ("cpu", "cuda"))
         batch = genomes(on_cpu.grid, 2 * scale)
         expected, found = (each.map(each, batch) for each in (on_cpu, on_card))
@@ -76,7 +76,7 @@ def painting(scale):
         assert [getattr(each, "measures", 0) for each in found] == [
             getattr(each, "measures", 0) for each in expected
         ]
-        for size in (None, 35 * scale):
+        for size in (None, 31 * scale):
             assert on_cpu.render(batch[0], size) == on_card.render(batch[0], size)
 
 

@@ -9,14 +9,22 @@ from numpy.typing import NDArray
 from PIL import Image
 from scipy import ndimage
 
+from ..backends.threads import spread_map
+
 # What a result that is kept on disk may depend on.
 LIBRARIES = np.__version__, PIL.__version__, scipy.__version__
+
+_SECONDS_TO_BLUR = 1e-8
 
 Field = NDArray[Any]  # of floats
 Points = NDArray[np.complex128]  # x + iy, in working pixels
 
 
 def blur(planes: NDArray[Any], sigma: float) -> NDArray[Any]:
+    if planes.ndim > 2:
+        return np.array(
+            spread_map(lambda each: blur(each, sigma), list(planes), planes[0].size * _SECONDS_TO_BLUR)
+        )
     if sigma < 3:
         return ndimage.gaussian_filter(planes, sigma, axes=(-2, -1), mode="nearest", truncate=3)
     # Three boxes come close to a bell, at a cost that does not grow with its width.

@@ -71,7 +71,8 @@ def test_apply_changes_any_setting_and_the_seed(tmp_path):
 def test_styles_lists_them_and_shows_them_on_a_photo(tmp_path):
     assert [line.split()[0] for line in command("styles", cwd=tmp_path).stdout.splitlines()] == style_names()
     assert not list(tmp_path.iterdir())
-    command("styles", cgp.sample_photo(), cwd=tmp_path)
+    Image.fromarray(data.coffee()[150:250]).save(tmp_path / "strip.png")
+    command("styles", "strip.png", cwd=tmp_path)
     assert cgp.read_image(tmp_path / "styles.png").std() > 30
 
 

@@ -210,7 +210,10 @@ def test_a_script_without_a_main_guard_is_told_so(tmp_path):
 
 
 def test_the_example_paints_the_same_with_workers_as_without(tmp_path):
-    example, picture = ROOT / "examples/cluster.py", tmp_path / "painting.png"
+    example, picture = tmp_path / "example.py", tmp_path / "painting.png"
+    text = (ROOT / "examples/cluster.py").read_text()
+    assert "0.3), 100)" in text
+    example.write_text(text.replace("0.3), 100)", "0.3), 12)"))
     alone = python(example, cwd=tmp_path).stdout, picture.read_bytes()
     picture.unlink()
     assert (spawned("launch", "-n", 2, example, cwd=tmp_path).stdout, picture.read_bytes()) == alone

@@ -1,3 +1,5 @@
+import functools
+
 import numpy as np
 import pytest
 from PIL import Image, ImageDraw
@@ -5,6 +7,7 @@ from skimage import data
 from support import genomes, photo
 
 import deap_cgp_npr as cgp
+from deap_cgp_npr.painting.analysis import Analysis
 from deap_cgp_npr.painting.catalog import about, style_names
 from deap_cgp_npr.painting.focus import read_mask
 from deap_cgp_npr.painting.preset import preset_names, read_preset
@@ -17,11 +20,22 @@ def oval(size, box):
     return mask
 
 
+@functools.cache
+def analysis(size):
+    return Analysis(cgp.read_image(data.astronaut()), size)
+
+
+@functools.cache
+def painted_portrait(name):
+    style = cgp.Style.load(name)
+    return style.easel(analysis(style.settings.size)).render(style.program, 512)
+
+
 @pytest.mark.parametrize("preset", preset_names())
 def test_each_preset_ships_a_style_in_its_own_medium(preset):
     style, portrait = cgp.Style.load(preset), data.astronaut()
     assert style.settings == Settings(**read_preset(preset)["settings"])
-    painting = style.paint(portrait, 512)
+    painting = painted_portrait(preset)
     greys = [
         np.asarray(image.convert("L").reduce(8)).ravel() for image in (painting, Image.fromarray(portrait))
     ]
@@ -32,7 +46,7 @@ def test_each_preset_ships_a_style_in_its_own_medium(preset):
 @pytest.mark.parametrize("name", sorted(set(style_names()) - set(preset_names())))
 def test_each_evolved_style_keeps_a_portrait_and_is_not_plain(name):
     portrait = data.astronaut()
-    painting, plain = (cgp.Style.load(each).paint(portrait, 512) for each in (name, "oil"))
+    painting, plain = map(painted_portrait, (name, "oil"))
     greys = [
         np.asarray(image.convert("L").reduce(8)).ravel() for image in (painting, Image.fromarray(portrait))
     ]
@@ -45,8 +59,8 @@ def test_each_evolved_style_keeps_a_portrait_and_is_not_plain(name):
 def test_a_mask_lowers_the_error_inside_it_by_a_quarter(box):
     style, portrait, mask = cgp.Style.load("oil"), data.astronaut(), oval((512, 512), box)
     without, within = (
-        np.abs(np.asarray(style.paint(portrait, 512, mask=each), int) - portrait)[np.asarray(mask) > 0].mean()
-        for each in (None, mask)
+        np.abs(np.asarray(each, int) - portrait)[np.asarray(mask) > 0].mean()
+        for each in (painted_portrait("oil"), style.paint(portrait, 512, mask=mask))
     )
     assert within <= 0.75 * without
 

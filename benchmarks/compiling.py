@@ -1,0 +1,52 @@
+"""The time that a first use spends compiling: a short command with an empty cache, less the same again.
+
+With CGP_NPR_EARLIER naming the folder of another version's source, that is timed beside this one.
+"""
+
+import os
+import subprocess
+import sys
+import tempfile
+import time
+from pathlib import Path
+
+import numpy as np
+from timing import ROOT
+
+import deap_cgp_npr as cgp
+
+COMMAND = ["-m", "deap_cgp_npr"]
+USES = {
+    "paint": [*COMMAND, "paint", "--generations", "2", "-o", "{}"],
+    "apply": [*COMMAND, "apply", "oil", str(cgp.sample_photo()), "--output-size", "1024", "-o", "{}.png"],
+    "draw": [*COMMAND, "draw", "expression.txt", "-o", "{}"],
+    "a small regression": [str(ROOT / "examples/faster_deap_trees.py")],
+}
+
+
+def first_and_second(source: Path, arguments: list[str]) -> np.ndarray:
+    """Return the seconds on the clock and on the processors, for each of two runs."""
+    with tempfile.TemporaryDirectory() as folder:
+        Path(folder, "expression.txt").write_text(
+            "warp(sin(mult(x, scalar(1, 2, 3))), mult(x, y), len(x, y))"
+        )
+        environment = os.environ | {"CGP_NPR_CACHE": str(Path(folder, "cache")), "PYTHONPATH": str(source)}
+        times = [(time.perf_counter(), sum(os.times()[2:4]))]
+        for output in ("first", "second"):
+            command = [sys.executable, *(each.replace("{}", output) for each in arguments)]
+            subprocess.run(command, cwd=folder, env=environment, check=True, capture_output=True)
+            times.append((time.perf_counter(), sum(os.times()[2:4])))
+    return np.diff(times, axis=0)
+
+
+def main() -> None:
+    earlier = os.environ.get("CGP_NPR_EARLIER")
+    sources = {"this": ROOT} | ({"earlier": Path(earlier).resolve()} if earlier else {})
+    for use, arguments in USES.items():
+        for name, source in sources.items():
+            first, second = first_and_second(source, arguments)
+            clock, processors = first - second
+            print(
+                f"{use:20}{name:8} compiles for {clock:5.1f} s ({processors:5.1f} s on processors), and then takes {second[0]:5.2f} s ({second[1]:5.2f} s)",
+                flush=True,
+            )
