@@ -13,14 +13,10 @@ import deap_cgp_npr as cgp
 
 
 def small_batch() -> None:
-    pset, trees = random_trees("arithmetic", 40)
+    pset, batch = random_trees("arithmetic", 4)
     X = np.random.default_rng(0).uniform(1, 2, (64, 2)).astype(np.float32)
-    on_cpu, on_card = (cgp.Regression(pset, X, X[:, 0], "mse", backend) for backend in ("cpu", "cuda"))
-    batch = [tree for tree in trees if len(tree) < 40 and on_cpu(tree)[0] < 1e6][:4]
-    # Launches do nothing, so the card's results are left as ones; zeros would be summed again, rescaled.
-    sys.modules["deap_cgp_npr.backends.card"].kept("results", (4, 1, 1), float).copy_to_device(
-        np.ones((4, 1, 1))
-    )
+    # Launches do nothing here, and a squared error of 0 would be summed again at another scale.
+    on_card = cgp.Regression(pset, X, X[:, 0] > 1.5, "wrong_bits", "cuda")
     print(
         f"the host's share of 4 trees on 64 rows: {median_seconds(lambda: uncached(on_card, batch), 1001) * 1e3:.2f} ms"
     )
