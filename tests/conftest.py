@@ -25,6 +25,14 @@ def _seeded_and_with_the_usual_threads():
     cgp.set_threads(threads)
 
 
+@pytest.fixture(scope="module")
+def small_galleries():
+    """A gallery's large pictures are most of the work in a short run."""
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr("deap_cgp_npr.runs.results._GALLERY_SIZE", 40)
+        yield
+
+
 @pytest.fixture
 def nima_weights(shared, monkeypatch):
     path = shared / "nima/weights_mobilenet_aesthetic_0.07.hdf5"

@@ -52,7 +52,7 @@ def instructions(pset):
 def chunks(pset, loss, dtype, spilled=False, results=None):
     table, results = array(dtype, 2), array(results or (f8 if loss else dtype), 3)
     kernel = chunk_kernel(instructions(pset), loss, dtype, spilled)
-    code = Code(array(i4, 2), array(i4, 1), table, array(i4, 1))
+    code = Code(array(i4, 2), array(i4, 1), table, 0)
     return ptx(kernel, table, (0, 0, 0), code, Data(table, table, 0), 1.0, results)
 
 

@@ -10,7 +10,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from ..compiling.cuda import CUDA, SIMULATED, cuda, cuda_kernel
+from ..compiling.cuda import CUDA, SIMULATED, InPlace, cuda, cuda_kernel
 from ..programs.program import Ints
 
 # Every card gives a block 48 KB; kernels keep 2 KB of that for their own arrays.
@@ -104,6 +104,12 @@ def _kind(argument: Any) -> Any:
     )
 
 
+def _in_place(argument: Any) -> Any:
+    if isinstance(argument, tuple):
+        return tuple(map(_in_place, argument))
+    return InPlace(argument) if hasattr(argument, "gpu_data") else argument
+
+
 _compiled: dict[Any, Any] = {}
 
 
@@ -115,7 +121,7 @@ def launch(kernel: Any, blocks: int, shared_bytes: int, *arguments: Any) -> None
     key, setup = (kernel, _kind(arguments)), _configured(kernel, blocks, shared_bytes)
     if (compiled := _compiled.get(key)) is None:
         compiled = _compiled[key] = kernel.compile(tuple(map(kernel.typeof_pyval, arguments)))
-    compiled.launch(arguments, setup.griddim, setup.blockdim, setup.stream, setup.sharedmem)
+    compiled.launch(_in_place(arguments), setup.griddim, setup.blockdim, setup.stream, setup.sharedmem)
 
 
 def launch_interpreter(

@@ -27,7 +27,7 @@ def chunk_kernel(instructions: Instructions, loss: Loss | None, dtype: np.dtype[
         registers = spill[cuda.blockIdx.x] if spilled else cuda.shared.array(0, real)
         for job in range(cuda.blockIdx.x, jobs, cuda.gridDim.x):
             chunk, program = divmod(job, len(results))
-            if not fewest <= code.registers[len(results) + 1 + program] <= most:
+            if not fewest <= code.starts[len(results) + 1 + program] <= most:
                 continue
             run(program, chunk, cuda.threadIdx.x, registers, code, data, scale, results)
             cuda.syncthreads()
@@ -64,7 +64,8 @@ class CudaData:
         code = schedule(programs, self.language, 2 * outputs, real, for_card=True)
         results = kept("results", (len(programs), outputs, length), dtype)
         jobs = len(programs) * -(-self.data.rows // CHUNK)
-        # One copy costs less than two.
+        # The counts of registers follow the starts, since each array adds to the cost of a launch.
+        unused: Any = 0
         both = send("starts", np.concatenate([code.starts, code.registers]))
         launch_interpreter(
             self.kernel_for,
@@ -72,7 +73,7 @@ class CudaData:
             code.registers,
             CUDA.tile,
             real,
-            Code(send("code", code.instructions), both, send("constants", code.constants), both),
+            Code(send("code", code.instructions), both, send("constants", code.constants), unused),
             self.data,
             scale,
             results,

@@ -6,12 +6,13 @@ from typing import Any
 
 import numba
 from numba import cuda
+from numba.cuda.args import InOut
 
 from .cache import DiskCache, Kernel
 from .dispatchers import Whole
 from .target import CPU, Target
 
-__all__ = ["CUDA", "SIMULATED", "cuda", "cuda_kernel"]
+__all__ = ["CUDA", "SIMULATED", "InPlace", "cuda", "cuda_kernel"]
 
 SIMULATED = bool(numba.config.ENABLE_CUDASIM)
 
@@ -64,6 +65,13 @@ class _CardCache(DiskCache):
         with utils.numba_target_override():
             context.refresh()
             return dispatcher._Kernel._rebuild(**packed)
+
+
+class InPlace(InOut):
+    """An array that is on the card, which Numba would take long to find out."""
+
+    def to_device(self, *_: Any) -> Any:
+        return self.value._strided_memory_view_shim
 
 
 def cuda_kernel(function: Kernel) -> Any:

@@ -17,6 +17,7 @@ from deap_cgp_npr.runs.evolution import Evolution
 from deap_cgp_npr.runs.painting_job import PaintingJob
 from deap_cgp_npr.runs.results import gallery_members
 
+pytestmark = pytest.mark.usefixtures("small_galleries")
 QUICK = ("--size", 64, "--strokes", 200, "--output-size", 100)
 
 

@@ -19,6 +19,7 @@ from deap_cgp_npr.web.app import create_app
 from deap_cgp_npr.web.studio import Studio
 from deap_cgp_npr.web.warming import Warming
 
+pytestmark = pytest.mark.usefixtures("small_galleries")
 TINY = ("--generations", 0, "--size", 16, "--output-size", 40)
 
 

@@ -8,6 +8,8 @@ from support import command, refusal
 
 import deap_cgp_npr as cgp
 
+pytestmark = pytest.mark.usefixtures("small_galleries")
+
 QUICK = ("--size", 24, "--output-size", 48, "--population", 30, "--generations", 12)
 
 

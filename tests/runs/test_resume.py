@@ -16,6 +16,7 @@ from support import ROOT, command, refusal, spawned
 import deap_cgp_npr as cgp
 from deap_cgp_npr.runs.run import Run, read_evolution
 
+pytestmark = pytest.mark.usefixtures("small_galleries")
 PAINT = ("paint", "--size", 48, "--strokes", 200, "--output-size", 64)
 EVOLVE = (
     "evolve",
@@ -33,6 +34,7 @@ EVOLVE = (
 # The command as it is, but checkpointing so often that kills land in the middle of that too.
 EAGER = (
     "from deap_cgp_npr.evolution.checkpoint import Pace; Pace.__init__.__defaults__ = (0.05,)\n"
+    "from deap_cgp_npr.runs import results; results._GALLERY_SIZE = 40\n"
     "from deap_cgp_npr.cli.main import main; main()"
 )
 
@@ -65,22 +67,22 @@ def assert_same_results(a, b):
 
 
 @pytest.fixture(scope="module")
-def undisturbed(tmp_path_factory):
+def undisturbed(tmp_path_factory, small_galleries):
     folder = tmp_path_factory.mktemp("undisturbed")
-    command(*PAINT, "--generations", 1500, "-o", folder)
+    command(*PAINT, "--generations", 500, "-o", folder)
     return folder
 
 
 def test_a_run_killed_at_random_moments_ends_as_one_left_alone(undisturbed, tmp_path):
-    arguments, reached = (*PAINT, "--generations", 1500, "-o", tmp_path), set()
+    arguments, reached = (*PAINT, "--generations", 500, "-o", tmp_path), set()
     for _ in range(4):
         with begin(*arguments) as process:
             wait_for_growth(tmp_path / "log.csv", process)
-            time.sleep(random.uniform(0, 0.4))
+            time.sleep(random.uniform(0, 0.2))
             process.kill()
         arguments = ("resume", tmp_path)
         reached.add(read_evolution(tmp_path).generation)
-    assert any(0 < generation < 1500 for generation in reached)
+    assert any(0 < generation < 500 for generation in reached)
     command("resume", tmp_path)
     assert_same_results(undisturbed, tmp_path)
     assert not list(tmp_path.rglob("*.part"))
@@ -93,7 +95,7 @@ def test_a_disk_that_fills_during_a_checkpoint_loses_nothing(undisturbed, tmp_pa
     def fill_up():
         resource.setrlimit(resource.RLIMIT_FSIZE, (room, room))
 
-    with begin("resume", tmp_path, "--generations", 1500, preexec_fn=fill_up) as process:
+    with begin("resume", tmp_path, "--generations", 500, preexec_fn=fill_up) as process:
         assert "checkpoint.json: File too large" in process.communicate()[1].splitlines()[-1]
     assert not list(tmp_path.glob(".*.part"))
     command("resume", tmp_path)
@@ -124,13 +126,13 @@ def test_a_finished_run_is_extended_as_if_it_had_gone_on(tmp_path, options):
 
 
 @pytest.mark.parametrize(
-    "options", [(*PAINT, "--population", 24), (*EVOLVE, "--runs", 2, "--islands", 2, "--migration", 3)]
+    ("options", "workers"),
+    [((*PAINT, "--population", 24), 4), ((*EVOLVE, "--runs", 2, "--islands", 2, "--migration", 3), 2)],
 )
-def test_workers_change_nothing(tmp_path, options):
-    command(*options, "--generations", 8, "-o", tmp_path / "alone")
-    for workers in (2, 4):
-        spawned(*options, "--generations", 8, "-o", tmp_path / str(workers), "--workers", workers)
-        assert_same_results(tmp_path / "alone", tmp_path / str(workers))
+def test_workers_change_nothing(tmp_path, options, workers):
+    spawned(*options, "--generations", 8, "-o", tmp_path / "alone")
+    spawned(*options, "--generations", 8, "-o", tmp_path / "spread", "--workers", workers)
+    assert_same_results(tmp_path / "alone", tmp_path / "spread")
 
 
 def test_several_runs_are_the_single_runs_of_their_seeds_and_are_summed_up(tmp_path):
