@@ -38,7 +38,8 @@ setup(
         "filelock>=3.13",
         "lazy-loader>=0.4",
         "matplotlib>=3.8",
-        "numba>=0.68",
+        # `compiling/` builds on its internals.
+        "numba>=0.68,<0.69",
         "numpy>=2",
         "pillow>=11.3",
         "platformdirs>=4",

@@ -1,11 +1,13 @@
 """The two kinds of compiled function: one for Python to call, and one for other kernels."""
 
 import contextlib
+import copy
 import gc
 from collections.abc import Iterator
 from typing import Any
 
 from numba.core import types
+from numba.core.environment import Environment
 from numba.core.registry import CPUDispatcher
 
 from .emitting import PartCompiler
@@ -57,15 +59,18 @@ class Whole(CPUDispatcher):
         with leaving_parts(codegen):
             self._part.compile(tuple(arguments))
             part = self._part.overloads[tuple(arguments)]
-            context, description = part.target_context, part.fndesc
+            context, description = part.target_context, copy.copy(part.fndesc)
+            # Numba shares environments by name, and the part's lacks what the wrapper keeps in this one.
+            description.env_name += "_wrapper"
+            own = Environment.from_fndesc(description)
             library = KernelLibrary(codegen, description.llvm_func_name, self._plain)
             library.add_linking_library(part.library)
             with context.push_code_library(library):
-                context.create_cpython_wrapper(
-                    library, description, part.environment, part.call_helper, self._nogil
-                )
-        entry = context.get_executable(library, description, part.environment)
-        whole = part._replace(library=library, entry_point=entry, metadata={})
+                context.create_cpython_wrapper(library, description, own, part.call_helper, self._nogil)
+        entry = context.get_executable(library, description, own)
+        whole = part._replace(
+            library=library, entry_point=entry, fndesc=description, environment=own, metadata={}
+        )
         for environment in whole._find_referenced_environments():
             codegen.set_env(environment.env_name, environment)
         return whole

@@ -43,6 +43,24 @@ def test_kernels_are_reused_until_a_primitive_changes(tmp_path):
     assert value_and_compiled(5) == ["-11.0", "True"]
 
 
+NESTED = """
+import numpy
+from deap_cgp_npr.compiling.cache import kernel
+@kernel
+def inner(size): return numpy.zeros(size)
+@kernel
+def outer(size): return len(inner(size))
+print(outer(3), len(inner(2)))
+"""
+
+
+def test_a_kernel_can_be_loaded_after_it_was_compiled_into_another(tmp_path):
+    (script := tmp_path / "nested.py").write_text(NESTED)
+    for _ in range(2):
+        assert python(script, CGP_NPR_CACHE=str(tmp_path)).stdout == "3 2\n"
+        next(tmp_path.rglob("outer*")).unlink()
+
+
 def test_a_cache_that_cannot_be_written_is_done_without(tmp_path):
     (tmp_path / "file").touch()
     assert python("-c", SMALL, CGP_NPR_CACHE=str(tmp_path / "file/cache")).stdout == "301\n"
