@@ -5,6 +5,7 @@ so that a busy machine favours neither.
 """
 
 import functools
+import operator
 import statistics
 import time
 import warnings
@@ -19,11 +20,12 @@ from pyoperon.sklearn import SymbolicRegressor
 from sklearn.datasets import load_diabetes
 from sklearn.metrics import r2_score
 from sklearn.model_selection import train_test_split
+from threadpoolctl import threadpool_limits
 
 import deap_cgp_npr as cgp
 from deap_cgp_npr.learning import budget
 
-SECONDS, SEEDS, SPLITS, NOISE = 2, 2, 5, 0.05
+SECONDS, SEEDS, SPLITS, NOISE = 2, 2, 7, 0.05
 # For each of R's tables: its package, its name there, and the column to predict from the numeric others.
 TUNED_TABLES = {
     "Boston": ("MASS", "Boston", "medv"),
@@ -45,11 +47,8 @@ OPERON = {
     "optimizer_iterations": 5,
     "tournament_size": 3,
 }
-OPERON_FOR = {
-    "clean": {"model_selection_criterion": "mean_squared_error"},
-    "noisy": {"model_selection_criterion": "bayesian_information_criterion"},
-    "table": {"model_selection_criterion": "bayesian_information_criterion"},
-}
+# The ways to choose from its front. MDL is told the true noise, so it is left out on real tables.
+CHOICES = {"least error": "mean_squared_error", "BIC": "bayesian_information_criterion", "MDL": "minimum_description_length"}
 
 
 class Run(NamedTuple):
@@ -78,7 +77,7 @@ def scored(predicted: Any, wanted: Any, formula: Any, seconds: float) -> Run:
     return Run(r2, sum(1 for _ in sympy.preorder_traversal(formula)), seconds)
 
 
-def ours(data: tuple[Any, ...], seed: int, kind: str) -> Run:
+def ours(data: tuple[Any, ...], seed: int) -> Run:
     start = time.process_time()
     found = cgp.CGPRegressor(max_seconds=SECONDS, random_state=seed).fit(*data[:2])
     seconds = time.process_time() - start
@@ -102,37 +101,35 @@ def fit_operon(X: Any, y: Any, seed: int, settings: dict[str, Any]) -> tuple[Any
         generations = int(generations * (0.8 if seconds < SECONDS / 3 else 1.05) * SECONDS / seconds) + 1
 
 
-def operon(data: tuple[Any, ...], seed: int, kind: str) -> Run:
-    found, seconds = fit_operon(*data[:2], seed, OPERON_FOR[kind])
-    formula = sympy.sympify(found.get_model_string(found.model_, 12))
-    return scored(found.predict(np.asfortranarray(data[2])), data[3], formula, seconds)
-
-
-def compare(kind: str, name: str, data_for: Callable[[int], Any], seeds: int) -> list[list[Run]]:
-    runs = [[search(data_for(seed), seed, kind) for seed in range(seeds)] for search in (ours, operon)]
-    cells = (" ".join(f"{1 - run.r2:.1e}/{run.size}" for run in each) for each in runs)
-    print(f"{kind} {name}, 1 - R²/size: ours {next(cells)}; Operon {next(cells)}", flush=True)
+def operon(data: tuple[Any, ...], seed: int, kind: str) -> dict[str, Run]:
+    found, seconds = fit_operon(*data[:2], seed, {"uncertainty": [NOISE * data[1].std()]})
+    runs = {}
+    for name in list(CHOICES)[: {"clean": 1, "table": 2, "noisy": 3}[kind]]:
+        tree = min(found.pareto_front_, key=operator.itemgetter(CHOICES[name]))["tree"]
+        predicted, formula = found.evaluate_model(tree, np.asfortranarray(data[2])), sympy.sympify(found.get_model_string(tree, 12))
+        runs[f"Operon by {name}"] = scored(predicted, data[3], formula, seconds)
     return runs
 
 
-def summarize(title: str, comparisons: list[list[list[Run]]]) -> None:
-    for side, who in enumerate(("ours", "Operon")):
-        r2, sizes, seconds = zip(*(run for each in comparisons for run in each[side]), strict=True)
-        exact = ", ".join(f"{sum(1 - each < limit for each in r2)} under {limit}" for limit in (1e-9, 1e-12))
-        print(
-            f"-> {title}, {who}: of {len(r2)} runs {exact}; median R² {statistics.median(r2):.6f}, size {statistics.median(sizes)}, {statistics.median(seconds):.2f} s",
-            flush=True,
-        )
+def compare(kind: str, name: str, data: tuple[Any, ...], seed: int) -> dict[str, Run]:
+    runs = {"ours": ours(data, seed)} | operon(data, seed, kind)
+    print(f"{kind} {name}, 1 - R²/size:", "; ".join(f"{who} {1 - run.r2:.2e}/{run.size}" for who, run in runs.items()), flush=True)
+    return runs
+
+
+def summarize(title: str, comparisons: list[dict[str, Run]]) -> None:
+    for who in comparisons[0]:
+        r2, sizes, seconds = zip(*(each[who] for each in comparisons), strict=True)
+        exact = ", ".join(f"{sum(1 - each < limit for each in r2)} under {limit}" for limit in (1e-9, 1e-15))
+        print(f"-> {title}, {who}: of {len(r2)} runs {exact}; median R² {statistics.median(r2):.6f}, size {statistics.median(sizes)}, {statistics.median(seconds):.2f} s", flush=True)
 
 
 def main() -> None:
     cgp.set_threads(1)
     budget.monotonic = time.process_time
-    cgp.CGPRegressor(max_evaluations=1000).fit(*table(HELD_OUT[0], 0, NOISE)[:2])
-    for kind, noise in (("clean", 0), ("noisy", NOISE)):
-        summarize(
-            kind,
-            [compare(kind, name, functools.partial(table, name, noise=noise), SEEDS) for name in HELD_OUT],
-        )
-    for name in HELD_OUT_TABLES:
-        summarize(name, [compare("table", name, functools.partial(real_table, name), SPLITS)])
+    with threadpool_limits(1):
+        cgp.CGPRegressor(max_evaluations=1000).fit(*table(HELD_OUT[0], 0, NOISE)[:2])
+        for name in HELD_OUT_TABLES:
+            summarize(name, [compare("table", name, real_table(name, seed), seed) for seed in range(SPLITS)])
+        for kind, noise in (("clean", 0), ("noisy", NOISE)):
+            summarize(kind, [compare(kind, name, table(name, seed, noise), seed) for name in HELD_OUT for seed in range(SEEDS)])
