@@ -10,6 +10,7 @@ SECTIONS = (
     "trees",
     "scripts",
     "regression",
+    "fitting",
     "circuits",
     "primitives",
     "tensors",

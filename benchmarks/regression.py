@@ -4,12 +4,10 @@ Settings of both were chosen on `TUNED` and `TUNED_TABLES`; this reports the oth
 so that a busy machine favours neither.
 """
 
-import functools
 import operator
 import statistics
 import time
 import warnings
-from collections.abc import Callable
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -48,7 +46,11 @@ OPERON = {
     "tournament_size": 3,
 }
 # The ways to choose from its front. MDL is told the true noise, so it is left out on real tables.
-CHOICES = {"least error": "mean_squared_error", "BIC": "bayesian_information_criterion", "MDL": "minimum_description_length"}
+CHOICES = {
+    "least error": "mean_squared_error",
+    "BIC": "bayesian_information_criterion",
+    "MDL": "minimum_description_length",
+}
 
 
 class Run(NamedTuple):
@@ -106,14 +108,21 @@ def operon(data: tuple[Any, ...], seed: int, kind: str) -> dict[str, Run]:
     runs = {}
     for name in list(CHOICES)[: {"clean": 1, "table": 2, "noisy": 3}[kind]]:
         tree = min(found.pareto_front_, key=operator.itemgetter(CHOICES[name]))["tree"]
-        predicted, formula = found.evaluate_model(tree, np.asfortranarray(data[2])), sympy.sympify(found.get_model_string(tree, 12))
+        predicted, formula = (
+            found.evaluate_model(tree, np.asfortranarray(data[2])),
+            sympy.sympify(found.get_model_string(tree, 12)),
+        )
         runs[f"Operon by {name}"] = scored(predicted, data[3], formula, seconds)
     return runs
 
 
 def compare(kind: str, name: str, data: tuple[Any, ...], seed: int) -> dict[str, Run]:
     runs = {"ours": ours(data, seed)} | operon(data, seed, kind)
-    print(f"{kind} {name}, 1 - R²/size:", "; ".join(f"{who} {1 - run.r2:.2e}/{run.size}" for who, run in runs.items()), flush=True)
+    print(
+        f"{kind} {name}, 1 - R²/size:",
+        "; ".join(f"{who} {1 - run.r2:.2e}/{run.size}" for who, run in runs.items()),
+        flush=True,
+    )
     return runs
 
 
@@ -121,7 +130,10 @@ def summarize(title: str, comparisons: list[dict[str, Run]]) -> None:
     for who in comparisons[0]:
         r2, sizes, seconds = zip(*(each[who] for each in comparisons), strict=True)
         exact = ", ".join(f"{sum(1 - each < limit for each in r2)} under {limit}" for limit in (1e-9, 1e-15))
-        print(f"-> {title}, {who}: of {len(r2)} runs {exact}; median R² {statistics.median(r2):.6f}, size {statistics.median(sizes)}, {statistics.median(seconds):.2f} s", flush=True)
+        print(
+            f"-> {title}, {who}: of {len(r2)} runs {exact}; median R² {statistics.median(r2):.6f}, size {statistics.median(sizes)}, {statistics.median(seconds):.2f} s",
+            flush=True,
+        )
 
 
 def main() -> None:
@@ -132,4 +144,11 @@ def main() -> None:
         for name in HELD_OUT_TABLES:
             summarize(name, [compare("table", name, real_table(name, seed), seed) for seed in range(SPLITS)])
         for kind, noise in (("clean", 0), ("noisy", NOISE)):
-            summarize(kind, [compare(kind, name, table(name, seed, noise), seed) for name in HELD_OUT for seed in range(SEEDS)])
+            summarize(
+                kind,
+                [
+                    compare(kind, name, table(name, seed, noise), seed)
+                    for name in HELD_OUT
+                    for seed in range(SEEDS)
+                ],
+            )

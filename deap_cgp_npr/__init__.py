@@ -6,3 +6,5 @@ __version__ = "0.1.0"
 
 # The names are in `__init__.pyi`. They load on first use, so that `cgp-npr --help` does not wait for Numba.
 __getattr__, __dir__, __all__ = lazy_loader.attach_stub(__name__, __file__)
+# `import *` must work without scikit-learn, which only these need.
+__all__ = [name for name in __all__ if name not in ("CGPClassifier", "CGPRegressor")]

@@ -44,4 +44,4 @@ def test_links_lead_somewhere():
 
 def test_every_public_name_is_in_the_reference():
     reference = (ROOT / "docs/api.md").read_text(encoding="utf-8")
-    assert [name for name in cgp.__all__ if f"`{name}" not in reference or not getattr(cgp, name)] == []
+    assert [name for name in dir(cgp) if f"`{name}" not in reference or not getattr(cgp, name)] == []

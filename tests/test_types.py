@@ -40,7 +40,7 @@ def test_every_setting_is_a_typed_keyword():
 
 def public_callables():
     reference = (ROOT / "docs/api.md").read_text(encoding="utf-8")
-    for name in cgp.__all__:
+    for name in dir(cgp):
         # Users get these two from the package, and do not make them.
         if name not in ("Style", "Model") and not name.endswith("Error"):
             yield name, getattr(cgp, name)

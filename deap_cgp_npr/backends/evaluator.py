@@ -182,8 +182,12 @@ class Evaluator:
 
     def values(self, programs: Sequence[Program], outputs: int) -> NDArray[Any]:
         """Return `(programs, outputs, rows)` values."""
+        return self.padded_values(programs, outputs)[:, :, : self.rows]
+
+    def padded_values(self, programs: Sequence[Program], outputs: int) -> NDArray[Any]:
+        """As `values`, with meaningless rows after them up to a whole number of vectors."""
         columns = self._data.columns
-        return self._results(programs, outputs, columns.shape[1], columns.dtype)[:, :, : self.rows]
+        return self._results(programs, outputs, columns.shape[1], columns.dtype)
 
     def sums(self, programs: Sequence[Program], outputs: int, scale: float = 1.0) -> NDArray[np.float64]:
         """Return `(programs, outputs)` sums of the loss, which is given `scale`."""

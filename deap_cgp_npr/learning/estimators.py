@@ -158,7 +158,7 @@ class CGPRegressor(RegressorMixin, _Estimator):
     __doc__ = "Symbolic regression: finds a short formula for y, by least squares." + _PARAMETERS
 
     def fit(self, X: ArrayLike, y: ArrayLike, sample_weight: ArrayLike | None = None) -> Self:
-        """Fit `(rows,)` values from a matrix or a frame. A weight of 2 counts a row twice."""
+        """Fit `y` from the matrix or frame `X`. A `sample_weight` of 2 counts a row twice."""
         with deadline(self.max_seconds) as limit:
             table, wanted, weights = self._checked(X, y, sample_weight, numeric=True)
             name = getattr(y, "name", None)
@@ -168,7 +168,7 @@ class CGPRegressor(RegressorMixin, _Estimator):
         return self
 
     def predict(self, X: ArrayLike) -> Floats:
-        """Return the value of `model_` on each row."""
+        """Return the value of `model_` on each row of `X`."""
         return self._values(X)
 
 
@@ -179,7 +179,7 @@ class CGPClassifier(ClassifierMixin, _Estimator):
     )
 
     def fit(self, X: ArrayLike, y: ArrayLike, sample_weight: ArrayLike | None = None) -> Self:
-        """Fit `(rows,)` labels from a matrix or a frame. A weight of 2 counts a row twice."""
+        """Fit the labels `y` from the matrix or frame `X`. A `sample_weight` of 2 counts a row twice."""
         with deadline(self.max_seconds) as limit:
             table, labels, weights = self._checked(X, y, sample_weight, numeric=False)
             check_classification_targets(labels)
@@ -192,17 +192,17 @@ class CGPClassifier(ClassifierMixin, _Estimator):
         return self
 
     def decision_function(self, X: ArrayLike) -> Floats:
-        """Return the log odds, shaped `(rows,)` for two classes and otherwise `(rows, classes)`."""
+        """Return the log odds for `X`, shaped `(rows,)` for two classes and otherwise `(rows, classes)`."""
         return np.nan_to_num(self._values(X))
 
     def predict_proba(self, X: ArrayLike) -> Floats:
-        """Return each class's probability, shaped `(rows, classes)`."""
+        """Return each class's probability for `X`, shaped `(rows, classes)`."""
         odds = self.decision_function(X)
         return np.asarray(
             expit(np.stack([-odds, odds], axis=1)) if odds.ndim == 1 else softmax(log_expit(odds), axis=1)
         )
 
     def predict(self, X: ArrayLike) -> NDArray[np.generic]:
-        """Return the likeliest class of each row."""
+        """Return the likeliest class of each row of `X`."""
         odds = self.decision_function(X)
         return np.asarray(self.classes_[(odds > 0).astype(int) if odds.ndim == 1 else odds.argmax(axis=1)])

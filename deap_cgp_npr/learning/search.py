@@ -201,7 +201,7 @@ def find_formulas(
 ) -> Findings:
     """Search for formulas that fit a `Regression` of one column or two classes, with nothing to tune.
 
-    It uses the problem's primitives, training rows, row weights and loss, and ends early on an exact fit.
+    It uses the `problem`'s primitives, training rows, row weights and loss, and ends early on an exact fit.
 
     - `max_seconds` limits the time of the whole call, but for compiling on first use.
     - `max_evaluations` limits the children. With neither limit, the search ends after 200,000 that bring

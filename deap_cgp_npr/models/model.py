@@ -71,7 +71,7 @@ class Model(Reading):
         return outputs[0] if len(outputs) == 1 else tuple(outputs)
 
     def predict(self, X: ArrayLike) -> Values:
-        """Return `(rows,)` or `(rows, outputs)` values for a matrix, or for a data frame read by name."""
+        """Return `(rows,)` or `(rows, outputs)` values for `X`: a matrix, or a data frame read by name."""
         names = {str(label) for label in getattr(X, "columns", ())}
         by_label = names >= set(self.columns) or not names >= set(self.language.inputs)
         outputs = self._values(*as_points(X, self.columns if by_label else self.language.inputs))
@@ -114,7 +114,7 @@ class Model(Reading):
         return None
 
     def save(self, path: str | os.PathLike[str]) -> None:
-        """Write the formulas, with every digit of their constants, as a JSON file."""
+        """Write the formulas, with every digit of their constants, as a JSON file at `path`."""
         taken = [*self.language.opcodes, *self.language.constants, *(n for t in _KNOWN.values() for n in t)]
         names, count = identifiers([*self.columns, *self.outputs], taken), len(self.columns)
         content = {
@@ -133,7 +133,7 @@ class Model(Reading):
 
     @classmethod
     def load(cls, path: str | os.PathLike[str], pset: Pset = None) -> "Model":
-        """Read what `save` wrote, without running it. A model with your own primitives needs their `pset`."""
+        """Read what `save` wrote at `path`, without running it. Your own primitives need their `pset`."""
         content = FORMAT.read(Path(path))
         try:
             return cls._from(content, pset)

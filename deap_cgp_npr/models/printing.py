@@ -84,7 +84,8 @@ def to_infix(
 ) -> str:
     """Return the simplified formula as text such as `2.5*x**2 + sin(y)`, or a line for each output.
 
-    `digits` rounds the constants, which otherwise keep every digit. The rest is as for `to_sympy`.
+    `digits` rounds the constants, which otherwise keep every digit.
+    `pset` and `guards` are as for `to_sympy`.
     """
     return "\n".join(_lines(individual, pset, guards, digits, _Infix(), _quoted))
 
@@ -92,5 +93,5 @@ def to_infix(
 def to_latex(
     individual: Readable, pset: Pset = None, *, digits: int | None = None, guards: bool | None = None
 ) -> str:
-    """Return what `to_infix` does, as LaTeX for math mode."""
+    """Return what `to_infix` does for the same `pset`, `digits` and `guards`, as LaTeX for math mode."""
     return " \\\\\n".join(_lines(individual, pset, guards, digits, _Latex(), _latex_name))

@@ -116,7 +116,7 @@ def _by_differences(individual: Any, problem: Problem, places: list[int], start:
 
 
 def fit_constants(individual: T, problem: Problem, steps: int = 30) -> tuple[T]:
-    """Fit the constants of a genome or a tree to the problem, in place, and give it its new fitness.
+    """Fit the constants of a genome or a tree to `problem`, in place, and give it its new fitness.
 
     A `Regression` takes up to `steps` Levenberg-Marquardt steps on its loss, together with any scaling
     or mix. Any other problem, and any primitive or loss that runs in Python, goes by differences. The

@@ -3,17 +3,16 @@
 import functools
 import random
 from collections.abc import Callable, Iterable, Sequence
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
-from deap import base, gp
+from deap import gp
 from numpy.typing import ArrayLike, NDArray
 
 from ..backends.evaluator import Evaluator
 from ..cgp.genome import Genome
 from ..cgp.lowering import INDIVIDUALS, lower_all, lower_bare, output_count
 from ..errors import InputError, check_whole
-from ..evolution.variation import set_result
 from ..language.language import Language
 from ..language.snapshot import Copier
 from ..programs.mixing import keep_mix, sum_and_product
@@ -24,6 +23,9 @@ from .data import Table, as_points, as_table, as_weights, check_finite, held_out
 from .errors import variance
 from .losses import CLASSIFYING, as_classes, objective_of
 from .problem import Fitness, Problem, Result
+
+if TYPE_CHECKING:
+    from deap.base import Toolbox
 
 
 class _Fitted(Result):
@@ -150,12 +152,14 @@ class Regression(Problem):
         return self._sampled[1]
 
     def resample(
-        self, individuals: Iterable[Genome | gp.PrimitiveTree] = (), toolbox: base.Toolbox | None = None
+        self, individuals: Iterable[Genome | gp.PrimitiveTree] = (), toolbox: "Toolbox | None" = None
     ) -> None:
         """Draw another sample of rows, by `random`, and give these individuals their fitness on it.
 
         Pass the `toolbox` if its `evaluate` is more than this problem, or its `map` another.
         """
+        from ..evolution.variation import set_result
+
         if self._options["sample"]:
             self._draw, batch = random.getrandbits(63), list(individuals)
             results = toolbox.map(toolbox.evaluate, batch) if toolbox else self.map(self, batch)

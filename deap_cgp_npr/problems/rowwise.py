@@ -23,7 +23,7 @@ from .cases import Cases, Scores
 from .errors import from_sums
 
 # Outputs are held for so many values at once, which stay in the processor's cache.
-_VALUES_IN_A_BLOCK = 2**18
+_VALUES_IN_A_BLOCK = 2**20
 _SECONDS_PER_VALUE = 1e-9
 
 
@@ -95,10 +95,8 @@ class Rowwise:
     def _blocks(self, programs: Sequence[Program], outputs: int) -> Iterator[tuple[slice, Floats]]:
         size = max(1, _VALUES_IN_A_BLOCK // (self.rows * outputs))
         for first in range(0, len(programs), size):
-            values = self._raw.values(programs[first : first + size], outputs)
-            block = np.empty((*values.shape[:2], self._weighted.shape[1]))
-            block[:, :, : self.rows], block[:, :, self.rows :] = values, 0
-            yield slice(first, first + size), block
+            values = self._raw.padded_values(programs[first : first + size], outputs)
+            yield slice(first, first + size), np.ascontiguousarray(values, float)
 
     def _by_numpy(self, values: Floats, mix: Floats, keeping: bool) -> tuple[float, Floats | float]:
         """Return the weighted mean of a loss that is not pointwise, and its value on each row."""
