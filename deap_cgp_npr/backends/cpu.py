@@ -43,8 +43,10 @@ def most(counts: Any) -> int:
 
 
 @functools.cache
-def _kernel(instructions: Instructions, loss: Loss | None, dtype: np.dtype[Any]) -> Kernel:
-    run, finish = chunk_functions(instructions, loss, CPU, fused_instructions(instructions)[0])
+def _kernel(instructions: Instructions, loss: Loss | None, dtype: np.dtype[Any], fused: bool) -> Kernel:
+    run, finish = chunk_functions(
+        instructions, loss, CPU, fused_instructions(instructions)[0] if fused else ()
+    )
 
     def run_jobs(first: int, last: int, code: Code, data: Data, scale: float, results: Any) -> None:
         registers = aligned(most(code.registers) * TILE, data.columns)
@@ -54,7 +56,7 @@ def _kernel(instructions: Instructions, loss: Loss | None, dtype: np.dtype[Any])
             run(program, chunk, 0, registers, code, data, scale, results)
             finish(program, chunk, registers, data.rows, results)
 
-    return kernel(named(run_jobs, chunk_key(instructions, loss, dtype)))
+    return kernel(named(run_jobs, f"{chunk_key(instructions, loss, dtype)} {fused}"))
 
 
 class CpuData:
@@ -62,7 +64,7 @@ class CpuData:
 
     def __init__(self, language: Language, instructions: Instructions, loss: Loss | None, data: Data) -> None:
         self.language, self.data, self.chunks = language, data, -(-data.rows // CHUNK)
-        self.kernel = _kernel(instructions, loss, data.columns.dtype)
+        self.kernel = _kernel(instructions, loss, data.columns.dtype, data.rows >= _ROWS_WORTH_MERGING)
         self.pair_opcodes = fused_instructions(instructions)[1]
 
     def address(self) -> int:

@@ -5,6 +5,7 @@ import os
 import subprocess
 import sys
 from collections.abc import Iterator
+from subprocess import DEVNULL, PIPE
 
 import numpy as np
 
@@ -25,15 +26,16 @@ def _has_planner() -> bool:
 
 
 @contextlib.contextmanager
-def compiling_ahead() -> Iterator[None]:
+def compiling_ahead(for_search: bool) -> Iterator[None]:
     """The other process ends with the block, or by itself within seconds."""
     if thread_count() < 2 or _has_planner():
         yield
         return
     # It imports what this process would, and so nothing from the user's folder.
     environment = os.environ | {"PYTHONPATH": os.pathsep.join(sys.path)}
-    pipes = {"stdin": subprocess.DEVNULL, "stdout": subprocess.PIPE, "stderr": subprocess.DEVNULL}
-    with subprocess.Popen([sys.executable, "-P", "-m", __name__], env=environment, **pipes) as other:  # type: ignore[call-overload]
+    command = [sys.executable, "-P", "-m", __name__, *["search"] * for_search]
+    with subprocess.Popen(command, stdin=DEVNULL, stdout=PIPE, stderr=DEVNULL, env=environment) as other:
+        assert other.stdout
         try:
             with promised(pass_kernel, other.stdout.readline):
                 yield
@@ -41,10 +43,8 @@ def compiling_ahead() -> Iterator[None]:
             other.kill()
 
 
-def _compile() -> None:
-    """The largest kernel, and then those that a search needs after its first picture."""
-    compile_planner()
-    print(flush=True)
+def _compile_for_search() -> None:
+    """These are needed only after the first picture."""
     grid = genome_grid("manner", 10, False, None)
     first, second = cxNodes(initGenome(Genome, grid), initGenome(Genome, grid))
     first.program()
@@ -53,4 +53,7 @@ def _compile() -> None:
 
 
 if __name__ == "__main__":
-    _compile()
+    compile_planner()
+    print(flush=True)
+    if sys.argv[1:]:
+        _compile_for_search()

@@ -75,7 +75,7 @@ def apply(style: Path, sources: tuple[Path, ...], output: str, changes: dict[str
     for name in changes:
         check_choice("a setting", name, SETTINGS)
     inputs = [style, *photos, *map(Path, filter(None, [given["mask"], given["palette"]]))]
-    click.get_current_context().with_resource(compiling_ahead())
+    click.get_current_context().with_resource(compiling_ahead(for_search=False))
     loaded = Style.load(style).changed(**take(given, "seed", "palette"), **changes)
     order, failures = Order(loaded, inputs, Path(output), **given), []
     for photo, path in zip(photos, destinations(photos, output, order.pen), strict=True):

@@ -77,6 +77,6 @@ def paint(photo: Path | None, output: Path, workers: int | None, hostfile: Path 
         pictures["mask"] = read_image(read_mask(files["mask"]))
     if "brushes" in files:
         given["brushes"] = [brush.to_json() for brush in load_brushes(files["brushes"])]
-    click.get_current_context().with_resource(compiling_ahead())
+    click.get_current_context().with_resource(compiling_ahead(for_search=True))
     job = PaintingJob(given | {"seed": search["seed"]}, pictures)
     complete(Run.start(output, Evolution(job, job.search(**search))))
