@@ -15,12 +15,14 @@ from timing import ROOT
 
 import deap_cgp_npr as cgp
 
+SCRIPT = (ROOT / "examples/faster_deap_trees.py").read_text()
 COMMAND = ["-m", "deap_cgp_npr"]
 USES = {
     "paint": [*COMMAND, "paint", "--generations", "2", "-o", "{}"],
     "apply": [*COMMAND, "apply", "oil", str(cgp.sample_photo()), "--output-size", "1024", "-o", "{}.png"],
     "draw": [*COMMAND, "draw", "expression.txt", "-o", "{}"],
-    "a small regression": [str(ROOT / "examples/faster_deap_trees.py")],
+    "regression, 20 rows": ["-c", SCRIPT.replace("10_000)", "20)")],
+    "on 10,000 rows": ["-c", SCRIPT],
 }
 
 

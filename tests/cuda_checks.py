@@ -2,8 +2,10 @@
 
 import itertools
 import random
-import sys
+import threading
+import traceback
 
+import numba
 import numpy as np
 import stock
 from deap import gp
@@ -133,9 +135,37 @@ CHECKS = [
     more_strokes_than_are_marked_at_once,
 ]
 
+
+def run_block(manager, block, *arguments):
+    """In place of the simulator's own, which waits for its threads in a busy loop."""
+    from numba.cuda.simulator.kernel import BlockThread
+
+    barrier = threading.Barrier(int(np.prod(manager._block_dim)), timeout=300)
+
+    def work():
+        try:
+            manager._f(*arguments)
+        except threading.BrokenBarrierError:
+            raise
+        except Exception:
+            traceback.print_exc()
+            barrier.abort()
+            raise
+
+    threads = [BlockThread(work, manager, block, each, False) for each in np.ndindex(*manager._block_dim)]
+    for thread in threads:
+        thread.syncthreads = barrier.wait
+        thread.start()
+    for thread in threads:
+        thread.join()
+    assert not any(thread.exception for thread in threads)
+
+
 if __name__ == "__main__":
-    # The simulator waits for its threads in a busy loop, which would keep the GIL for 5 ms at a time.
-    sys.setswitchinterval(1e-4)
+    if numba.config.ENABLE_CUDASIM:
+        from numba.cuda.simulator.kernel import BlockManager
+
+        BlockManager.run = run_block
     for check in CHECKS:
         random.seed(1)
         check(scale=1)
