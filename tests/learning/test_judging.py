@@ -28,6 +28,7 @@ def test_constant_factors_merge_and_the_fit_stays():
     for text, size in [
         ("mul(1e-40, add(mul(1e40, x), mul(3e40, square(y))))", 10),
         ("div(sub(mul(5.0, x), square(mul(2.0, y))), sqrt(mul(7.0, exp(x))))", 14),
+        ("add(div(mul(2.0, x), mul(3.0, exp(y))), mul(5.0, sqrt(mul(7.0, y))))", 13),
     ]:
         before = fitted(task, work, tree(text, PSET))
         assert leaner(task, work, before, task.judged)[2:4] == pytest.approx((size, before.loss))
