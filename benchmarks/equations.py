@@ -1,6 +1,6 @@
 """Equations from the usual suites, with the ranges of their variables.
 
-Those in even places were used to choose the search's settings, and the others were not.
+Those in even places helped to choose the search's settings, and the others did not.
 """
 
 from collections.abc import Callable

@@ -1,6 +1,6 @@
 """What `CGPRegressor` finds in 2 s on one core, beside Operon: on equations, with noise, and on real tables.
 
-Settings of both were chosen on `TUNED` and `TUNED_TABLES`; this reports the others. Time is processor time,
+No setting of either was chosen on the equations and tables that this reports. Time is processor time,
 so that a busy machine favours neither.
 """
 
