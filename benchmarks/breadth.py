@@ -14,8 +14,8 @@ from deap import gp
 from timing import median_seconds, peak_megabytes, uncached
 
 import deap_cgp_npr as cgp
-from deap_cgp_npr.runs.evolution import Evolution
 from deap_cgp_npr.runs.painting_job import PaintingJob
+from deap_cgp_npr.runs.state import RunState
 
 
 def leaky(a: float) -> float:
@@ -60,9 +60,9 @@ def search(generations: int = 3, **options: Any) -> float:
 
     def run() -> None:
         job.problem.forget()
-        evolution = Evolution(job, job.search(generations=generations, **options))
-        while not evolution.finished:
-            evolution.step()
+        run_state = RunState(job, job.search(generations=generations, **options))
+        while not run_state.finished:
+            run_state.step()
 
     return median_seconds(run, 3)
 

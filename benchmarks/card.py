@@ -10,7 +10,7 @@ from workloads import TREES, pagie, random_paintings, random_trees
 
 import deap_cgp_npr as cgp
 from deap_cgp_npr.backends.threads import thread_count
-from deap_cgp_npr.cgp.lowering import lower
+from deap_cgp_npr.individuals.lowering import lower
 
 Work = Callable[[], Any]
 

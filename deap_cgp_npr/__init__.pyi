@@ -3,7 +3,6 @@
 from .backends.threads import set_threads
 from .cgp.genome import Genome, initGenome
 from .cgp.grid import Grid
-from .cgp.reading import formulas, graph, to_tree
 from .cgp.variation import (
     cxAlong,
     cxNodes,
@@ -27,6 +26,7 @@ from .imaging.files import read_image, sample_photo
 from .imaging.measures import measure
 from .imaging.nima import nima
 from .imaging.ssim import ssim
+from .individuals.reading import formulas, graph, to_tree
 from .language.sets import primitive_set
 from .learning.estimators import CGPClassifier, CGPRegressor
 from .learning.search import find_formulas

@@ -27,15 +27,15 @@ class _Pickler(cloudpickle.Pickler):
         return super().reducer_override(obj)
 
 
-def recipe(build: Any, *arguments: Any) -> bytes:
-    """Return bytes from which `follow` calls `build(*arguments)` in any process."""
+def pickled_call(build: Any, *arguments: Any) -> bytes:
+    """Return bytes from which `built_from` calls `build(*arguments)` in any process."""
     file = io.BytesIO()
     _Pickler(file).dump((build, arguments))
     return file.getvalue()
 
 
 @functools.lru_cache(maxsize=8)
-def follow(steps: bytes) -> Any:
-    """Build the object, once: a worker gets the same recipe with every task."""
+def built_from(steps: bytes) -> Any:
+    """Build the object, once: a worker gets the same call with every task."""
     build, arguments = pickle.loads(steps)
     return build(*arguments)

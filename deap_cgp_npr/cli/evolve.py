@@ -58,11 +58,11 @@ def evolve(output: Path, workers: int | None, hostfile: Path | None, **given: An
     move_to_workers(workers, hostfile)
     from ..imaging.files import read_image
     from ..language.sets import primitive_set
-    from ..runs.evolution import Evolution
     from ..runs.expression_job import ExpressionJob
     from ..runs.folder import check_unused
     from ..runs.run import Run
-    from ..runs.search import Search
+    from ..runs.search_settings import SearchSettings
+    from ..runs.state import RunState
     from ..trees.text import read_expressions
 
     check_unused(output)
@@ -88,4 +88,4 @@ def evolve(output: Path, workers: int | None, hostfile: Path | None, **given: An
     given["metric"] = goal.get("maximize") or goal.get("minimize") or goal.get("metric", "rmse")
     given["maximize"] = "maximize" in goal or given["metric"] == "ssim"
     pictures = {"target": read_image(goal["target"])} if "target" in goal else {}
-    complete(Run.start(output, Evolution(ExpressionJob(given, pictures), Search(**search))))
+    complete(Run.start(output, RunState(ExpressionJob(given, pictures), SearchSettings(**search))))

@@ -57,10 +57,10 @@ def paint(photo: Path | None, output: Path, workers: int | None, hostfile: Path 
     from ..painting.colors import read_palette
     from ..painting.focus import read_mask
     from ..painting.preset import preset_changes
-    from ..runs.evolution import Evolution
     from ..runs.folder import check_unused
     from ..runs.painting_job import PaintingJob
     from ..runs.run import Run
+    from ..runs.state import RunState
     from .ahead import compiling_ahead
 
     check_unused(output)
@@ -79,4 +79,4 @@ def paint(photo: Path | None, output: Path, workers: int | None, hostfile: Path 
         given["brushes"] = [brush.to_json() for brush in load_brushes(files["brushes"])]
     click.get_current_context().with_resource(compiling_ahead(for_search=True))
     job = PaintingJob(given | {"seed": search["seed"]}, pictures)
-    complete(Run.start(output, Evolution(job, job.search(**search))))
+    complete(Run.start(output, RunState(job, job.search(**search))))

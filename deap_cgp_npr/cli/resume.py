@@ -24,6 +24,6 @@ def resume(
     run = Run.reopen(folder, backend)
     if generations is not None:
         run.change(generations=generations)
-    elif run.evolution.finished:
+    elif run.run_state.finished:
         click.echo("This run has ended; extend it with --generations N. Writing its results again.")
     complete(run)

@@ -26,14 +26,14 @@ def move_to_workers(workers: int | None, hostfile: Path | None) -> None:
 def complete(run: "Run") -> None:
     from ..runs.folder import GALLERY_SHEET
 
-    evolution, folder = run.evolution, run.folder
-    with run, progress_bar(evolution.search.generations, evolution.generation) as progress:
+    run_state, folder = run.run_state, run.folder
+    with run, progress_bar(run_state.search.generations, run_state.generation) as progress:
         run.complete(progress)
     renamed = run.files.renamed
     for name, path in renamed.items():
         click.echo(f"{folder / name} is yours and was left as it is; the run's own is {path}")
-    best, others = (renamed.get(name, folder / name) for name in (evolution.job.picture_name, GALLERY_SHEET))
+    best, others = (renamed.get(name, folder / name) for name in (run_state.job.picture_name, GALLERY_SHEET))
     click.echo(f"The best result is {best}; others are in {others}")
-    if not evolution.finished:
+    if not run_state.finished:
         click.echo(f"Stopped early. Go on with: cgp-npr resume {shlex.quote(str(folder))}")
         sys.exit(130)

@@ -21,7 +21,7 @@ class WorkerError(RuntimeError):
 class Function(NamedTuple):
     key: bytes
     steps: bytes
-    # Whether the steps are a recipe, whose result a worker keeps. Other functions are unpickled for
+    # Whether the steps are a `pickled_call`, whose result a worker keeps. Other functions are unpickled for
     # each task, so that one that changes itself gives the same results on any number of workers.
     lasting: bool
 
@@ -59,7 +59,7 @@ def perform(function: Function, item: bytes) -> Outcome:
     try:
         if here.import_error:
             raise here.import_error
-        call = (portable.follow if function.lasting else pickle.loads)(function.steps)
+        call = (portable.built_from if function.lasting else pickle.loads)(function.steps)
         return Outcome(pack(call(pickle.loads(item))))
     except BaseException as error:
         summary = f"{type(error).__name__}: {error}"

@@ -9,8 +9,8 @@ from deap import base, tools
 from ..cgp.genome import Genome
 from ..cgp.variation import mutReorder
 from ..errors import InputError, check_number, check_whole
+from .bookkeeping import Bookkeeper, Control
 from .diversity import DiversityArchive
-from .progress import Control, Progress
 from .ranks import selSumOfRanks
 from .recognition import Strategy
 from .schedules import Decay
@@ -69,13 +69,13 @@ def eaOnePlusLambda(
     check_whole("lambda_", lambda_, 1)
     check_whole("mu", mu, 1)
     check_number("cxpb", cxpb, 0, 1)
-    progress = Progress(population, toolbox, ngen, stats, halloffame, verbose, **control)
+    books = Bookkeeper(population, toolbox, ngen, stats, halloffame, verbose, **control)
     if reorder is not None:
         check_whole("reorder", reorder, 1)
         if not isinstance(population[0], Genome):
             raise InputError("reorder moves the nodes of Genomes; leave it out for other individuals")
-    shortcut = Shortcut(progress, Strategy(mu, lambda_, cxpb, schedule, reorder), compiled)
-    for generation in progress.generations():
+    shortcut = Shortcut(books, Strategy(mu, lambda_, cxpb, schedule, reorder), compiled)
+    for generation in books.generations():
         if shortcut.take():
             continue
         rate = {"indpb": schedule(generation)} if schedule else {}
@@ -87,11 +87,9 @@ def eaOnePlusLambda(
             parent = population[(generation * lambda_ + index) % len(population)]
             offspring.append(_child(parent, population, toolbox, cxpb, **rate))
         # Offspring come first so that they win ties and inactive genes can drift.
-        contenders = (
-            progress.evaluate(offspring) + population if generation else progress.evaluate(population)
-        )
+        contenders = books.evaluate(offspring) + population if generation else books.evaluate(population)
         population[:] = toolbox.select(contenders, mu)
-    return population, progress.logbook
+    return population, books.logbook
 
 
 def eaGenerational(
@@ -116,21 +114,21 @@ def eaGenerational(
     `toolbox.individual` take children's places. `ngen`, `stats`, `halloffame`, `verbose`, `control` and the
     result are as for `eaOnePlusLambda`.
     """
-    progress = Progress(population, toolbox, ngen, stats, halloffame, verbose, **control)
+    books = Bookkeeper(population, toolbox, ngen, stats, halloffame, verbose, **control)
     check_whole("elites", elites, 0, len(population) - 1)
     if immigration is not None:
         check_whole("immigration", immigration, 1)
         check_whole("immigrants", immigrants, 1, len(population) - elites)
-    for generation in progress.generations():
+    for generation in books.generations():
         if not generation:
-            population[:] = progress.evaluate(population)
+            population[:] = books.evaluate(population)
             continue
         arriving = immigrants if immigration and generation % immigration == 0 else 0
         children = varExclusive(population, toolbox, len(population) - elites - arriving, cxpb, mutpb, accept)
-        children = progress.evaluate(children + [toolbox.individual() for _ in range(arriving)])
+        children = books.evaluate(children + [toolbox.individual() for _ in range(arriving)])
         # More than the elites stay only when the evaluations have run out.
         population[:] = selSumOfRanks(population, len(population) - len(children)) + children
-    return population, progress.logbook
+    return population, books.logbook
 
 
 def eaQualityDiversity(
@@ -154,20 +152,20 @@ def eaQualityDiversity(
     """
     check_whole("lambda_", lambda_, 1)
     check_number("cxpb", cxpb, 0, 1)
-    progress = Progress(population, toolbox, ngen, stats, halloffame, verbose, **control)
+    books = Bookkeeper(population, toolbox, ngen, stats, halloffame, verbose, **control)
 
     def offer(individuals: list[Any]) -> None:
         archive.update(individuals)
         # Until one is fit for the archive, the search wanders from the latest.
         population[:] = archive or individuals or population
 
-    if progress.start:
+    if books.start:
         archive.clear()
         offer(list(population))
-    for generation in progress.generations():
+    for generation in books.generations():
         children = (_child(random.choice(population), population, toolbox, cxpb) for _ in range(lambda_))
-        offer(progress.evaluate(list(children) if generation else list(population)))
-    return population, progress.logbook
+        offer(books.evaluate(list(children) if generation else list(population)))
+    return population, books.logbook
 
 
 def decay(start: float, end: float, generations: int) -> Callable[[int], float]:

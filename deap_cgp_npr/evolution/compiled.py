@@ -17,8 +17,8 @@ from ..cgp.variation import checked_options
 from ..compiling.cache import lean_kernel
 from ..compiling.calls import address_of, signature_of
 from ..programs.program import Ints
+from .bookkeeping import Bookkeeper
 from .generations import Breeding, Finish, Pool, Scoring, Stretch, make_generations
-from .progress import Progress
 from .recognition import NeedsPython, Operator, Pieces, Strategy, bar_of, check_parents, registered
 from .schedules import Decay
 
@@ -40,22 +40,22 @@ def _individual(like: Any, pool: Pool, slot: int) -> Any:
 class CompiledLoop:
     """The kernel and its data for one search. Making one compiles, or loads, all that it needs."""
 
-    def __init__(self, progress: Progress, strategy: Strategy, pieces: Pieces) -> None:
+    def __init__(self, books: Bookkeeper, strategy: Strategy, pieces: Pieces) -> None:
         self.pieces = pieces
-        self.progress, self.strategy, self.registered = progress, strategy, registered(progress.toolbox)
-        self.like = copy.deepcopy(progress.population[0])
+        self.books, self.strategy, self.registered = books, strategy, registered(books.toolbox)
+        self.like = copy.deepcopy(books.population[0])
         self.layout, self.generator = Layout.of(self.like.grid), Generator(self.like.grid)
         self.pool = Pool.make(self.layout, strategy.mu, strategy.lambda_)
         self.nevals, self.length = np.zeros(_MOST_GENERATIONS, np.int64), 1
-        self.target = float(progress.goals(self.like.fitness.weights)[0])
+        self.target = float(books.goals(self.like.fitness.weights)[0])
         # Code of the user's may look at anything or change it, so it has its turn after each generation.
         self.is_stepwise = (
-            progress.callback is not None
+            books.callback is not None
             or not isinstance(strategy.schedule, Decay | None)
-            or bar_of(progress.halloffame) is None
+            or bar_of(books.halloffame) is None
         )
         # Statistics are trusted not to draw from `random` once they have been seen not to.
-        self.trusts_stats = not progress.stats
+        self.trusts_stats = not books.stats
         # It must not hold `self`, or a huge logbook would wait for the garbage collector.
         in_slot = functools.partial(_individual, self.like, self.pool)
         self.ask: Callable[[int], float] = lambda slot: pieces.problem(in_slot(slot))[0]
@@ -103,7 +103,7 @@ class CompiledLoop:
         return [_individual(self.like, self.pool, slot) for slot in slots.tolist()]
 
     def _take_parents(self) -> None:
-        parents = self.progress.population
+        parents = self.books.population
         check_parents(parents, self.like)
         for slot, parent in enumerate(parents):
             if not parent.fitness.valid or math.isnan(parent.fitness.wvalues[0]):
@@ -114,9 +114,9 @@ class CompiledLoop:
             self.pool.parents[slot], self.pool.counts[slot] = slot, -1
 
     def _stretch(self, bar: Any) -> Stretch:
-        progress, schedule, rates = self.progress, self.strategy.schedule, _NO_RATES
-        first, count = progress.generation, 1 if self.is_stepwise else self.length
-        count = int(min(count, progress.generations_left + 1, progress.generations_to_a_visit))
+        books, schedule, rates = self.books, self.strategy.schedule, _NO_RATES
+        first, count = books.generation, 1 if self.is_stepwise else self.length
+        count = int(min(count, books.generations_left + 1, books.generations_to_a_visit))
         if schedule:
             given = [schedule(generation) for generation in range(first, first + count)]
             checked_options(self.like.grid, indpb=given[0])
@@ -124,7 +124,7 @@ class CompiledLoop:
             if self.is_stepwise:
                 # The schedule may have drawn.
                 self.generator.take()
-        evaluations = int(min(progress.evaluations_left, sys.maxsize))
+        evaluations = int(min(books.evaluations_left, sys.maxsize))
         return Stretch(first, self.nevals[:count], rates, evaluations, self.target, bar)
 
     def _run(self, stretch: Stretch) -> tuple[bool, bool]:
@@ -134,34 +134,34 @@ class CompiledLoop:
         if made == self.length:
             fitting = made * _BURST_SECONDS / 2 / (time.monotonic() - began + 1e-6)
             self.length = max(1, int(min(fitting, 4 * made, _MOST_GENERATIONS)))
-        self.progress.advance(self.nevals[:made])
-        return has_news, is_over or not self.progress.generations_left
+        self.books.advance(self.nevals[:made])
+        return has_news, is_over or not self.books.generations_left
 
     def burst(self) -> None:
         """Make the generation that `progress` is at, and perhaps more; leave it at the last, unlogged."""
-        progress, pieces, halloffame = self.progress, self.pieces, self.progress.halloffame
+        books, pieces, halloffame = self.books, self.pieces, self.books.halloffame
         if (
-            registered(progress.toolbox) != self.registered
+            registered(books.toolbox) != self.registered
             or pieces.problem.plain_evaluator is not pieces.evaluator
         ):
             raise NeedsPython("the toolbox or the problem changed during the search")
         self._take_parents()
         self.is_stepwise |= self.generator.take()
-        end, bar = min(time.monotonic() + _BURST_SECONDS, progress.deadline), bar_of(halloffame)
+        end, bar = min(time.monotonic() + _BURST_SECONDS, books.deadline), bar_of(halloffame)
         while True:
             has_news, is_over = self._run(self._stretch(_ANYONE if bar is None else bar))
-            is_last = is_over or self.is_stepwise or progress.saving_is_due or time.monotonic() >= end
-            if is_last := is_last or (progress.logs_now and not self.trusts_stats):
+            is_last = is_over or self.is_stepwise or books.saving_is_due or time.monotonic() >= end
+            if is_last := is_last or (books.logs_now and not self.trusts_stats):
                 self.generator.give()
             # This comes first, so that after Ctrl-C no parent is missing from the hall of fame.
             if has_news:
                 halloffame.update(self._individuals(self.pool.children[: self.strategy.lambda_]))
                 bar = bar_of(halloffame)
-            if is_last or (progress.logs_now and progress.stats):
-                progress.population[:] = self._individuals(self.pool.parents)
+            if is_last or (books.logs_now and books.stats):
+                books.population[:] = self._individuals(self.pool.parents)
             if is_last:
-                self.trusts_stats |= progress.logs_now
+                self.trusts_stats |= books.logs_now
                 return
-            if progress.logs_now:
-                progress.log()
-            progress.generation += 1
+            if books.logs_now:
+                books.log()
+            books.generation += 1

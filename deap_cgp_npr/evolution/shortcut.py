@@ -7,8 +7,8 @@ import time
 
 from ..compiling.cache import NotCompiled, without_compiling
 from ..errors import InputError
+from .bookkeeping import Bookkeeper
 from .compiled import CompiledLoop
-from .progress import Progress
 from .recognition import NeedsPython, Strategy, recognize
 
 # The plain loop is timed for these first, which take about as long as setting the other up.
@@ -25,10 +25,10 @@ _waited = 0.0
 class Shortcut:
     """The compiled loop of one search, while it is worth having. `compiled` is `eaOnePlusLambda`'s."""
 
-    def __init__(self, progress: Progress, strategy: Strategy, compiled: bool | None) -> None:
+    def __init__(self, books: Bookkeeper, strategy: Strategy, compiled: bool | None) -> None:
         if not isinstance(compiled, bool | None):
             raise InputError(f"compiled is {compiled!r}; give True, False, or None to let the loop choose")
-        self.progress, self.strategy, self.compiled = progress, strategy, compiled
+        self.books, self.strategy, self.compiled = books, strategy, compiled
         self.loop: CompiledLoop | None = None
         self.moments: list[float] = []
         self.is_on_disk, self.plain_seconds = True, 0.0
@@ -36,14 +36,14 @@ class Shortcut:
 
     def take(self) -> bool:
         """Make the next generation, or many, if the compiled loop should; say whether it did."""
-        progress, strategy = self.progress, self.strategy
-        is_usual = len(progress.population) == strategy.mu and progress.evaluations_left >= strategy.lambda_
-        if self.compiled is False or not (progress.generation and is_usual):
+        books, strategy = self.books, self.strategy
+        is_usual = len(books.population) == strategy.mu and books.evaluations_left >= strategy.lambda_
+        if self.compiled is False or not (books.generation and is_usual):
             return False
         try:
             if self.loop is None:
                 self.loop = self._new_loop() if self.compiled else self._loop_if_worthwhile()
-                self.trial = time.thread_time(), progress.generation
+                self.trial = time.thread_time(), books.generation
             elif not self.compiled:
                 self._check_pace()
             if self.loop:
@@ -57,11 +57,11 @@ class Shortcut:
         return self.loop is not None
 
     def _new_loop(self) -> CompiledLoop:
-        pieces = recognize(self.progress.toolbox, self.progress.population[0], self.strategy)
+        pieces = recognize(self.books.toolbox, self.books.population[0], self.strategy)
         most = _MOST_PACKED_ROWS if pieces.evaluator.packed else _MOST_ROWS
         if not self.compiled and pieces.evaluator.rows > most:
             raise NeedsPython("the table is large")
-        return CompiledLoop(self.progress, self.strategy, pieces)
+        return CompiledLoop(self.books, self.strategy, pieces)
 
     def _loop_if_worthwhile(self) -> CompiledLoop | None:
         global _waited
@@ -75,9 +75,9 @@ class Shortcut:
             with contextlib.suppress(NotCompiled), without_compiling():
                 return self._new_loop()
             self.is_on_disk = False
-        progress = self.progress
-        generations = min(progress.generations_left, progress.evaluations_left / self.strategy.lambda_)
-        to_come = min(generations * self.plain_seconds, progress.deadline - time.monotonic())
+        books = self.books
+        generations = min(books.generations_left, books.evaluations_left / self.strategy.lambda_)
+        to_come = min(generations * self.plain_seconds, books.deadline - time.monotonic())
         _waited += _TIMED_GENERATIONS * self.plain_seconds
         is_worthwhile = _waited > _SECONDS_BEFORE_COMPILING and _waited + to_come > _SECONDS_TO_COMPILE
         return self._new_loop() if is_worthwhile else None
@@ -86,6 +86,6 @@ class Shortcut:
         """Large graphs gain from threads, and some children can be scored only by Python."""
         (began, first), now = self.trial, time.thread_time()
         if now - began > _TRIAL_SECONDS:
-            if now - began > _SLOWEST * self.plain_seconds * (self.progress.generation - first):
+            if now - began > _SLOWEST * self.plain_seconds * (self.books.generation - first):
                 raise NeedsPython("the plain loop was faster")
-            self.trial = now, self.progress.generation
+            self.trial = now, self.books.generation

@@ -107,11 +107,11 @@ class Language:
         return pset
 
     @functools.cached_property
-    def _recipe(self) -> bytes:
-        return portable.recipe(Language.of, self.frozen_pset)
+    def _pickled_call(self) -> bytes:
+        return portable.pickled_call(Language.of, self.frozen_pset)
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return portable.follow, (self._recipe,)
+        return portable.built_from, (self._pickled_call,)
 
 
 @functools.lru_cache(maxsize=64)

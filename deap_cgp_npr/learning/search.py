@@ -54,7 +54,7 @@ class Findings(NamedTuple):
     evaluations: int
 
 
-class Search:
+class FormulaSearch:
     """The front, and the steps that fill it: `seed`, `run` and `findings`."""
 
     def __init__(self, task: Task, random: np.random.Generator, limit: Deadline) -> None:
@@ -221,7 +221,7 @@ def find_formulas(
     most = _USUAL_EVALUATIONS if is_open else max_evaluations or math.inf
     with deadline(max_seconds) as limit:
         generator = np.random.default_rng(random.getrandbits(63) if seed is None else seed)
-        search = Search(Task(problem, max_size, generator), generator, limit)
+        search = FormulaSearch(Task(problem, max_size, generator), generator, limit)
         if (
             search.task.max_size >= _SMALLEST_FORMULA
             and len(search.task.varying)

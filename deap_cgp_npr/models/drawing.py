@@ -5,8 +5,8 @@ from collections import defaultdict
 
 from matplotlib.figure import Figure
 
-from ..cgp.reading import Pset, Readable, graph, read
 from ..errors import InputError
+from ..individuals.reading import Pset, Readable, graph, read
 
 _MOST_NODES = 400
 _COLORS = {"output": "#fbd9b5", "operation": "#ffffff", "input": "#cfe5f7", "constant": "#ececec"}

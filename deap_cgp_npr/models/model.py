@@ -13,9 +13,9 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from ..backends.python import PythonData
-from ..cgp.reading import Pset, Readable, Reading, read, tree_sizes
 from ..documents import DAMAGE, Document, Format
 from ..errors import InputError
+from ..individuals.reading import Pset, Readable, Reading, read, tree_sizes
 from ..language.builtin import Builtin
 from ..language.language import Language
 from ..language.sets import LANGUAGES, ON_REQUEST, primitive_set

@@ -7,8 +7,8 @@ import sympy
 from sympy.printing.latex import LatexPrinter, greek_letters_set
 from sympy.printing.str import StrPrinter
 
-from ..cgp.reading import Pset, Readable, read, tree_sizes
 from ..errors import InputError, check_whole
+from ..individuals.reading import Pset, Readable, read, tree_sizes
 from ..programs.program import as_table
 from .symbolic import expressions
 

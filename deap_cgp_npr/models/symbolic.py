@@ -10,8 +10,8 @@ import numpy as np
 import sympy
 from sympy.utilities.lambdify import implemented_function
 
-from ..cgp.reading import Pset, Readable, Reading, read
 from ..fitting.machine import call_primitive
+from ..individuals.reading import Pset, Readable, Reading, read
 from ..primitives.formula import ARGUMENT, Formula, apply_step
 from ..primitives.meaning import formulas_of
 from ..programs.program import CONSTANT, INPUT, OUTPUT, argument_rows, as_table, constant_value

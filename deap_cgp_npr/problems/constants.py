@@ -11,10 +11,10 @@ from deap import gp
 from numpy.typing import NDArray
 
 from ..cgp.genome import Genome
-from ..cgp.lowering import lower_bare
 from ..errors import InputError, check_whole
 from ..evolution.variation import set_result
 from ..fitting.fitter import fit_table
+from ..individuals.lowering import lower_bare
 from ..language.language import Language
 from ..primitives.meaning import formulas_of
 from ..programs.program import CONSTANT, as_table, constant_value

@@ -11,8 +11,8 @@ from deap import gp
 from numpy.typing import ArrayLike, NDArray
 
 from .. import portable
-from ..cgp.lowering import INDIVIDUALS, lower_all
 from ..errors import InputError, check_whole
+from ..individuals.lowering import INDIVIDUALS, lower_all
 from ..language.language import Language
 from .spreading import Scorer
 
@@ -129,11 +129,11 @@ class Problem:
         return functools.partial(_rebuild, type(self), self._initializer(), self._attributes())
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return portable.follow, (portable.recipe(self._rebuilder()),)
+        return portable.built_from, (portable.pickled_call(self._rebuilder()),)
 
     def __deepcopy__(self, memo: dict[int, Any]) -> "Problem":
         """Unlike a pickle, which a worker builds only once, each copy is a problem of its own."""
-        return portable.follow.__wrapped__(portable.recipe(self._rebuilder()))
+        return portable.built_from.__wrapped__(portable.pickled_call(self._rebuilder()))
 
     @staticmethod
     def _or_worst(values: Iterable[float], weight: float) -> list[Fitness]:

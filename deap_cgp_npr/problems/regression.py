@@ -11,8 +11,8 @@ from numpy.typing import ArrayLike, NDArray
 
 from ..backends.evaluator import Evaluator
 from ..cgp.genome import Genome
-from ..cgp.lowering import INDIVIDUALS, lower_all, lower_bare, output_count
 from ..errors import InputError, check_whole
+from ..individuals.lowering import INDIVIDUALS, lower_all, lower_bare, output_count
 from ..language.language import Language
 from ..language.snapshot import Copier
 from ..programs.mixing import keep_mix, sum_and_product

@@ -19,12 +19,12 @@ class Scorer:
     __slots__ = ("sealed",)
 
     def __init__(self, build: Callable[[], Any]) -> None:
-        steps = portable.recipe(_score_method, build)
+        steps = portable.pickled_call(_score_method, build)
         # `scoop_map` sends the steps only to a worker that lacks this key.
         self.sealed = hashlib.sha256(steps).digest(), steps
 
     def __call__(self, keys: list[Any]) -> Any:
-        return portable.follow(self.sealed[1])(keys)
+        return portable.built_from(self.sealed[1])(keys)
 
     def spread(self, keys: list[Any], via: Any) -> list[Any]:
         count = min(len(keys), _worker_count(via))

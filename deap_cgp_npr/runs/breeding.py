@@ -9,9 +9,9 @@ from typing import Any
 import numpy as np
 
 from ..evolution.checkpoint import rescore
-from .evolution import Evolution
 from .island import RANDOM_LOCK
 from .job import Job
+from .state import RunState
 
 VARIATIONS = 9
 _CANDIDATES, _ROUNDS = 18, 6
@@ -57,11 +57,11 @@ def variations(job: Job, parent: Any, seed: int) -> list[Any]:
     return ([kin[place] for place in places] + others)[:VARIATIONS]
 
 
-def descendants(evolution: Evolution, parent: Any) -> Evolution:
+def descendants(run_state: RunState, parent: Any) -> RunState:
     """Return a new search with the same settings, in which everyone begins as `parent`."""
-    search = evolution.search
-    fresh = Evolution(
-        evolution.job, dataclasses.replace(search, seed=(search.seed + 1) % 2**32, runs=1, islands=1)
+    search = run_state.search
+    fresh = RunState(
+        run_state.job, dataclasses.replace(search, seed=(search.seed + 1) % 2**32, runs=1, islands=1)
     )
     fresh.islands[0].population = [copy.deepcopy(parent) for _ in range(search.population or 1)]
     return fresh

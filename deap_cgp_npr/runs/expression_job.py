@@ -10,9 +10,9 @@ from PIL import Image
 
 from ..cgp.genome import Genome, initGenome
 from ..cgp.grid import Grid
-from ..cgp.reading import to_tree, tree_size
 from ..errors import InputError, check_choice, check_whole
 from ..imaging.files import Pixels, fitted, write_image
+from ..individuals.reading import to_tree, tree_size
 from ..language.sets import primitive_set
 from ..painting.colors import read_palette
 from ..painting.rendering import check_output_size
@@ -21,9 +21,9 @@ from ..tensors.problem import METRICS, TensorProblem
 from ..trees.growth import Growth
 from ..trees.text import read_expression
 from ..trees.variation import cxGraft, mutTree
-from .individuals import with_fitness
+from .fitness import with_fitness
 from .job import Job
-from .search import Search
+from .search_settings import SearchSettings
 
 GROWTH_OPTIONS = (
     "min_depth",
@@ -103,7 +103,7 @@ class ExpressionJob(Job):
         )
         return [self._tree(nodes) for nodes in [*self.first, *grown]]
 
-    def register_variation(self, toolbox: base.Toolbox, search: Search) -> None:
+    def register_variation(self, toolbox: base.Toolbox, search: SearchSettings) -> None:
         if self.grid is not None:
             return super().register_variation(toolbox, search)
         toolbox.register("mate", cxGraft)
@@ -116,10 +116,10 @@ class ExpressionJob(Job):
             mutTree(individual, self.growth)
         return individual
 
-    def rate(self, search: Search) -> float:
+    def rate(self, search: SearchSettings) -> float:
         return search.mutation
 
-    def rate_changes(self, search: Search, rate: float) -> dict[str, Any]:
+    def rate_changes(self, search: SearchSettings, rate: float) -> dict[str, Any]:
         """Crossover makes room for mutation, and takes it back."""
         wanted = search.crossover if search.wanted_crossover is None else search.wanted_crossover
         return {"mutation": rate, "crossover": min(wanted, round(1 - rate, 9)), "wanted_crossover": wanted}

@@ -13,7 +13,7 @@ from ..evolution.diversity import DiversityArchive
 from ..evolution.encoding import encode, random_state
 from ..evolution.ranks import selSumOfRanks, selTournamentSumOfRanks
 from .job import Job
-from .search import Search
+from .search_settings import SearchSettings
 
 _SAMPLE_SIZE = 300
 # DEAP's operators share the one generator of `random`, which each island sets to its own state.
@@ -52,7 +52,7 @@ class Island:
     seconds: float = 0.0
 
     @staticmethod
-    def new(job: Job, search: Search, number: int) -> "Island":
+    def new(job: Job, search: SearchSettings, number: int) -> "Island":
         with RANDOM_LOCK:
             random.seed(search.seed + number)
             population = job.population(search.population or search.starts)
@@ -105,7 +105,7 @@ class Advance:
     """The task of bringing an island up to a generation. It gives the island and its log rows."""
 
     job: Job
-    search: Search
+    search: SearchSettings
 
     def __call__(self, task: tuple[Island, int], via: Any = None) -> tuple[Island, list[Sequence[float]]]:
         (island, last), job, search = task, self.job, self.search

@@ -13,11 +13,11 @@ from PIL import Image
 
 from .. import __version__, portable
 from ..backends.threads import spread_map
-from ..cgp.reading import formulas
 from ..cgp.variation import cxNodes, mutActive, mutPoint
 from ..compiling.cache import digest
 from ..imaging.files import Pixels
-from .search import Search
+from ..individuals.reading import formulas
+from .search_settings import SearchSettings
 
 _THUMBNAIL, _FLAT = 24, 4
 
@@ -40,11 +40,11 @@ class Job:
         self.options, self.pictures = options, pictures
 
     @functools.cached_property
-    def _recipe(self) -> bytes:
-        return portable.recipe(type(self), self.options, self.pictures)
+    def _pickled_call(self) -> bytes:
+        return portable.pickled_call(type(self), self.options, self.pictures)
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return portable.follow, (self._recipe,)
+        return portable.built_from, (self._pickled_call,)
 
     @functools.cached_property
     def identity(self) -> str:
@@ -70,7 +70,7 @@ class Job:
     def population(self, size: int) -> list[Any]:
         return [self.individual() for _ in range(size)]
 
-    def register_variation(self, toolbox: base.Toolbox, search: Search) -> None:
+    def register_variation(self, toolbox: base.Toolbox, search: SearchSettings) -> None:
         toolbox.register("mate", cxNodes)
         toolbox.register("mutate", mutPoint, indpb=search.gene_rate)
 
@@ -99,11 +99,11 @@ class Job:
     def formulas(self, individual: Any) -> list[str]:
         return formulas(individual, self.problem.pset)
 
-    def rate(self, search: Search) -> float:
+    def rate(self, search: SearchSettings) -> float:
         """Return the rate that a person means by the mutation rate."""
         return search.gene_rate
 
-    def rate_changes(self, search: Search, rate: float) -> dict[str, Any]:
+    def rate_changes(self, search: SearchSettings, rate: float) -> dict[str, Any]:
         return {"gene_rate": rate}
 
     def accepts(self, individual: Any) -> bool:

@@ -16,9 +16,9 @@ from ..painting.gestures import gestured
 from ..painting.painter import Painter
 from ..painting.preset import preset_names
 from ..painting.rendering import check_output_size
-from .individuals import with_fitness
+from .fitness import with_fitness
 from .job import Job
-from .search import Search
+from .search_settings import SearchSettings
 
 POPULATION_GENERATIONS = 60
 PICTURES = ("color_target", "mask", "like")
@@ -59,7 +59,7 @@ class PaintingJob(Job):
         options = self.options | {"weights": self.options["weights"] | weights}
         return PaintingJob(options, self.pictures, self.problem.analysis)
 
-    def search(self, **changes: Any) -> Search:
+    def search(self, **changes: Any) -> SearchSettings:
         """Return the preset's search, with the changes that are not None."""
         usual = self.problem.search
         given = {name: value for name, value in changes.items() if value is not None}
@@ -69,7 +69,7 @@ class PaintingJob(Job):
             search |= _REFINING | {"generations": usual["generations"] // 3}
         if "population" in given:
             search |= {"generations": POPULATION_GENERATIONS, "niches": 0}
-        return Search(**search | given)
+        return SearchSettings(**search | given)
 
     def individual(self, spread: float = _SPREAD_OF_STARTS) -> Genome:
         return with_fitness(self.problem.initGenome(Genome, spread), self.problem.weights)
@@ -78,7 +78,7 @@ class PaintingJob(Job):
         """The plain painting, or the start, is among the first, so that no run ends with a worse one."""
         return [self.individual(_SPREAD_OF_STARTS * (number > 0)) for number in range(size)]
 
-    def register_variation(self, toolbox: base.Toolbox, search: Search) -> None:
+    def register_variation(self, toolbox: base.Toolbox, search: SearchSettings) -> None:
         strength = _EXPLORING_STRENGTH if search.niches else 1
         toolbox.register("mate", cxOutputs if self._has_manner and search.niches else self.problem.mate)
         toolbox.register("mutate", self.problem.mutate, indpb=search.gene_rate, strength=strength)

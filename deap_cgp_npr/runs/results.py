@@ -10,16 +10,16 @@ from ..evolution.ranks import selSumOfRanks
 from ..imaging.files import encoded
 from ..imaging.sheets import sheet
 from . import gallery
-from .evolution import Evolution
 from .folder import GALLERY, GALLERY_SHEET, LOG, PLOT, SUMMARY, Results
+from .state import RunState
 
 _GALLERY_SIZE, _GOOD_SHARE = 480, 0.85
 
 
-def gallery_members(evolution: Evolution) -> list[Any]:
+def gallery_members(run_state: RunState) -> list[Any]:
     """Return good and visibly different results, the best first."""
-    islands = evolution.islands
-    if evolution.search.niches:
+    islands = run_state.islands
+    if run_state.search.niches:
         candidates = [each for island in islands for each in island.population]
     else:
         found = [
@@ -27,24 +27,24 @@ def gallery_members(evolution: Evolution) -> list[Any]:
         ]
         tried = list({each.fitness.wvalues: each for each in found}.values())
         candidates = selSumOfRanks(tried, round(len(tried) * _GOOD_SHARE))
-    return gallery.choose(evolution.job, evolution.best(), candidates)
+    return gallery.choose(run_state.job, run_state.best(), candidates)
 
 
-def write_results(files: Results, evolution: Evolution) -> None:
+def write_results(files: Results, run_state: RunState) -> None:
     from .plots import plot_log
 
-    job, best = evolution.job, evolution.best()
+    job, best = run_state.job, run_state.best()
     files.write(job.result_name, job.text(best))
     files.write(job.picture_name, encoded(job.render(best, job.output_size), "PNG"))
-    _write_gallery(files, evolution)
-    if evolution.search.runs > 1:
-        _write_summary(files, evolution)
+    _write_gallery(files, run_state)
+    if run_state.search.runs > 1:
+        _write_summary(files, run_state)
     files.write(PLOT, plot_log(files.folder / LOG))
 
 
-def _write_gallery(files: Results, evolution: Evolution) -> None:
-    job, suffix = evolution.job, Path(evolution.job.result_name).suffix
-    members, labels = gallery_members(evolution), []
+def _write_gallery(files: Results, run_state: RunState) -> None:
+    job, suffix = run_state.job, Path(run_state.job.result_name).suffix
+    members, labels = gallery_members(run_state), []
     # Painted larger and reduced, since fine marks would be jagged at this size.
     pictures = spread_map(lambda each: job.render(each, 2 * _GALLERY_SIZE).reduce(2), members, 0.05)
     for number, individual in enumerate(members, 1):
@@ -57,9 +57,9 @@ def _write_gallery(files: Results, evolution: Evolution) -> None:
     files.write(GALLERY_SHEET, encoded(sheet(pictures, labels), "PNG"))
 
 
-def _write_summary(files: Results, evolution: Evolution) -> None:
+def _write_summary(files: Results, run_state: RunState) -> None:
     """Write each run's best: its file, and its objectives, followed by their mean and spread."""
-    job, bests = evolution.job, [evolution.best(islands) for islands in evolution.runs]
+    job, bests = run_state.job, [run_state.best(islands) for islands in run_state.runs]
     for number, best in enumerate(bests, 1):
         files.write(f"{GALLERY}/run-{number:02}{Path(job.result_name).suffix}", job.text(best))
     values = np.array([best.fitness.values for best in bests])

@@ -15,7 +15,6 @@ from ..evolution.checkpoint import Pace, rescore
 from ..evolution.encoding import decode, describe_grid
 from ..imaging.files import read_image, write_image
 from ..storage import free_name, remove_dead_drafts
-from .evolution import Evolution
 from .expression_job import ExpressionJob
 from .folder import CHECKPOINT, FRAMES, INPUTS, LOG, Results, check_is_run, check_unused, lock
 from .island import RANDOM_LOCK, Island
@@ -24,7 +23,8 @@ from .log import Log
 from .migrations import from_version_1
 from .painting_job import PICTURES, PaintingJob
 from .results import write_results
-from .search import Search
+from .search_settings import SearchSettings
+from .state import RunState
 
 FORMAT = Format("run", [from_version_1])
 _JOBS = {job.kind: job for job in (PaintingJob, ExpressionJob)}
@@ -39,7 +39,7 @@ def _job(folder: Path, stored: Document, backend: str | None) -> Job:
         return _JOBS[stored["kind"]](stored["options"] | ({"backend": backend} if backend else {}), pictures)
 
 
-def read_evolution(folder: Path, backend: str | None = None, known: Job | None = None) -> Evolution:
+def read_run_state(folder: Path, backend: str | None = None, known: Job | None = None) -> RunState:
     """Return a folder's run as of its checkpoint. A `known` job is used again, if it is still the run's."""
     check_is_run(folder)
     stored = FORMAT.read(folder / CHECKPOINT)
@@ -47,7 +47,7 @@ def read_evolution(folder: Path, backend: str | None = None, known: Job | None =
         job = known if known and known.identity == stored["problem"] else _job(folder, stored, backend)
         with RANDOM_LOCK:
             like = job.individual()
-        search, islands, language = Search(**stored["search"]), [], job.problem.language
+        search, islands, language = SearchSettings(**stored["search"]), [], job.problem.language
         for island in stored["islands"]:
             individuals = [
                 decode(each, like, language.pset, stored["grid"]) for each in island["individuals"]
@@ -59,7 +59,7 @@ def read_evolution(folder: Path, backend: str | None = None, known: Job | None =
                 islands[-1].findings.rank_again()
         if len(islands) not in (0, search.runs * search.islands):
             raise ValueError("islands are missing")
-        return Evolution(job, search, islands)
+        return RunState(job, search, islands)
     except BackendError:
         raise
     except DAMAGE as error:
@@ -70,41 +70,41 @@ def read_evolution(folder: Path, backend: str | None = None, known: Job | None =
 class Run:
     """Get one from `start` or `reopen`, and use it in a `with`, which holds the folder's lock."""
 
-    def __init__(self, folder: Path, evolution: Evolution, held: contextlib.ExitStack) -> None:
-        self.folder, self.evolution, self.files, self._pace = folder, evolution, Results(folder), Pace()
-        self._numbered = len(evolution.islands) > 1
+    def __init__(self, folder: Path, run_state: RunState, held: contextlib.ExitStack) -> None:
+        self.folder, self.run_state, self.files, self._pace = folder, run_state, Results(folder), Pace()
+        self._numbered = len(run_state.islands) > 1
         self._open_log()
         held.callback(lambda: self._log.close())
         self._held = held.pop_all()
 
     def _open_log(self) -> None:
-        columns = ["generation", *["run", "island"] * self._numbered, *self.evolution.job.columns]
-        self._log = Log(self.folder / LOG, columns, self.evolution.generation)
+        columns = ["generation", *["run", "island"] * self._numbered, *self.run_state.job.columns]
+        self._log = Log(self.folder / LOG, columns, self.run_state.generation)
 
     @staticmethod
-    def start(folder: Path, evolution: Evolution) -> "Run":
+    def start(folder: Path, run_state: RunState) -> "Run":
         check_unused(folder)
         folder.mkdir(parents=True, exist_ok=True)
         with lock(folder) as held:
             check_unused(folder)
             (folder / INPUTS).mkdir(exist_ok=True)
             # Pixels only: the photo's own file may say where it was taken.
-            for name, pixels in evolution.job.pictures.items():
+            for name, pixels in run_state.job.pictures.items():
                 write_image(
                     Image.fromarray(pixels), folder / INPUTS / f"{name}.png", compress_type=zlib.Z_RLE
                 )
-            _write(folder, evolution)
-            return Run(folder, evolution, held)
+            _write(folder, run_state)
+            return Run(folder, run_state, held)
 
     @staticmethod
     def reopen(folder: Path, backend: str | None = None, known: Job | None = None) -> "Run":
         """Open the run as of its checkpoint."""
         check_is_run(folder)
         with lock(folder) as held:
-            evolution = read_evolution(folder, backend, known)
+            run_state = read_run_state(folder, backend, known)
             for each in [folder, *filter(Path.is_dir, folder.rglob("*"))]:
                 remove_dead_drafts(each)
-            return Run(folder, evolution, held)
+            return Run(folder, run_state, held)
 
     def __enter__(self) -> Self:
         return self
@@ -116,63 +116,63 @@ class Run:
         self._held.close()
 
     def change(self, job: Job | None = None, **search: Any) -> None:
-        """Go on as `Evolution.change` says, and save that. Other objectives begin a new log."""
-        columns = self.evolution.job.columns
-        self.evolution.change(job, **search)
-        if self.evolution.job.columns != columns:
+        """Go on as `RunState.change` says, and save that. Other objectives begin a new log."""
+        columns = self.run_state.job.columns
+        self.run_state.change(job, **search)
+        if self.run_state.job.columns != columns:
             self._log.close()
             (self.folder / LOG).rename(free_name(self.folder / LOG, "earlier"))
             self._open_log()
         self.save()
 
     def step(self) -> None:
-        evolution, search = self.evolution, self.evolution.search
+        run_state, search = self.run_state, self.run_state.search
         self._log.write(
             [
                 (generation, *[1 + each for each in divmod(number, search.islands)] * self._numbered, *values)
-                for number, (generation, *values) in evolution.step()
+                for number, (generation, *values) in run_state.step()
             ]
         )
-        for number, island in enumerate(evolution.islands if search.save_every else ()):
+        for number, island in enumerate(run_state.islands if search.save_every else ()):
             if (
-                island.generation == evolution.generation
+                island.generation == run_state.generation
                 and island.generation % (search.save_every or 1) == 0
             ):
                 (self.folder / FRAMES).mkdir(exist_ok=True)
                 name = f"{island.generation:06}" + f"-{number + 1}" * self._numbered
-                evolution.job.snapshot(self.folder / FRAMES, name, island.leader, island.population)
+                run_state.job.snapshot(self.folder / FRAMES, name, island.leader, island.population)
         if self._pace.due:
             self.save()
 
     def save(self) -> None:
         with self._pace:
             self._log.sync()
-            _write(self.folder, self.evolution)
+            _write(self.folder, self.run_state)
 
     def finish(self) -> None:
         """Save the checkpoint, and the results as they stand."""
         self.save()
-        write_results(self.files, self.evolution)
+        write_results(self.files, self.run_state)
 
     def complete(self, progress: Callable[[int], bool]) -> None:
         """Evolve to the end, or until `progress(generation)` is true, and write the results."""
-        while not self.evolution.finished:
+        while not self.run_state.finished:
             self.step()
-            if progress(self.evolution.generation):
+            if progress(self.run_state.generation):
                 break
         self.finish()
 
 
-def _write(folder: Path, evolution: Evolution) -> None:
-    job: Job = evolution.job
+def _write(folder: Path, run_state: RunState) -> None:
+    job: Job = run_state.job
     content = {
         "kind": job.kind,
         "options": job.options,
         "pictures": list(job.pictures),
-        "search": dataclasses.asdict(evolution.search),
+        "search": dataclasses.asdict(run_state.search),
         "problem": job.identity,
-        "grid": describe_grid(evolution.islands[0].population[0]),
+        "grid": describe_grid(run_state.islands[0].population[0]),
         # Before generation 0 the seed says it all.
-        "islands": [island.to_json() for island in evolution.islands] if evolution.generation >= 0 else [],
+        "islands": [island.to_json() for island in run_state.islands] if run_state.generation >= 0 else [],
     }
     FORMAT.write(folder / CHECKPOINT, content)

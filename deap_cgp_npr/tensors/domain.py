@@ -11,9 +11,9 @@ from numpy.typing import NDArray
 
 from ..backends.chunks import Loss
 from ..backends.evaluator import Evaluator
-from ..cgp.lowering import lower_all
 from ..errors import InputError, check_number, check_whole
 from ..imaging.files import Pixels
+from ..individuals.lowering import lower_all
 from ..language.language import Language
 from ..language.tensor import HELPERS, coordinate, level
 from ..primitives.meaning import meanings_of

@@ -11,10 +11,10 @@ from numpy.typing import ArrayLike, NDArray
 from PIL import Image
 
 from ..backends.threads import spread_map
-from ..cgp.lowering import lower
 from ..errors import InputError, check_choice
 from ..imaging.files import Picture, Pixels, fitted, jpeg_size, read_image
 from ..imaging.ssim import check_ssim_size, ssim
+from ..individuals.lowering import lower
 from ..primitives.columns import as_floats
 from ..problems.data import check_finite
 from ..problems.errors import METRICS as ERRORS

@@ -4,8 +4,8 @@ from ..imaging.files import Pixels
 from ..painting.style import Style
 from ..runs.breeding import descendants
 from ..runs.choices import Choice
-from ..runs.evolution import Evolution
 from ..runs.painting_job import PaintingJob
+from ..runs.state import RunState
 from . import media
 from .bench import ExpressionBench
 from .paintings import PaintingBench
@@ -15,7 +15,7 @@ from .studio import Studio
 
 def _start(studio: Studio, title: str, job: PaintingJob, style: str = "") -> str:
     style = style or f"Evolved {media.medium_title(job.options['preset']).lower()}"
-    return studio.start(title, Evolution(job, job.search()), style)
+    return studio.start(title, RunState(job, job.search()), style)
 
 
 def from_photo(
@@ -48,8 +48,8 @@ def refine(studio: Studio, title: str, session: Session, choice: Choice) -> str:
         )
     else:
         assert isinstance(bench, ExpressionBench)
-        evolution = descendants(session.evolution, bench.individual(choice))
-        name = studio.start(title, evolution, style_name, has_population=True)
+        run_state = descendants(session.run_state, bench.individual(choice))
+        name = studio.start(title, run_state, style_name, has_population=True)
     return _continued(studio, name, session, choice)
 
 

@@ -83,13 +83,13 @@ class Evolver:
         self._attention.give_way()
         self.current = name, (session := self._open(name))
         with session.opened() as run:
-            while run.evolution.generation < 0 or (
-                self.state(name) == "evolving" and not run.evolution.finished
+            while run.run_state.generation < 0 or (
+                self.state(name) == "evolving" and not run.run_state.finished
             ):
                 self._attention.give_way()
                 session.step(run)
             with session.lock:
                 session.look_around()
-                if run.evolution.finished:
+                if run.run_state.finished:
                     self.pause(name)
                 run.save() if self.state(name) == "waiting" else run.finish()

@@ -11,7 +11,7 @@ from ..errors import InputError
 from ..painting.preset import medium_name
 from ..runs.choices import Choices
 from ..runs.folder import CHECKPOINT, INPUTS, check_is_run, lock
-from ..runs.run import FORMAT, read_evolution
+from ..runs.run import FORMAT, read_run_state
 from .guard import Missing
 from .media import medium_title
 
@@ -40,7 +40,7 @@ def _summary(folder: Path, *stamps: float) -> Document:
         search, options = stored["search"], stored["options"]
         generation = max((each["generation"] for each in stored["islands"]), default=-1)
         state = "finished" if generation >= search["generations"] else "paused"
-        if state == "paused" and search["stop_at"] is not None and read_evolution(folder).finished:
+        if state == "paused" and search["stop_at"] is not None and read_run_state(folder).finished:
             state = "reached"
         searched = medium_title(medium_name(options["preset"])) if stored["kind"] == "paint" else "Expression"
         last = index.pictures.get(index.last or "")

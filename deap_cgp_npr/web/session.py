@@ -13,11 +13,11 @@ from ..errors import InputError
 from ..evolution.checkpoint import Pace
 from ..imaging.files import encoded
 from ..runs.choices import Choice, Choices
-from ..runs.evolution import Evolution
 from ..runs.folder import CHECKPOINT
 from ..runs.painting_job import PaintingJob
 from ..runs.results import gallery_members
-from ..runs.run import Run, read_evolution
+from ..runs.run import Run, read_run_state
+from ..runs.state import RunState
 from ..storage import write_whole
 from .bench import Bench, ExpressionBench
 from .paintings import PaintingBench
@@ -40,38 +40,38 @@ class Session:
     A picture that is offered lives in memory. Once it is chosen, it and its ancestors are in the folder.
     """
 
-    def __init__(self, folder: Path, evolution: Evolution | None = None) -> None:
+    def __init__(self, folder: Path, run_state: RunState | None = None) -> None:
         self.folder, self.choices = folder, Choices(folder)
-        # Guards the evolution. `found` can be read without it.
+        # Guards `run_state`. `found` can be read without it.
         self.lock = threading.RLock()
         self._run: Run | None = None
         self._offers: Recent[Choice] = Recent(_OFFERS_HELD)
         self._pace, self._read_at = Pace(_GALLERY_SECONDS), self._written_at()
-        self._take(evolution or read_evolution(folder), is_new=True)
+        self._take(run_state or read_run_state(folder), is_new=True)
 
     def _written_at(self) -> int:
         return (self.folder / CHECKPOINT).stat().st_mtime_ns
 
-    def _take(self, evolution: Evolution, is_new: bool = False) -> None:
-        job = evolution.job
-        if is_new or job is not self.evolution.job:
+    def _take(self, run_state: RunState, is_new: bool = False) -> None:
+        job = run_state.job
+        if is_new or job is not self.run_state.job:
             self.bench: Bench = (
                 PaintingBench(job, self.choices) if isinstance(job, PaintingJob) else ExpressionBench(job)
             )
             # In pictures' addresses, so that a browser may keep them for good.
             self.edition = job.identity
-        self.evolution: Evolution = evolution
+        self.run_state: RunState = run_state
         self.look_around()
 
     def look_around(self) -> None:
-        evolution = self.evolution
+        run_state = self.run_state
         with self._pace:
             members = (
-                gallery_members(evolution)
-                if evolution.generation >= 0
-                else evolution.islands[0].population[:1]
+                gallery_members(run_state)
+                if run_state.generation >= 0
+                else run_state.islands[0].population[:1]
             )
-            values = dict(zip(evolution.job.objectives, members[0].fitness.values, strict=False))
+            values = dict(zip(run_state.job.objectives, members[0].fitness.values, strict=False))
             self.found = Found(list(map(self.bench.source, members)), values)
 
     def refresh(self) -> None:
@@ -79,7 +79,7 @@ class Session:
         if self._run is None and self._written_at() != self._read_at:
             with self.lock:
                 if self._run is None and (written_at := self._written_at()) != self._read_at:
-                    self._take(read_evolution(self.folder, known=self.evolution.job))
+                    self._take(read_run_state(self.folder, known=self.run_state.job))
                     self._read_at = written_at
 
     @property
@@ -91,13 +91,13 @@ class Session:
         """Yield the run, to be changed under `lock`."""
         with self.lock:
             if is_mine := self._run is None:
-                self._run = Run.reopen(self.folder, known=self.evolution.job)
+                self._run = Run.reopen(self.folder, known=self.run_state.job)
             run = self._run
         assert run
         try:
             with self.lock:
-                if run.evolution is not self.evolution:
-                    self._take(run.evolution)
+                if run.run_state is not self.run_state:
+                    self._take(run.run_state)
             yield run
             self._read_at = self._written_at()
         finally:
@@ -109,7 +109,7 @@ class Session:
     def step(self, run: Run) -> None:
         with self.lock:
             run.step()
-            if self._pace.due or run.evolution.generation == 0:
+            if self._pace.due or run.run_state.generation == 0:
                 self.look_around()
 
     def offer(self, choice: Choice) -> Choice:

@@ -15,13 +15,13 @@ def steer(session: Session, given: Document) -> None:
     for name in given:
         check_choice("what to change", name, ("weights", "rate", "generations"))
     with session.lock, session.opened() as run:
-        job, search, other = run.evolution.job, {}, None
+        job, search, other = run.run_state.job, {}, None
         if "generations" in given:
             check_whole("generations", given["generations"], 0)
             search["generations"] = given["generations"]
         if "rate" in given:
             check_number("the mutation rate", given["rate"], 0, 1)
-            search |= job.rate_changes(run.evolution.search, given["rate"])
+            search |= job.rate_changes(run.run_state.search, given["rate"])
         if "weights" in given:
             if not (isinstance(job, PaintingJob) and isinstance(given["weights"], dict)):
                 raise InputError("only a painting's objectives have weights, which go by name")
@@ -35,6 +35,6 @@ def steer(session: Session, given: Document) -> None:
 
 def extend(session: Session) -> None:
     """Give a run that has had all its generations some more."""
-    done = session.evolution.generation
-    if done >= session.evolution.search.generations:
+    done = session.run_state.generation
+    if done >= session.run_state.search.generations:
         steer(session, {"generations": done + max(_FEWEST_MORE_GENERATIONS, done // 2)})

@@ -6,9 +6,9 @@ from pathlib import Path
 from ..documents import Document
 from ..errors import InputError
 from ..runs.choices import Choice, Choices
-from ..runs.evolution import Evolution
 from ..runs.folder import check_is_run, is_locked
 from ..runs.run import Run
+from ..runs.state import RunState
 from .attention import Attention
 from .evolver import Evolver
 from .library import Library
@@ -45,12 +45,12 @@ class Studio:
         session = current[1] if current and current[0] == name else self._sessions.peek(name)
         state = self.evolver.state(name)
         if session and session.is_open:
-            summary["generation"] = max(0, session.evolution.generation)
+            summary["generation"] = max(0, session.run_state.generation)
         elif not state and is_locked(folder):
             state = "elsewhere"
         return summary | {"state": state or summary["state"], "error": self.evolver.errors.get(name)}
 
-    def start(self, title: str, evolution: Evolution, style: str = "", has_population: bool = False) -> str:
+    def start(self, title: str, run_state: RunState, style: str = "", has_population: bool = False) -> str:
         """Make a run's folder, and return its name. `style` is the name for what it finds.
 
         With `has_population` its first generation is stored, since the seed alone would not give it.
@@ -58,11 +58,11 @@ class Studio:
         with self._naming:
             name = self.library.free_name(title)
             folder = self.library.root / name
-            with Run.start(folder, evolution) as run:
+            with Run.start(folder, run_state) as run:
                 if has_population:
                     run.step()
                     run.save()
-                session = Session(folder, evolution)
+                session = Session(folder, run_state)
                 with session.choices.edited() as index:
                     index.title, index.style = title[:_LONGEST_TITLE], style
                 self._sessions.drop(name)

@@ -23,9 +23,9 @@ def _history(log: Path) -> dict[str, list[str]]:
 
 
 def _search(session: Session) -> Document:
-    job, values, history = session.evolution.job, session.found.values, _history(session.folder / LOG)
+    job, values, history = session.run_state.job, session.found.values, _history(session.folder / LOG)
     return {
-        "rate": job.rate(session.evolution.search),
+        "rate": job.rate(session.run_state.search),
         "objectives": [
             {
                 "name": name,
@@ -47,10 +47,10 @@ def run_view(session: Session, choice: Choice, own_variations: bool) -> Document
     among_siblings = choice.varied_from is not None and not own_variations
     variations = session.variations((among_siblings and choice.varied_from) or choice.source_key)
     origin = [index.pictures[index.origin]] if index.origin in index.pictures else []
-    gallery = session.gallery(masked) if session.evolution.generation >= 0 else []
+    gallery = session.gallery(masked) if session.run_state.generation >= 0 else []
     return {
         "edition": session.edition,
-        "kind": session.evolution.job.kind,
+        "kind": session.run_state.job.kind,
         "picture": _card(choice)
         | session.bench.describe(choice)
         | {"unchanged": session.offer(choice.with_changes(masked)).key},

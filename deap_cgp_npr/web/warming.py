@@ -10,9 +10,9 @@ from ..imaging.files import read_image, sample_photo
 from ..painting.analysis import Analysis
 from ..painting.keywords import AllSettingKeywords
 from ..painting.style import Style
-from ..runs.evolution import Evolution
 from ..runs.island import RANDOM_LOCK
 from ..runs.painting_job import PaintingJob
+from ..runs.state import RunState
 from . import media
 from .attention import Attention
 from .sliders import SLIDERS
@@ -69,7 +69,7 @@ class Warming:
         oil = Style.bundled("oil").changed(**_SMALL)
         job = PaintingJob(media.exploring(oil), {"photo": photo}, analysis)
         show(oil)
-        Evolution(job, job.search(starts=2)).step()
+        RunState(job, job.search(starts=2)).step()
         small = (each.style.changed(**_SMALL) for each in media.bundled())
         styles = list({(each.settings, bool(each.colors.samples)): each for each in small}.values())
         for work in (show, score, lambda style: show(SLIDERS["color"].move(style, 0.5))):

@@ -13,9 +13,9 @@ from deap_cgp_npr.cli.paint import paint
 from deap_cgp_npr.painting.catalog import style_names
 from deap_cgp_npr.painting.settings import SETTINGS
 from deap_cgp_npr.runs.breeding import variations
-from deap_cgp_npr.runs.evolution import Evolution
 from deap_cgp_npr.runs.painting_job import PaintingJob
 from deap_cgp_npr.runs.results import gallery_members
+from deap_cgp_npr.runs.state import RunState
 
 pytestmark = pytest.mark.usefixtures("small_galleries")
 QUICK = ("--size", 64, "--strokes", 200, "--output-size", 100)
@@ -80,10 +80,10 @@ def test_styles_lists_them_and_shows_them_on_a_photo(tmp_path):
 @pytest.fixture(scope="module")
 def searched():
     job = PaintingJob({"preset": "oil", "output_size": 100, "size": 256}, {"photo": data.coffee()})
-    evolution = Evolution(job, job.search(generations=40))
-    while not evolution.finished:
-        evolution.step()
-    return evolution
+    run_state = RunState(job, job.search(generations=40))
+    while not run_state.finished:
+        run_state.step()
+    return run_state
 
 
 def test_a_gallery_is_twelve_kinds_of_brushwork_in_the_photos_colours(searched):

@@ -65,7 +65,7 @@ def test_every_format_goes_through_every_command_and_the_page(shared, tmp_path, 
         form = {"style": (io.BytesIO(small), "a.json"), "photo": (io.BytesIO(path.read_bytes()), path.name)}
         name = client.post("/api/runs", data=form).json["run"]
         studio.evolver.release(name)
-        assert (studio.session(name).evolution.job.pictures["photo"] == pixels).all()
+        assert (studio.session(name).run_state.job.pictures["photo"] == pixels).all()
     studio.evolver.stop()
     run("evolve", "--target", shared / "image-formats/arrow.heic", "-o", tmp_path / "evolved", *TINY)
     assert cgp.read_image(tmp_path / "evolved/best.png").shape == (40, 30, 3)

@@ -17,7 +17,7 @@ from support import arithmetic, genomes, points
 import deap_cgp_npr as cgp
 from deap_cgp_npr.cgp import genes
 from deap_cgp_npr.compiling import cache
-from deap_cgp_npr.evolution import progress, shortcut
+from deap_cgp_npr.evolution import bookkeeping, shortcut
 from deap_cgp_npr.evolution.compiled import CompiledLoop
 from deap_cgp_npr.problems.errors import METRICS
 
@@ -186,8 +186,8 @@ def test_fewer_rows_in_the_log_add_up_their_evaluations():
 
 
 def test_a_huge_log_is_thinned_unless_every_row_is_asked_for(monkeypatch, caplog):
-    monkeypatch.setattr(progress, "_FULLY_LOGGED", 200)
-    monkeypatch.setattr(progress, "_THEN_EVERY", 100)
+    monkeypatch.setattr(bookkeeping, "_FULLY_LOGGED", 200)
+    monkeypatch.setattr(bookkeeping, "_THEN_EVERY", 100)
     assert len(outcome(*circuit(), 450, compiled=True, log_every=1)[2]) == 451
     assert "log_every" not in caplog.text
     log = same_outcome(*circuit(), 450)[2]

@@ -3,7 +3,7 @@ import pytest
 from support import fitting_set, points, tree, trees
 
 import deap_cgp_npr as cgp
-from deap_cgp_npr.cgp.lowering import lower
+from deap_cgp_npr.individuals.lowering import lower
 from deap_cgp_npr.learning.factoring import leaner
 from deap_cgp_npr.learning.scrutiny import Scrutiny
 from deap_cgp_npr.learning.task import Task

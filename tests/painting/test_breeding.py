@@ -16,8 +16,8 @@ from deap_cgp_npr.painting.inheritance import can_be_bred
 from deap_cgp_npr.painting.settings import SETTINGS
 from deap_cgp_npr.painting.vocabulary import from_formulas
 from deap_cgp_npr.runs.breeding import variations
-from deap_cgp_npr.runs.evolution import Evolution
 from deap_cgp_npr.runs.painting_job import PaintingJob
+from deap_cgp_npr.runs.state import RunState
 from deap_cgp_npr.web import media
 from deap_cgp_npr.web.sliders import SLIDERS
 
@@ -57,10 +57,10 @@ def test_refining_improves_the_likeness_and_stays_nearer_than_a_free_search():
 
     def best(options):
         job = PaintingJob(options, {"photo": CUP})
-        evolution = Evolution(job, job.search(generations=25))
-        while not evolution.finished:
-            evolution.step()
-        return job.problem.style(evolution.best())
+        run_state = RunState(job, job.search(generations=25))
+        while not run_state.finished:
+            run_state.step()
+        return job.problem.style(run_state.best())
 
     job = PaintingJob(media.refining(style), {"photo": CUP})
     refined, free = best(media.refining(style)), best(media.exploring(style))

@@ -9,7 +9,7 @@ from support import arithmetic, genomes, points, tree
 
 import deap_cgp_npr as cgp
 from deap_cgp_npr.backends.evaluator import Evaluator
-from deap_cgp_npr.cgp.lowering import lower
+from deap_cgp_npr.individuals.lowering import lower
 from deap_cgp_npr.language.language import Language
 
 PSET, X = arithmetic(), points(20)

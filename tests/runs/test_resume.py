@@ -14,7 +14,7 @@ from PIL import Image
 from support import ROOT, command, refusal, spawned
 
 import deap_cgp_npr as cgp
-from deap_cgp_npr.runs.run import Run, read_evolution
+from deap_cgp_npr.runs.run import Run, read_run_state
 
 pytestmark = pytest.mark.usefixtures("small_galleries")
 PAINT = ("paint", "--size", 48, "--strokes", 200, "--output-size", 64)
@@ -81,7 +81,7 @@ def test_a_run_killed_at_random_moments_ends_as_one_left_alone(undisturbed, tmp_
             time.sleep(random.uniform(0, 0.2))
             process.kill()
         arguments = ("resume", tmp_path)
-        reached.add(read_evolution(tmp_path).generation)
+        reached.add(read_run_state(tmp_path).generation)
     assert any(0 < generation < 500 for generation in reached)
     command("resume", tmp_path)
     assert_same_results(undisturbed, tmp_path)
@@ -155,8 +155,8 @@ def test_islands_pass_their_best_around_the_ring(tmp_path):
 
 
 def assert_true_fitnesses(folder):
-    evolution = read_evolution(folder)
-    individuals, problem = evolution.islands[0].individuals(), evolution.job.problem
+    run_state = read_run_state(folder)
+    individuals, problem = run_state.islands[0].individuals(), run_state.job.problem
     assert [each.fitness.values for each in individuals] == [
         pytest.approx(problem(each)) for each in individuals
     ]
@@ -250,7 +250,7 @@ def test_any_wrong_value_in_a_checkpoint_runs_or_is_refused(tmp_path, kind):
         (tmp_path / "checkpoint.json").write_text(json.dumps(document))
         try:
             with Run.reopen(tmp_path) as run:
-                run.evolution.change(generations=run.evolution.generation + 1)
+                run.run_state.change(generations=run.run_state.generation + 1)
                 run.step()
             outcomes.add("ran")
         except cgp.InputError:

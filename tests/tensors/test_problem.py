@@ -8,7 +8,7 @@ from PIL import Image
 from support import photo, python
 
 import deap_cgp_npr as cgp
-from deap_cgp_npr.cgp.lowering import lower
+from deap_cgp_npr.individuals.lowering import lower
 from deap_cgp_npr.language.language import Language
 from deap_cgp_npr.tensors.pictures import Pictures
 

@@ -10,16 +10,16 @@ from ..cluster.map import scoop_map, worker_count
 from ..errors import InputError
 from ..evolution.checkpoint import rescore
 from ..evolution.ranks import selSumOfRanks
-from .individuals import with_fitness
+from .fitness import with_fitness
 from .island import Advance, Island
 from .job import Job
-from .search import Search
+from .search_settings import SearchSettings
 
 _STEP_SECONDS_ALONE, _STEP_SECONDS_SPREAD = 0.1, 3.0
 
 
-class Evolution:
-    def __init__(self, job: Job, search: Search, islands: list[Island] | None = None) -> None:
+class RunState:
+    def __init__(self, job: Job, search: SearchSettings, islands: list[Island] | None = None) -> None:
         self.job, self.search = job, search
         self.islands = islands or [Island.new(job, search, n) for n in range(search.runs * search.islands)]
         self._stride = 1

@@ -8,7 +8,7 @@ MAX_POPULATION = 100_000
 
 
 @dataclass(frozen=True)
-class Search:
+class SearchSettings:
     """From `starts` individuals, each generation makes `offspring`, of which the share `mating` are crossed.
 
     The best `parents` live on or, with `niches`, the best of that many kinds. With a `population`,

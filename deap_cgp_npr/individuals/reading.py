@@ -5,6 +5,8 @@ from typing import Any, TypeAlias
 
 from deap import gp
 
+from ..cgp.genome import Genome
+from ..cgp.grid import numbered_outputs
 from ..errors import InputError, check_whole
 from ..language.language import Language
 from ..language.tensor import Color, Scalar
@@ -19,8 +21,6 @@ from ..programs.program import (
     constant_value,
     count_outputs,
 )
-from .genome import Genome
-from .grid import numbered_outputs
 from .lowering import lower
 
 Pset: TypeAlias = gp.PrimitiveSetTyped | None

@@ -45,7 +45,7 @@ def _check_directions(evaluate: Any, weights: Sequence[float]) -> None:
         )
 
 
-class Progress:
+class Bookkeeper:
     """One run's logbook and limits. The arguments are those of `eaOnePlusLambda`."""
 
     def __init__(

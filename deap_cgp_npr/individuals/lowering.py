@@ -6,12 +6,12 @@ from typing import Any
 
 from deap import gp
 
+from ..cgp.genome import Genome
 from ..errors import InputError
 from ..language.language import Language
 from ..programs.mixing import MIX, as_fitted
 from ..programs.program import Program, as_table, count_outputs, is_sound, table_width
 from ..programs.trees import lower_trees
-from .genome import Genome
 
 INDIVIDUALS = (Genome, gp.PrimitiveTree)
 
