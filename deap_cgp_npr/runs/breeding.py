@@ -14,9 +14,7 @@ from .job import Job
 from .state import RunState
 
 VARIATIONS = 9
-_CANDIDATES, _ROUNDS = 18, 6
-# Side by side, smaller differences show than in a gallery.
-_SHARE_OF_VISIBLE = 0.35
+_CANDIDATES, _ROUNDS = 12, 10
 
 
 def _farthest_apart(kinds: list[Any], home: Any, least: float) -> list[int]:
@@ -49,7 +47,7 @@ def variations(job: Job, parent: Any, seed: int) -> list[Any]:
                     kinds.append(kind)
                 else:
                     others.append(child)
-            places = _farthest_apart(kinds, home, _SHARE_OF_VISIBLE * job.visible)
+            places = _farthest_apart(kinds, home, job.visible)
             if len(places) == VARIATIONS:
                 break
     # A small or plain picture may not have nine to show.
