@@ -141,10 +141,13 @@ def agree_where_active(
     )
 
 
+STREAM_STEP = np.uint64(0x9E3779B97F4A7C15)
+
+
 @kernel
 def uniform(seed: int, index: int) -> float:
     """Return number `index` of the SplitMix64 stream of that seed, in 0..1."""
-    bits = np.uint64(seed) + np.uint64(index + 1) * np.uint64(0x9E3779B97F4A7C15)
+    bits = np.uint64(seed) + np.uint64(index + 1) * STREAM_STEP
     bits = (bits ^ (bits >> np.uint64(30))) * np.uint64(0xBF58476D1CE4E5B9)
     bits = (bits ^ (bits >> np.uint64(27))) * np.uint64(0x94D049BB133111EB)
     return np.int64((bits ^ (bits >> np.uint64(31))) >> np.uint64(11)) * 2.0**-53

@@ -132,7 +132,7 @@ def kernel(function: Kernel, nogil: bool = True, allocates: bool = True, plain: 
     return DiskCache(function).attach(Whole(function, nogil, allocates, plain))
 
 
-def address_of(function: Kernel, signature: Any) -> tuple[int, Any]:
+def c_function(function: Kernel, signature: Any) -> tuple[int, Any]:
     """Compile a function for kernels to call through a pointer; return that, and what keeps it alive."""
     compiled = CFunc(function, (signature.args, signature.return_type), {}, {"error_model": "numpy"})
     DiskCache(function).attach(compiled).compile()

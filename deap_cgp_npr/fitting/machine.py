@@ -5,6 +5,7 @@ Kernels call it through a pointer, so that only this part is compiled again for 
 
 import ctypes
 import functools
+import threading
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 from typing import Any
@@ -16,7 +17,7 @@ from llvmlite import ir
 from ..backends.instructions import Instruction, Instructions
 from ..backends.interpreter import interpreter
 from ..backends.python import PythonData
-from ..compiling.cache import address_of, named
+from ..compiling.cache import c_function, named
 from ..compiling.memory import Memory
 from ..compiling.symbols import Symbol
 from ..compiling.target import CPU
@@ -37,6 +38,7 @@ ADD_PRODUCT, COLUMN, LOSS, ROOT, RESIDUAL, PRIMITIVES = range(6)
 
 _PARAMETERS = (ctypes.c_void_p,) * 4 + (ctypes.c_int32,) * 6
 _Pointer = ctypes.CFUNCTYPE(None, *_PARAMETERS)
+_this_thread = threading.local()
 
 
 def _finite(value: Value) -> Value:
@@ -135,7 +137,7 @@ def _compiled(instructions: Instructions) -> tuple[int, Any]:
         execute(first, last, table, (scratch, 0), (data, at), (constants, 0), steps)
 
     signature = numba.void(*[numba.types.voidptr] * 4, *[numba.int32] * 6)
-    return address_of(named(run_code, str(instructions)), signature)
+    return c_function(named(run_code, str(instructions)), signature)
 
 
 def call_primitive(language: Language, opcode: int, *arguments: Any) -> Any:
@@ -180,7 +182,20 @@ def _with_python(language: Language, compiled: int) -> Any:
                     operand(destination)[:] = function(*values)
         run_compiled(code, registers, inputs, uniforms, first, last, *sizes[2:])
 
-    return _Pointer(run_code)
+    def run_or_keep_error(*arguments: int) -> None:
+        try:
+            if not hasattr(_this_thread, "error"):
+                run_code(*arguments)
+        except BaseException as error:
+            _this_thread.error = error
+
+    return _Pointer(run_or_keep_error)
+
+
+def raise_kept_error() -> None:
+    """Call this after a kernel that may have run Python: `ctypes` cannot pass on Ctrl-C or an error."""
+    if hasattr(_this_thread, "error"):
+        raise vars(_this_thread).pop("error")
 
 
 @dataclass(frozen=True)

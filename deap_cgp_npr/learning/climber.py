@@ -4,6 +4,7 @@ import math
 
 import numpy as np
 
+from ..fitting.machine import raise_kept_error
 from ..programs.program import Ints, table_width
 from .climbing import Graphs, Temper, climb, new_graphs
 from .drafts import Draft
@@ -72,6 +73,7 @@ class Climber:
         )
         found.losses[:], self.children = np.inf, habits.children
         climb(draft, found, donors, children, temper)
+        raise_kept_error()
 
         tables = [task.under_link(self._work, habits.link, each, rows) for each in self._picks(found, temper)]
         offers = [self._judged(each) for each in tables if task.size_of(each) <= task.max_size]

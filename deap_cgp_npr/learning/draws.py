@@ -8,19 +8,18 @@ from typing import TypeAlias
 import numpy as np
 from numpy.typing import NDArray
 
+from ..cgp.genes import STREAM_STEP, uniform
 from ..fitting.normal import part
 
 State: TypeAlias = NDArray[np.uint64]
-_STEP, _FIRST, _SECOND = map(np.uint64, (0x9E3779B97F4A7C15, 0xBF58476D1CE4E5B9, 0x94D049BB133111EB))
 
 
 @part
 def unit(state: State) -> float:
     """Return a number from 0 up to 1."""
-    state[0] += _STEP
-    word = (state[0] ^ state[0] >> np.uint64(30)) * _FIRST
-    word = (word ^ word >> np.uint64(27)) * _SECOND
-    return np.int64((word ^ word >> np.uint64(31)) >> np.uint64(11)) * 2.0**-53
+    number: float = uniform(np.int64(state[0]), 0)
+    state[0] += STREAM_STEP
+    return number
 
 
 @part

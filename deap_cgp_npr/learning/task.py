@@ -7,7 +7,7 @@ import numpy as np
 
 from ..errors import InputError
 from ..fitting.fitter import padded, predict
-from ..fitting.machine import machine_for
+from ..fitting.machine import machine_for, raise_kept_error
 from ..fitting.marquardt import fit
 from ..fitting.normal import Floats, Rows, Work, new_work
 from ..language.builtin import Value
@@ -148,6 +148,7 @@ class Task:
         """Return the terms with their mix, and for up to `steps` their constants, fitted to those rows."""
         table, mix = table.copy(), np.zeros((1, 1 + terms_of(table)))
         loss = fit(work, rows, table, mix, steps, tolerance) / _weight(rows)
+        raise_kept_error()
         if loss < 0:
             raise InputError("find_formulas needs a loss that is never negative; subtract its least value")
         return Candidate(table, mix, self.size_of(table), loss, loss)
@@ -167,6 +168,7 @@ class Task:
     def values(self, work: Work, candidate: Candidate, rows: Rows) -> Floats:
         values = np.empty(rows.inputs.shape[1])
         predict(work, rows, candidate.table, candidate.mix, values)
+        raise_kept_error()
         return values
 
 

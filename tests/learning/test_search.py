@@ -95,3 +95,22 @@ def test_what_it_cannot_search_is_refused():
         search(X)
     with pytest.raises(cgp.InputError, match="each row alone"):
         cgp.find_formulas(cgp.Regression(PSET, X, x, loss=lambda a, b: np.median(a - b)))
+
+
+@pytest.mark.filterwarnings("ignore:the primitive 'halved' runs in Python")
+def test_ctrl_c_in_a_python_primitive_ends_the_search_and_not_the_next():
+    calls = itertools.count()
+
+    def halved(value):
+        while value > 1:
+            value = min(value, 1e6) / 2
+        if next(calls) == 20_000:
+            raise KeyboardInterrupt
+        return value
+
+    pset = cgp.primitive_set("arithmetic", inputs=["x", "y"], only=["add", "mul"])
+    pset.addPrimitive(halved, 1)
+    problem = cgp.Regression(pset, X, x * y + NOISE)
+    with pytest.raises(KeyboardInterrupt):
+        cgp.find_formulas(problem, max_evaluations=20_000, seed=0)
+    assert cgp.find_formulas(problem, max_evaluations=100, seed=0).evaluations > 0
