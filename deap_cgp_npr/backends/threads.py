@@ -70,3 +70,8 @@ def spread_map(function: Callable[[Any], Any], items: Sequence[Any], seconds_eac
 
     spread(work, len(items), len(items) * seconds_each)
     return results
+
+
+def side_by_side(*works: Callable[[], Any]) -> list[Any]:
+    """Return what each returns. They are slow, and none depends on another."""
+    return spread_map(lambda work: work(), works, 1.0)

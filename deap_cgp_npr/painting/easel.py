@@ -6,6 +6,7 @@ Three things go into a painting, each far cheaper than the one before: the photo
 
 import copy
 import functools
+import weakref
 from collections.abc import Sequence
 from typing import Any
 
@@ -39,6 +40,8 @@ from .stages import Stages, pixel_leaves, stages
 from .terminals import PHOTO_TERMINALS, Terminals
 
 _SECONDS_PER_PIXEL = 1e-8
+# An easel takes what depends only on the photo, settings, colours and seed from a twin that is still in use.
+_IN_USE: "weakref.WeakValueDictionary[Any, Easel]" = weakref.WeakValueDictionary()
 
 
 class Easel:
@@ -78,21 +81,35 @@ class Easel:
                 "one pixel, with arithmetic, `if`, `try`, math and loops of a fixed length"
             )
         self.width, self.height = analysis.width, analysis.height
-        self.terminals, self.paints = Terminals(analysis, settings, colors, seed), colors.paints
-        self.layout = Layout.of(analysis, settings, seed, colors, self.terminals.colors)
+        twin = _IN_USE.get(key := (analysis, settings, colors, seed))
+        self.terminals: Terminals = twin.terminals if twin else Terminals(analysis, settings, colors, seed)
+        self.layout: Layout = (
+            twin.layout if twin else Layout.of(analysis, settings, seed, colors, self.terminals.colors)
+        )
+        self.paints: tuple[str, ...] = twin.paints if twin else colors.paints
         # The program's brushes, and then the layout's own.
         self.shapes = (*brushes, *self.layout.shapes)
         if settings.pigments and not self.paints:
             aim = np.moveaxis(self.terminals.aim_pixels, 2, 0) / 255
             self.paints = pigments(aim, 0.2 + analysis.care * settings.focus, settings.pigments)
         self._leaves, self.working = pixel_leaves(settings), self.kit(settings.size)
-        self.prepared = self._prepare()
+        sites, values, groups = twin.prepared[:3] if twin else self._sites_values_and_groups()
+        self.prepared: Prepared = Prepared(
+            sites,
+            values,
+            groups,
+            self.layout.guide,
+            self.working.atlas.levels,
+            self.working.amounts,
+            pairs_table(self.paints),
+        )
         self._layers = 1 + int(self.prepared.groups[:, 2].max())
         self._planner = None
         if settings.placement in BY_COVERAGE:
             self._planner = CoveragePlanner(self.instructions, self.prepared, self.layout, settings, brushes)
+        _IN_USE.setdefault(key, self)
 
-    def _prepare(self) -> Prepared:
+    def _sites_values_and_groups(self) -> tuple[Any, Any, Any]:
         layers, counts = np.array([(layer, sites.shape[1]) for layer, sites in self.layout.groups]).T
         ends = np.cumsum(counts)
         spare = (0, with_spare(ends[-1]) - ends[-1])
@@ -109,16 +126,7 @@ class Easel:
         sites[ACCENT : ACCENT + 3] = accents(
             values[PHOTO_TERMINALS], self.colors, np.random.RandomState([self.seed, 2])
         )
-        groups = np.column_stack([ends - counts, ends, layers])
-        return Prepared(
-            sites,
-            values,
-            groups,
-            self.layout.guide,
-            self.working.atlas.levels,
-            self.working.amounts,
-            pairs_table(self.paints),
-        )
+        return sites, values, np.column_stack([ends - counts, ends, layers])
 
     def kit(self, size: int) -> Kit:
         settings = self.settings

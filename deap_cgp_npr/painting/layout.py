@@ -4,6 +4,7 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy.spatial import KDTree
 
+from ..backends.threads import side_by_side
 from ..compiling.memory import row_numbers
 from ..imaging.files import fitted
 from .analysis import Analysis
@@ -36,6 +37,7 @@ from .sites import (
     Sites,
     Y,
     cell_sites,
+    find_flows,
     pass_sites,
     ranks,
     site_points,
@@ -162,12 +164,15 @@ class Layout:
     ) -> tuple[list[Group], int]:
         """Return the passes, and how many of them lie under the touches."""
         groups, touches_at = [], 0
+        passes, _, slope = side_by_side(
+            lambda: pass_sites(analysis, settings, random),
+            lambda: find_flows(analysis, settings),
+            lambda: blur(analysis.slope, 1.5 * analysis.unit),
+        )
         # What matters most is the last to be left out.
-        matters = blur(analysis.slope, 1.5 * analysis.unit) * (0.25 + analysis.care * settings.focus) ** 2
+        matters = slope * (0.25 + analysis.care * settings.focus) ** 2
         chances = np.random.RandomState(0)
-        for number, (sites, (_, length, _)) in enumerate(
-            zip(pass_sites(analysis, settings, random), settings.passes, strict=True)
-        ):
+        for number, (sites, (_, length, _)) in enumerate(zip(passes, settings.passes, strict=True)):
             # The first pass is always laid, or a search would hide in the wash, which is close to the photo.
             if number:
                 sites[RANK] = ranks(
@@ -180,23 +185,27 @@ class Layout:
     def _planned(
         self, analysis: Analysis, settings: Settings, colors: Field, random: np.random.RandomState
     ) -> list[Group]:
+        touches, lines, finest = (
+            min(MAX_STROKES, round(settings.strokes * each))
+            for each in (settings.touches, settings.lines, settings.finish)
+        )
+        finishing = None
         if settings.placement == "passes":
-            groups, touches_at = self._in_passes(analysis, settings, random)
+            (groups, touches_at), finishing = side_by_side(
+                lambda: self._in_passes(analysis, settings, random),
+                lambda: finest and finish(analysis, settings, finest),
+            )
         else:
             groups, self.shapes = (drawing if settings.placement == "hatching" else washes)(
                 analysis, settings, colors, random
             )
             touches_at = len(groups)
-        touches, lines, finest = (
-            min(MAX_STROKES, round(settings.strokes * each))
-            for each in (settings.touches, settings.lines, settings.finish)
-        )
         if touches:
             groups.insert(touches_at, Group(TOUCH, _touch_sites(analysis, touches, random)))
         if lines:
             groups.append(Group(LINE, _line_sites(analysis, lines, random)))
-        if finest and settings.placement == "passes":
-            sites, shape = finish(analysis, settings, finest)
+        if finishing:
+            sites, shape = finishing
             self.shapes.append(shape)
             sites[SHAPE] = len(self.shapes)
             groups.append(Group(DETAIL, sites))

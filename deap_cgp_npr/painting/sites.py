@@ -67,6 +67,17 @@ def _flow(colors: Field, scale: float) -> Points:
     return blur(along, max(1.0, scale / 4)) + 0.02 * blur(along, max(4.0, scale * 1.5)) + 2e-6 * np.exp(-1j)
 
 
+def _flow_for(analysis: Analysis, settings: Settings, length: float) -> Points:
+    scale = length * settings.size / 2
+    return analysis.kept("flow", scale, lambda: _flow(analysis.colors, scale), _FLOWS_KEPT)
+
+
+def find_flows(analysis: Analysis, settings: Settings) -> None:
+    """Find what `pass_sites` will need, the last first, so that another thread can share its work."""
+    for each in settings.passes[:0:-1] if settings.rotation == "edges" else ():
+        _flow_for(analysis, settings, each.length * settings.stroke_length)
+
+
 def _need(sketch: Field, colors: Field, length: float) -> Field:
     """Return how badly each pixel needs strokes of that many pixels."""
     error = blur(np.sqrt(((sketch - colors) ** 2).sum(axis=0)), length / 16) + 0.003
@@ -95,8 +106,7 @@ def _sites(
     lighter, *tints = freedom * random.uniform(-1, 1, (4, len(points)))
     sites[TONE : TONE + 3] = settings.tone * lighter + settings.tint * np.array(tints)
     if settings.rotation == "edges":
-        scale = length * settings.size / 2
-        flow = analysis.kept("flow", scale, lambda: _flow(analysis.colors, scale), _FLOWS_KEPT)
+        flow = _flow_for(analysis, settings, length)
         # Either end may lead, and no hand repeats an angle exactly.
         direction = np.angle(at(flow, points)) / 2 + np.pi * random.randint(0, 2, len(points))
         sites[DIRECTION] = direction + random.normal(0, 0.1, len(points))

@@ -13,8 +13,8 @@ from ..documents import DAMAGE, Document, Format
 from ..errors import BackendError, InputError, check_choice
 from ..evolution.checkpoint import Pace, rescore
 from ..evolution.encoding import decode, describe_grid
-from ..imaging.files import read_image, write_image
-from ..storage import free_name, remove_dead_drafts
+from ..imaging.files import Pixels, encoded, read_image
+from ..storage import free_name, remove_dead_drafts, write_whole
 from .expression_job import ExpressionJob
 from .folder import CHECKPOINT, FRAMES, INPUTS, LOG, Results, check_is_run, check_unused, lock
 from .island import RANDOM_LOCK, Island
@@ -67,6 +67,11 @@ def read_run_state(folder: Path, backend: str | None = None, known: Job | None =
         raise InputError(f"cannot open the run in {folder}: {cause}") from None
 
 
+def input_file(pixels: Pixels) -> bytes:
+    """Pixels only: the photo's own file may say where it was taken."""
+    return encoded(Image.fromarray(pixels), "PNG", compress_type=zlib.Z_RLE)
+
+
 class Run:
     """Get one from `start` or `reopen`, and use it in a `with`, which holds the folder's lock."""
 
@@ -82,17 +87,15 @@ class Run:
         self._log = Log(self.folder / LOG, columns, self.run_state.generation)
 
     @staticmethod
-    def start(folder: Path, run_state: RunState) -> "Run":
+    def start(folder: Path, run_state: RunState, inputs: dict[str, bytes] | None = None) -> "Run":
+        """`inputs` has the `input_file` of any of the job's pictures, if it is made already."""
         check_unused(folder)
         folder.mkdir(parents=True, exist_ok=True)
         with lock(folder) as held:
             check_unused(folder)
             (folder / INPUTS).mkdir(exist_ok=True)
-            # Pixels only: the photo's own file may say where it was taken.
             for name, pixels in run_state.job.pictures.items():
-                write_image(
-                    Image.fromarray(pixels), folder / INPUTS / f"{name}.png", compress_type=zlib.Z_RLE
-                )
+                write_whole(folder / INPUTS / f"{name}.png", (inputs or {}).get(name) or input_file(pixels))
             _write(folder, run_state)
             return Run(folder, run_state, held)
 

@@ -1,10 +1,12 @@
 """The ways in which the page begins a run. Each returns the new run's name."""
 
+from ..backends.threads import side_by_side
 from ..imaging.files import Pixels
 from ..painting.style import Style
 from ..runs.breeding import descendants
 from ..runs.choices import Choice
 from ..runs.painting_job import PaintingJob
+from ..runs.run import input_file
 from ..runs.state import RunState
 from . import media
 from .bench import ExpressionBench
@@ -13,16 +15,18 @@ from .session import Session
 from .studio import Studio
 
 
-def _start(studio: Studio, title: str, job: PaintingJob, style: str = "") -> str:
+def _start(studio: Studio, title: str, job: PaintingJob, style: str = "", **inputs: bytes) -> str:
     style = style or f"Evolved {media.medium_title(job.options['preset']).lower()}"
-    return studio.start(title, RunState(job, job.search()), style)
+    return studio.start(title, RunState(job, job.search()), style, inputs=inputs)
 
 
 def from_photo(
     studio: Studio, title: str, photo: Pixels, look: tuple[str, Style] | None
 ) -> tuple[str, str | None]:
     """`look` is a style to show it in, with its name. That picture's address is returned too."""
-    name = _start(studio, title, PaintingJob(media.exploring(look[1] if look else None), {"photo": photo}))
+    options = media.exploring(look[1] if look else None)
+    job, file = side_by_side(lambda: PaintingJob(options, {"photo": photo}), lambda: input_file(photo))
+    name = _start(studio, title, job, photo=file)
     session = studio.session(name)
     if look is None:
         session.write_cover(session.find(None))

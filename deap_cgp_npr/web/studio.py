@@ -50,7 +50,14 @@ class Studio:
             state = "elsewhere"
         return summary | {"state": state or summary["state"], "error": self.evolver.errors.get(name)}
 
-    def start(self, title: str, run_state: RunState, style: str = "", has_population: bool = False) -> str:
+    def start(
+        self,
+        title: str,
+        run_state: RunState,
+        style: str = "",
+        has_population: bool = False,
+        inputs: dict[str, bytes] | None = None,
+    ) -> str:
         """Make a run's folder, and return its name. `style` is the name for what it finds.
 
         With `has_population` its first generation is stored, since the seed alone would not give it.
@@ -58,7 +65,7 @@ class Studio:
         with self._naming:
             name = self.library.free_name(title)
             folder = self.library.root / name
-            with Run.start(folder, run_state) as run:
+            with Run.start(folder, run_state, inputs) as run:
                 if has_population:
                     run.step()
                     run.save()

@@ -107,3 +107,12 @@ def test_what_an_analysis_keeps_from_one_style_does_not_show_in_the_next(name):
         if not declared.moves_sites:
             other = style.changed(**{setting: (declared.limits or declared.choices)[setting == "pigments"]})
             assert other.easel(shared).render(other.program) == other.paint(CUP), setting
+
+
+def test_easels_in_use_share_their_sites_only_when_they_would_be_the_same():
+    style = small("pointillist")
+    shared = Analysis(CUP, style.settings.size)
+    first = style.easel(shared)
+    assert style.easel(shared).prepared.sites is first.prepared.sites
+    for other in (style, style.changed(5), style.changed(pigments=3), style.changed(strokes=50)):
+        assert other.easel(shared).render(other.program) == other.paint(CUP)
