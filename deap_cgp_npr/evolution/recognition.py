@@ -43,6 +43,7 @@ _METRICS = {
 }
 _PACKAGE = __name__.partition(".")[0]
 _GENOME_METHODS = ("program", "same_active_graph", "active_genes", "__deepcopy__")
+_FITNESS_METHODS = ("values", "__le__", "__deepcopy__")
 
 
 class NeedsPython(Exception):
@@ -147,7 +148,9 @@ def recognize(toolbox: Any, like: Any, strategy: Strategy) -> Pieces:
         raise NeedsPython("the individuals are not plain Genomes")
     check_parents([like], like)
     fitness = type(like.fitness)
-    if fitness.values is not base.Fitness.values or fitness.__le__ is not base.Fitness.__le__:
+    is_plain = all(getattr(fitness, name) is getattr(base.Fitness, name) for name in _FITNESS_METHODS)
+    # The loop makes each fitness anew from its class, which would lose anything else that it holds.
+    if not is_plain or vars(like.fitness).keys() - {"wvalues"}:
         raise NeedsPython("the fitness is not a plain base.Fitness")
     if len(fitness.weights) != 1 or not fitness.weights[0]:
         raise NeedsPython("the fitness has not exactly one objective")

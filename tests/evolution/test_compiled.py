@@ -20,6 +20,7 @@ from deap_cgp_npr.compiling import cache
 from deap_cgp_npr.evolution import bookkeeping, shortcut
 from deap_cgp_npr.evolution.compiled import CompiledLoop
 from deap_cgp_npr.problems.errors import METRICS
+from deap_cgp_npr.runs.fitness import with_fitness
 
 GATES = cgp.primitive_set("boolean", 5)
 ROWS = np.array(list(itertools.product((0, 1), repeat=5)))
@@ -304,6 +305,14 @@ def test_other_pieces_get_the_plain_loop_or_are_named(change, cause):
     assert outcome(toolbox, grid, 60, cxpb=0.5) == outcome(toolbox, grid, 60, cxpb=0.5, compiled=False)
     with pytest.raises(cgp.InputError, match=cause):
         outcome(toolbox, grid, cxpb=0.5, compiled=True)
+
+
+def test_a_fitness_with_weights_of_its_own_gets_the_plain_loop():
+    toolbox, grid = circuit()
+    parents = [with_fitness(cgp.initGenome(cgp.Genome, grid), (-1.0,))]
+    assert cgp.eaOnePlusLambda(parents, toolbox, 4, 60, verbose=False)[1][-1]["gen"] == 60
+    with pytest.raises(cgp.InputError, match="fitness is not a plain"):
+        cgp.eaOnePlusLambda(parents, toolbox, 4, 60, verbose=False, compiled=True)
 
 
 def test_mistakes_are_refused_before_the_kernel_can_follow_them():
