@@ -186,12 +186,13 @@ def test_a_worker_is_sent_a_function_again_after_forgetting_it(tmp_path):
 
 def test_scoops_own_map_outlives_a_worker_under_the_launcher(tmp_path):
     text = """
+        import contextlib
         from scoop import IS_ORIGIN, futures
 
         def task(item):
-            if not IS_ORIGIN and not os.path.exists(sys.argv[1]):
-                open(sys.argv[1], "x").close()
-                os._exit(1)
+            if not IS_ORIGIN:
+                with contextlib.suppress(FileExistsError), open(sys.argv[1], "x"):
+                    os._exit(1)
             time.sleep(0.1)
             return -item
 
