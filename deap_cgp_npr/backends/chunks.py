@@ -23,6 +23,8 @@ from .interpreter import interpreter
 
 CHUNK = 4096
 PARTIAL_SUMS = 64
+# A sum outside these may have lost its terms, and is made again with the errors scaled.
+SMALL_SUM, LARGE_SUM = 1e-250, 1e250
 
 # Of a value, the wanted one, and a scale for their difference, all float64. It is never negative.
 Loss = Callable[[Value, Value, Value], Value]

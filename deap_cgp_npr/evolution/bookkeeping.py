@@ -33,11 +33,18 @@ class Control(TypedDict, total=False):
     log_every: int | None
 
 
+def unwrap(function: Any) -> tuple[Any, dict[str, Any]]:
+    """Return what `toolbox.register` was given: the function, and its keywords."""
+    keywords: dict[str, Any] = {}
+    while type(function) is functools.partial and not function.args:
+        function, keywords = function.func, function.keywords | keywords
+    return function, keywords
+
+
 def _check_directions(evaluate: Any, weights: Sequence[float]) -> None:
     """A problem knows which way is better. A function around it may turn that, so it is not checked."""
-    while type(evaluate) is functools.partial and not (evaluate.args or evaluate.keywords):
-        evaluate = evaluate.func
-    wanted = getattr(evaluate, "weights", ()) if hasattr(evaluate, "score") else ()
+    problem, keywords = unwrap(evaluate)
+    wanted = getattr(problem, "weights", ()) if hasattr(problem, "score") and not keywords else ()
     if len(wanted) == len(weights) and any(a * b < 0 for a, b in zip(wanted, weights, strict=True)):
         raise InputError(
             f"the fitness has the weights {tuple(weights)} and the problem {wanted}, so the search would "

@@ -138,7 +138,7 @@ class CompiledLoop:
         return has_news, is_over or not self.books.generations_left
 
     def burst(self) -> None:
-        """Make the generation that `progress` is at, and perhaps more; leave it at the last, unlogged."""
+        """Make the generation that `books` is at, and perhaps more; leave it at the last, unlogged."""
         books, pieces, halloffame = self.books, self.pieces, self.books.halloffame
         if (
             registered(books.toolbox) != self.registered

@@ -6,6 +6,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from ..backends.chunks import LARGE_SUM, SMALL_SUM
 from ..cgp.dice import Dice, below, chance
 from ..cgp.genes import agree, mark_active
 from ..cgp.operators import Layout, Options
@@ -13,9 +14,6 @@ from ..compiling.cache import lean_kernel
 from ..compiling.calls import call_kernel, call_python
 from ..compiling.target import CPU
 from ..programs.program import Ints
-
-# A sum outside these may have lost terms, and the problem has a slower way to make it.
-SMALL_SUM, LARGE_SUM = 1e-250, 1e250
 
 
 class Pool(NamedTuple):

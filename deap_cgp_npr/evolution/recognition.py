@@ -1,7 +1,6 @@
 """Telling whether a toolbox holds only pieces that the compiled loop has, and what they are."""
 
 import copy
-import functools
 import inspect
 import math
 from collections.abc import Callable
@@ -11,12 +10,14 @@ import numpy as np
 from deap import base, tools
 from numpy.typing import NDArray
 
+from ..backends.chunks import LARGE_SUM, SMALL_SUM
 from ..backends.evaluator import Evaluator
 from ..cgp import operators, variation
 from ..cgp.genome import Genome
 from ..cgp.operators import Options
 from .archive import RankArchive
-from .generations import LARGE_SUM, SMALL_SUM, Finish
+from .bookkeeping import unwrap
+from .generations import Finish
 from .ranks import selSumOfRanks, selTournamentSumOfRanks
 
 _MUTATIONS = {
@@ -79,21 +80,13 @@ class Pieces(NamedTuple):
     tournsize: int
 
 
-def _unwrap(function: Any) -> tuple[Any, dict[str, Any]]:
-    """Return what `toolbox.register` was given: the function, and its keywords."""
-    keywords: dict[str, Any] = {}
-    while type(function) is functools.partial and not function.args:
-        function, keywords = function.func, function.keywords | keywords
-    return function, keywords
-
-
 def registered(toolbox: Any) -> list[tuple[Any, dict[str, Any]]]:
     """Return what `recognize` reads from the toolbox, to tell when that changes."""
-    return [_unwrap(getattr(toolbox, name, None)) for name in _PIECES]
+    return [unwrap(getattr(toolbox, name, None)) for name in _PIECES]
 
 
 def _operator(toolbox: Any, name: str, known: dict[Any, Any], parents: list[Any], **rate: float) -> Operator:
-    function, keywords = _unwrap(getattr(toolbox, name, None))
+    function, keywords = unwrap(getattr(toolbox, name, None))
     if not any(function is each for each in known):
         raise NeedsPython(f"toolbox.{name} is none of {', '.join(each.__name__ for each in known)}")
     try:
@@ -106,7 +99,7 @@ def _operator(toolbox: Any, name: str, known: dict[Any, Any], parents: list[Any]
 
 
 def _tournsize(toolbox: Any) -> int:
-    select, keywords = _unwrap(toolbox.select)
+    select, keywords = unwrap(toolbox.select)
     # With one objective, the least sum of ranks is the best fitness.
     if select in (selSumOfRanks, tools.selBest) and not keywords:
         return 0
@@ -117,7 +110,7 @@ def _tournsize(toolbox: Any) -> int:
 
 
 def _problem(toolbox: Any) -> Any:
-    problem, keywords = _unwrap(toolbox.evaluate)
+    problem, keywords = unwrap(toolbox.evaluate)
     if keywords or not hasattr(problem, "plain_evaluator"):
         raise NeedsPython("toolbox.evaluate is not a Regression itself")
     methods = (getattr(type(problem), name) for name in ("__call__", "key", "score", "map"))
@@ -127,7 +120,7 @@ def _problem(toolbox: Any) -> Any:
         raise NeedsPython("the fitness is more than a built-in metric of the outputs")
     if problem.plain_evaluator.backend == "cuda" or problem.plain_evaluator.has_python:
         raise NeedsPython("the backend is cuda, or a primitive runs in Python")
-    mapper, keywords = _unwrap(toolbox.map)
+    mapper, keywords = unwrap(toolbox.map)
     if mapper not in (map, problem.map) or keywords not in ({}, {"via": None}):
         raise NeedsPython("toolbox.map is neither the problem's own nor Python's")
     return problem
@@ -154,7 +147,7 @@ def recognize(toolbox: Any, like: Any, strategy: Strategy) -> Pieces:
         raise NeedsPython("the fitness is not a plain base.Fitness")
     if len(fitness.weights) != 1 or not fitness.weights[0]:
         raise NeedsPython("the fitness has not exactly one objective")
-    if _unwrap(toolbox.clone) != (copy.deepcopy, {}):
+    if unwrap(toolbox.clone) != (copy.deepcopy, {}):
         raise NeedsPython("toolbox.clone is not copy.deepcopy")
     problem = _problem(toolbox)
     # The kernel trusts that the genome suits the problem, which this checks.

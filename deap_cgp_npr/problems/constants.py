@@ -54,13 +54,12 @@ def _write(individual: Any, places: list[int], values: Sequence[float] | NDArray
             continue
         # Clones share their nodes, and calling an ephemeral's class would draw a new value.
         old = individual[place]
+        value = type(old.value)(value) if isinstance(old.value, float) else value
         if isinstance(type(old), gp.MetaEphemeral):
             new = object.__new__(type(old))
-            new.value = type(old.value)(value) if isinstance(old.value, float) else value
+            new.value = value
         else:
-            new = gp.Terminal(
-                type(old.value)(value) if isinstance(old.value, float) else value, False, old.ret
-            )
+            new = gp.Terminal(value, False, old.ret)
         individual[place] = new
     return individual
 

@@ -9,13 +9,12 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from ..backends.chunks import Loss
+from ..backends.chunks import LARGE_SUM, SMALL_SUM, Loss
 from ..backends.evaluator import Evaluator
 from ..language.builtin import Value
 from ..programs.program import Program
 
-# A sum outside these may have lost its terms, and is made again with the errors scaled.
-_SMALL, _LARGE, _SHIFT = 1e-250, 1e250, 2.0**600
+_SHIFT = 2.0**600
 
 
 def squared_error(value: Value, wanted: Value, scale: Value) -> Value:
@@ -101,18 +100,18 @@ def metric_values(
 ) -> list[float]:
     """Return the metric of each program; NaN or an infinity where an output is not finite."""
     table, count = evaluator.sums(programs, outputs), evaluator.rows * outputs
-    is_usual = all(_SMALL < float(each) < _LARGE for each in spreads)
+    is_usual = all(SMALL_SUM < float(each) < LARGE_SUM for each in spreads)
     sums, values = table.tolist(), [math.nan] * len(programs)
     if is_usual:
         with np.errstate(over="ignore", invalid="ignore"):
             values = from_sums(metric, table, count, 1.0, spreads).tolist()
-    is_rare = ((table < _SMALL) | (table > _LARGE)).any(axis=1) | (not is_usual)
+    is_rare = ((table < SMALL_SUM) | (table > LARGE_SUM)).any(axis=1) | (not is_usual)
     rare = np.flatnonzero(is_rare).tolist() if metric.power else []
     if not rare:
         return values
     with localcontext(Context(prec=60, traps=[])):
         exact = {place: list(map(Decimal, sums[place])) for place in rare}
-        for scale, is_lost in ((_SHIFT, _SMALL.__gt__), (1 / _SHIFT, math.isinf)):
+        for scale, is_lost in ((_SHIFT, SMALL_SUM.__gt__), (1 / _SHIFT, math.isinf)):
             places = [place for place in rare if any(map(is_lost, sums[place]))]
             for place, row in zip(
                 places, evaluator.sums([programs[p] for p in places], outputs, scale), strict=True
