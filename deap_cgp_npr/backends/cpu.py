@@ -8,13 +8,13 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from ..compiling.cache import Kernel, kernel, named
+from ..compiling.cache import Kernel, kernel, named, plain_kernel
 from ..compiling.calls import address_of, signature_of
 from ..compiling.target import CPU
 from ..language.language import Language
-from ..programs.merge import merge
-from ..programs.program import Program
-from ..programs.schedule import Code, schedule
+from ..programs.merge import merge_into
+from ..programs.program import Ints, Program, stack
+from ..programs.schedule import Code, as_code, assign_registers, schedule
 from .chunks import CHUNK, Data, Loss, chunk_functions, chunk_key
 from .fusion import fuse, fused_instructions
 from .instructions import Instructions
@@ -56,7 +56,24 @@ def _kernel(instructions: Instructions, loss: Loss | None, dtype: np.dtype[Any],
             run(program, chunk, 0, registers, code, data, scale, results)
             finish(program, chunk, registers, data.rows, results)
 
-    return kernel(named(run_jobs, f"{chunk_key(instructions, loss, dtype)} {fused}"))
+    return plain_kernel(named(run_jobs, f"{chunk_key(instructions, loss, dtype)} {fused}"))
+
+
+@plain_kernel
+def _merged(tables: Ints, sizes: Any, group: int, arities: Ints, opcodes: Ints, reserved: int) -> Any:
+    """Return the fields of fused `Code` for each `group` of programs as one, without taking the GIL."""
+    merged, merged_sizes = np.empty_like(tables), np.empty(len(sizes) // group, np.int64)
+    first = last = written = 0
+    for program, size in enumerate(sizes):
+        last += size // tables.strides[0]
+        if program % group == group - 1:
+            rows = merge_into(merged[written:], tables[first:last], arities)
+            merged_sizes[program // group], first, written = rows * tables.strides[0], last, written + rows
+    code, starts, constants, registers = assign_registers(
+        merged[:written], merged_sizes, arities, reserved, np.bool_(False)
+    )
+    code, starts = fuse(code, starts, arities, opcodes, reserved, most(registers))
+    return code, starts, constants, registers
 
 
 class CpuData:
@@ -108,16 +125,14 @@ class CpuData:
     def _results(
         self, programs: Sequence[Program], outputs: int, length: int, dtype: Any, scale: float, seconds: float
     ) -> NDArray[Any]:
-        count, size = len(programs), 1
+        count, size, language, real = len(programs), 1, self.language, self.data.columns.dtype
         if self.data.rows >= _ROWS_WORTH_MERGING:
             size = -(-count // -(-count * outputs // _MERGED_OUTPUTS))
-            padded = [*programs, *[programs[-1]] * (-count % size)]
-            programs = [merge(padded[first : first + size], self.language) for first in range(0, count, size)]
-        results = aligned(len(programs) * size * outputs * length, np.empty(0, dtype))
-        code = schedule(programs, self.language, 2 * size * outputs, self.data.columns.dtype)
-        if self.data.rows >= _ROWS_WORTH_MERGING:
-            arities, reserved = self.language.arities, 2 * size * outputs
-            fused, starts = fuse(*code[:2], arities, self.pair_opcodes, reserved, int(code.registers.max()))
-            code = code._replace(instructions=fused, starts=starts)
-        self.run(code, results.reshape(len(programs), -1, length), seconds, scale)
+            tables, sizes = stack([*programs, *[programs[-1]] * (-count % size)], language)
+            reserved = 2 * size * outputs
+            code = as_code(_merged(tables, sizes, size, language.arities, self.pair_opcodes, reserved), real)
+        else:
+            code = schedule(programs, language, 2 * outputs, real)
+        results = aligned(len(code.registers) * size * outputs * length, np.empty(0, dtype))
+        self.run(code, results.reshape(len(code.registers), -1, length), seconds, scale)
         return results.reshape(-1, outputs, length)[:count]

@@ -9,23 +9,36 @@ import numpy as np
 
 from ..compiling.cache import plain_kernel
 from ..language.language import Language
-from .program import OUTPUT, Ints, Program, canonical, stack
+from .program import OUTPUT, Ints, Program, empty_slots, find_or_add, stack
 
 
 @plain_kernel
-def _merge(tables: Ints, arities: Ints) -> Ints:
-    graph, roots = tables.copy(), np.empty(len(tables), np.int32)
-    base = count = 0
-    for row in range(len(graph)):
-        if graph[row, 0] == OUTPUT:
-            roots[count] = base + graph[row, 1]
+def merge_into(merged: Ints, tables: Ints, arities: Ints) -> int:
+    """Return the number of rows. They are already in order, so it only leaves out those that were seen."""
+    slots = empty_slots(len(tables))
+    row_of, roots = np.empty(len(tables), np.int32), np.empty(len(tables), np.int32)
+    base = count = size = 0
+    for row in range(len(tables)):
+        kind = tables[row, 0]
+        if kind == OUTPUT:
+            roots[count] = row_of[base + tables[row, 1]]
             count += 1
-        elif row and graph[row - 1, 0] == OUTPUT:
+            continue
+        if row and tables[row - 1, 0] == OUTPUT:
             base = row
-        for argument in range(arities[graph[row, 0]] if graph[row, 0] >= 0 else 0):
-            graph[row, 1 + argument] += base
-    return canonical(graph, roots[:count], arities)
+        for column in range(tables.shape[1]):
+            merged[size, column] = tables[row, column]
+        for argument in range(arities[kind] if kind >= 0 else 0):
+            merged[size, 1 + argument] = row_of[base + tables[row, 1 + argument]]
+        row_of[row] = find_or_add(merged, size, slots)
+        size += row_of[row] == size
+    for output in range(count):
+        merged[size + output] = 0
+        merged[size + output, 0], merged[size + output, 1] = OUTPUT, roots[output]
+    return size + count
 
 
 def merge(programs: Sequence[Program], language: Language) -> Program:
-    return Program(_merge(stack(programs, language)[0], language.arities).tobytes())
+    tables = stack(programs, language)[0]
+    merged = np.empty_like(tables)
+    return Program(merged[: merge_into(merged, tables, language.arities)].tobytes())

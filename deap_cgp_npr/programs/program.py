@@ -13,6 +13,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ..compiling.cache import plain_kernel
+from ..compiling.target import CPU
 from ..language.language import Language
 
 Program = NewType("Program", bytes)
@@ -79,7 +80,16 @@ def is_sound(table: Ints, arities: Ints, inputs: int) -> bool:
 
 
 @plain_kernel
-def _find_or_add(table: Ints, size: int, slots: Ints) -> int:
+def empty_slots(rows: int) -> Ints:
+    """Return the hash table with which `find_or_add` makes a table of up to that many rows."""
+    capacity = 16
+    while capacity < 2 * rows:
+        capacity *= 2
+    return np.full(capacity, -1, np.int32)
+
+
+@CPU.function
+def find_or_add(table: Ints, size: int, slots: Ints) -> int:
     """Return the earlier row that equals row `size`, or else note that row and return it."""
     slot = 0
     for column in range(table.shape[1]):
@@ -105,11 +115,7 @@ def canonical(graph: Ints, outputs: Ints, arities: Ints) -> Ints:
     table = np.zeros((nodes + len(outputs), width), np.int32)
     row_of = np.full(nodes, -1, np.int32)
     path = np.empty(nodes, np.int32)
-    capacity = 16
-    while capacity < 2 * nodes:
-        capacity *= 2
-    slots = np.full(capacity, -1, np.int32)
-    size = np.int64(0)
+    slots, size = empty_slots(nodes), np.int64(0)
     for output in outputs:
         path[0], depth = output, int(row_of[output] < 0)
         while depth:
@@ -127,7 +133,7 @@ def canonical(graph: Ints, outputs: Ints, arities: Ints) -> Ints:
                     table[size, column] = graph[node, column]
                 else:
                     table[size, column] = row_of[graph[node, column]] if column <= arity else 0
-            row_of[node] = _find_or_add(table, size, slots)
+            row_of[node] = find_or_add(table, size, slots)
             size += row_of[node] == size
             depth -= 1
     for output in outputs:

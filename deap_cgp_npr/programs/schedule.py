@@ -101,14 +101,16 @@ def assign_registers(
     return instructions[:written], starts, constants[: constant_count + 1], registers
 
 
-def schedule(
-    programs: Sequence[Program], language: Language, reserved: int, dtype: Any, for_card: bool = False
-) -> Code:
-    """Return code for the programs, with temporaries from register `reserved` on."""
-    instructions, starts, constants, registers = assign_registers(
-        *stack(programs, language), language.arities, reserved, for_card
-    )
+def as_code(fields: tuple[Ints, Ints, NDArray[np.float64], Ints], dtype: Any) -> Code:
+    instructions, starts, constants, registers = fields
     if dtype != np.float64:
         with np.errstate(over="ignore"):
             constants = constants.astype(dtype)
     return Code(instructions, starts, constants, registers)
+
+
+def schedule(
+    programs: Sequence[Program], language: Language, reserved: int, dtype: Any, for_card: bool = False
+) -> Code:
+    """Return code for the programs, with temporaries from register `reserved` on."""
+    return as_code(assign_registers(*stack(programs, language), language.arities, reserved, for_card), dtype)

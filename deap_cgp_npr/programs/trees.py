@@ -18,7 +18,7 @@ from ..compiling.objects import list_item, number_attribute
 from ..errors import InputError
 from ..language.language import NUMBERS, Language, exact_float
 from ..language.tensor import Color, Scalar
-from .program import INPUT, Ints, Program, canonical, table_width, write_constant
+from .program import INPUT, OUTPUT, Ints, Program, empty_slots, find_or_add, table_width, write_constant
 
 _NUMBER, _COLOR = 2**30, 2**30 + 1
 _PLAIN_NUMBERS, _VALUE = (id(float), id(int), id(Scalar)), "value"
@@ -101,49 +101,48 @@ def _read_stranger(node: Any, language: Language, constants: list[float]) -> int
 def _lower(
     codes: Ints, lengths: Any, constants: Any, arities: Ints, color: int, width: int
 ) -> tuple[Ints, Any]:
-    """Return the trees' tables in one, and where each ends; at 0 for one that is not a whole tree."""
+    """Return the trees' tables in one, and where each ends; at 0 for one that is not a whole tree.
+
+    Nodes are finished in the order of a Program's rows, so one pass makes each table.
+    """
     most = len(codes) + len(constants) + len(lengths)
-    tables, graph, waiting = (
-        np.empty((most, width), np.int32),
-        np.zeros((most, width), np.int32),
-        np.empty(most, np.int32),
-    )
-    ends, first, written, read = np.zeros(len(lengths), np.int64), 0, 0, 0
+    tables, ends = np.empty((most, width), np.int32), np.zeros(len(lengths), np.int64)
+    # Stacks: the nodes that are begun, how many rows each waits for, and the rows not yet used.
+    begun, awaited, unused = np.empty(most, np.int32), np.empty(most, np.int32), np.empty(most, np.int32)
+    node, written, read = 0, 0, 0
     for tree, length in enumerate(lengths):
-        size = length
-        for node in range(length):
-            code = codes[first + node]
-            for column in range(3, width):
-                graph[node, column] = 0
-            if code == _NUMBER:
-                write_constant(graph[node], constants[read])
-                read += 1
-            elif code == _COLOR:
-                graph[node, 0] = color
-                for channel in range(1, 4):
-                    graph[size], graph[node, channel] = 0, size
-                    write_constant(graph[size], constants[read])
-                    size, read = size + 1, read + 1
+        table, slots = tables[written:], empty_slots(length * (4 if color >= 0 else 1))
+        last, size, depth, count, channels = node + length, 0, 0, 0, 0
+        while (node < last or channels) and (depth or not size):
+            if channels:
+                code, channels = _NUMBER, channels - 1
             else:
-                graph[node, 0], graph[node, 1], graph[node, 2] = (code if code >= 0 else INPUT), -1 - code, 0
-        depth = 0
-        for node in range(length - 1, -1, -1):
-            code = codes[first + node]
-            for argument in range(arities[code] if 0 <= code < _NUMBER else 0):
-                depth -= 1
-                if depth < 0:
-                    return tables, ends
-                graph[node, 1 + argument] = waiting[depth]
-            waiting[depth] = node
+                code, node = codes[node], node + 1
+                if code == _COLOR:
+                    code, channels = color, 3
+            arity = arities[code] if 0 <= code < _NUMBER else 0
+            begun[depth], awaited[depth] = code, count + arity
             depth += 1
-        if depth != 1:
+            while depth and awaited[depth - 1] == count:
+                depth -= 1
+                code = begun[depth]
+                arity = arities[code] if 0 <= code < _NUMBER else 0
+                count -= arity
+                table[size, 0] = code
+                for argument in range(width - 1):
+                    table[size, 1 + argument] = unused[count + argument] if argument < arity else 0
+                if code == _NUMBER:
+                    write_constant(table[size], constants[read])
+                    read += 1
+                elif code < 0:
+                    table[size, 0], table[size, 1] = INPUT, -1 - code
+                unused[count] = row = find_or_add(table, size, slots)
+                size, count = size + (row == size), count + 1
+        if depth or node < last or not size:
             return tables, ends
-        table = canonical(graph[:size], waiting[:1], arities)
-        for row in range(len(table)):
-            for column in range(width):
-                tables[written + row, column] = table[row, column]
-        first, written = first + length, written + len(table)
-        ends[tree] = written
+        table[size] = 0
+        table[size, 0], table[size, 1] = OUTPUT, unused[0]
+        ends[tree] = written = written + size + 1
     return tables[:written], ends
 
 
@@ -160,7 +159,7 @@ def lower_trees(trees: Sequence[gp.PrimitiveTree], language: Language) -> list[P
         codes[places] = [_read_stranger(nodes[place], language, values) for place in places.tolist()]
         constants, count = np.array(values, np.float64), len(values)
     tables, ends = _lower(
-        codes, lengths, constants[:count], language.arities, language.opcodes.get("scalar", 0), width
+        codes, lengths, constants[:count], language.arities, language.opcodes.get("scalar", -1), width
     )
     if not ends.all():
         raise InputError(
