@@ -54,7 +54,11 @@ def load_lanes(trace: Trace, pointer: Any, dtype: Any) -> Symbol:
 
 def store_lanes(pointer: Any, symbol: Symbol) -> None:
     trace, dtype = symbol.trace, symbol.dtype
-    trace.builder.store(symbol.spread().value, _as_lanes(trace, pointer, dtype), align=dtype.itemsize)
+    value = symbol.spread().value
+    if isinstance(value, ir.SelectInstr) and symbol.is_vector and dtype.kind == "f":
+        # LLVM would make a masked store of one that may keep the old value, and AMD's are very slow.
+        value = trace.call(f"llvm.arithmetic.fence.v{trace.width}f{8 * dtype.itemsize}", value.type, value)
+    trace.builder.store(value, _as_lanes(trace, pointer, dtype), align=dtype.itemsize)
 
 
 class Memory:

@@ -161,8 +161,12 @@ def _kernel(medium: Medium, smooth: bool) -> Kernel:
                 interpret(job.interpreter, job.code, registers, (inputs, 0), (job.uniforms, stroke), 1)
                 lay_evenly(scratch, count, canvas, gap, (placed, stroke, amounts))
                 return
-            for span in range(count):
-                load_found(placed, stroke, found, registers, span * LANES)
+            # Spans that get no paint are left out.
+            located, count = count, 0
+            for span in range(located):
+                spans[count] = at = spans[span]
+                painted = load_found(placed, stroke, found, span * LANES, registers, count * LANES)
+                count += painted & (_has_bare(canvas, at) if backwards else -1) != 0
         _fetch_terminals(job.read, strip, scratch, count)
         interpret(job.interpreter, job.code, registers, (inputs, 0), (job.uniforms, stroke), count)
         for span in range(count):

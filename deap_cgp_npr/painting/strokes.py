@@ -152,8 +152,8 @@ def split_steps(target: Target, medium: Medium) -> list[Callable[..., Any]]:
     def find(placed: Any, stroke: Any, x: Any, y: Any, found: Any, slot: Any) -> None:
         found[Lanes(slot)] = locate(placed, stroke, x, y, smooth=False)[0]
 
-    def load(placed: Any, stroke: Any, found: Any, registers: Any, slot: Any) -> None:
-        _fill(target, medium, _bytes(found[Lanes(slot)]), placed, stroke, registers, slot)
+    def load(placed: Any, stroke: Any, found: Any, at: Any, registers: Any, slot: Any) -> Value:
+        return _fill(target, medium, _bytes(found[Lanes(at)]), placed, stroke, registers, slot)
 
     def lay_evenly(scratch: Any, count: Any, canvas: Any, gap: Any, mark: Any) -> None:
         registers, spans, found, (placed, stroke, amounts) = (
