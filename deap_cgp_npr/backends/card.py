@@ -1,6 +1,7 @@
 """Launching CUDA kernels, and the card's memory that is kept from one batch to the next."""
 
 import functools
+import itertools
 import math
 import threading
 import warnings
@@ -28,13 +29,14 @@ class _Kept(threading.local):
         self.buffers: dict[str, Any] = {}
         self.views: dict[str, Any] = {}
         self.on_host: dict[str, NDArray[np.uint8]] = {}
+        self.parcels: dict[str, _Parcel] = {}
 
 
 _kept = _Kept()
 
 
 def free_kept_memory() -> None:
-    _kept.buffers, _kept.views, _kept.on_host = {}, {}, {}
+    _kept.buffers, _kept.views, _kept.on_host, _kept.parcels = {}, {}, {}, {}
 
 
 def kept(name: str, shape: tuple[int, ...], dtype: Any, order: Any = "C") -> Any:
@@ -68,16 +70,47 @@ def kept_on_host(name: str, shape: tuple[int, ...], dtype: Any) -> NDArray[Any]:
     return _kept.on_host[name][:size].view(dtype).reshape(shape)
 
 
-def send(name: str, table: NDArray[Any], transposed: bool = False) -> Any:
-    """Copy to a `kept` array. That has spare rows, so that one view serves batches of about one size."""
+def _with_spare_rows(table: NDArray[Any]) -> tuple[int, ...]:
+    """Return a shape that holds the table, so that one view serves batches of about one size."""
     step = 1 << max(6, len(table).bit_length() - 3)
-    shape = ((len(table) // step + 1) * step, *table.shape[1:])
+    return ((len(table) // step + 1) * step, *table.shape[1:])
+
+
+def send(name: str, table: NDArray[Any], transposed: bool = False) -> Any:
+    """Copy to a `kept` array, which has spare rows."""
+    shape = _with_spare_rows(table)
     array = kept(name, shape[::-1], table.dtype, "F") if transposed else kept(name, shape, table.dtype)
     if SIMULATED:
         (array._ary.T if transposed else array._ary)[: len(table)] = table
     elif table.size:
         cuda.driver.host_to_device(array, np.ascontiguousarray(table).reshape(-1), table.nbytes)
     return array
+
+
+class _Parcel:
+    """Arrays that lie one after another, on the host and on the card."""
+
+    def __init__(self, name: str, forms: list[tuple[tuple[int, ...], np.dtype[Any]]]) -> None:
+        ends = list(itertools.accumulate(math.prod(shape) * dtype.itemsize for shape, dtype in forms))
+        self.forms, self.whole = forms, kept(name, (ends[-1],), np.uint8)
+        self.content, self.on_host, self.on_card = kept_on_host(name, (ends[-1],), np.uint8), [], []
+        for (shape, dtype), (start, end) in zip(forms, itertools.pairwise([0, *ends]), strict=True):
+            self.on_host.append(part := self.content[start:end].view(dtype).reshape(shape))
+            memory = self.whole.gpu_data.view(start, end)
+            self.on_card.append(cuda.devicearray.DeviceNDArray(shape, part.strides, dtype, gpu_data=memory))
+
+
+def send_together(name: str, *tables: NDArray[Any]) -> list[Any]:
+    """As `send` for each, in one copy. A small copy takes a card as long as a launch does."""
+    if SIMULATED:
+        return [send(f"{name} {number}", table) for number, table in enumerate(tables)]
+    forms = [(_with_spare_rows(table), table.dtype) for table in tables]
+    if (parcel := _kept.parcels.get(name)) is None or parcel.forms != forms:
+        parcel = _kept.parcels[name] = _Parcel(name, forms)
+    for part, table in zip(parcel.on_host, tables, strict=True):
+        part[: len(table)] = table
+    cuda.driver.host_to_device(parcel.whole, parcel.content, parcel.content.nbytes)
+    return parcel.on_card
 
 
 def fetch(array: Any) -> NDArray[Any]:

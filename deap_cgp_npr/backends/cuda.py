@@ -12,7 +12,7 @@ from ..compiling.cuda import CUDA, cuda, cuda_kernel
 from ..language.language import Language
 from ..programs.program import Program
 from ..programs.schedule import Code, schedule
-from .card import fetch, kept, launch, launch_interpreter, send
+from .card import fetch, kept, launch, launch_interpreter, send_together
 from .chunks import CHUNK, Data, Loss, chunk_functions, chunk_key
 from .instructions import Instructions
 
@@ -66,14 +66,15 @@ class CudaData:
         jobs = len(programs) * -(-self.data.rows // CHUNK)
         # The counts of registers follow the starts, since each array adds to the cost of a launch.
         unused: Any = 0
-        both = send("starts", np.concatenate([code.starts, code.registers]))
+        both = np.concatenate([code.starts, code.registers])
+        instructions, both, constants = send_together("code", code.instructions, both, code.constants)
         launch_interpreter(
             self.kernel_for,
             jobs,
             code.registers,
             CUDA.tile,
             real,
-            Code(send("code", code.instructions), both, send("constants", code.constants), unused),
+            Code(instructions, both, constants, unused),
             self.data,
             scale,
             results,

@@ -11,7 +11,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from ..backends.card import fetch, kept, kept_on_host, launch_interpreter, send
+from ..backends.card import fetch, kept, kept_on_host, launch_interpreter, send, send_together
 from ..backends.instructions import Instructions
 from ..backends.interpreter import interpreter
 from ..backends.threads import spread
@@ -170,6 +170,7 @@ class CardCanvas:
 
         # Threads gain nothing on a picture of few strokes.
         spread(gather, len(batch), (firsts[-1] - 2000 * len(batch)) * _SECONDS_PER_STROKE)
+        code, starts = send_together("pixel code", code, starts)
         pictures = kept("pictures", (len(batch), *self.shape), np.int32)
         launch_interpreter(
             self.kernel_for,
@@ -178,8 +179,8 @@ class CardCanvas:
             TILE,
             FLOAT32,
             _Batch(
-                send("code", code),
-                send("picture starts", starts),
+                code,
+                starts,
                 send("placed", placed, transposed=True),
                 send("uniforms", uniforms, transposed=True),
             ),
