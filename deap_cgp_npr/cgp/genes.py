@@ -1,6 +1,6 @@
 """Compiled loops over a genome's genes. `choices` is `Grid.choices`."""
 
-from typing import TypeAlias
+from typing import Any, NamedTuple, TypeAlias
 
 import numpy as np
 from numba.cpython.unsafe.numbers import trailing_zeros
@@ -11,6 +11,31 @@ from ..programs.program import Ints, canonical, write_constant
 
 Genes: TypeAlias = NDArray[np.float64]
 Mask: TypeAlias = NDArray[np.bool_]
+
+
+class Layout(NamedTuple):
+    """A `Grid`, as kernels can take it."""
+
+    arities: Ints
+    choices: Ints
+    terminal_rows: Ints
+    terminals: int
+    nodes: int
+    node_genes: int
+    outputs: int
+    rows: int
+    levels_back: int
+    first_output: int
+    first_constant: int
+    first_offset: int
+    length: int
+    scaled: int
+    add: int
+    multiply: int
+
+
+# A `Layout` as a plain tuple, which Python hands to a kernel in a third of the time.
+Fields: TypeAlias = tuple[Any, ...]
 
 
 @kernel
@@ -25,22 +50,15 @@ def first_invalid(genes: Genes, choices: Ints, terminals: int) -> int:
 
 
 @plain_kernel
-def lower(
-    genes: Genes,
-    choices: Ints,
-    terminals: int,
-    terminal_rows: Ints,
-    nodes: int,
-    node_genes: int,
-    arities: Ints,
-    add: int,
-    multiply: int,
-) -> Ints:
+def lower(genes: Genes, fields: Fields) -> Ints:
     """Return the Program table, or no rows if a gene is invalid."""
+    layout = Layout(*fields)
+    choices, terminal_rows, terminals = layout.choices, layout.terminal_rows, layout.terminals
+    nodes, node_genes = layout.nodes, layout.node_genes
     if first_invalid(genes, choices, terminals) >= 0:
         return terminal_rows[:0].copy()
-    outputs = genes[nodes * node_genes : len(choices)].astype(np.int32)
-    scaled = len(outputs) if add >= 0 else 0
+    outputs = genes[layout.first_output : layout.first_constant].astype(np.int32)
+    scaled = len(outputs) * layout.scaled
     graph = np.zeros((terminals + nodes + 4 * scaled, terminal_rows.shape[1]), np.int32)
     for row in range(len(terminal_rows)):
         for column in range(graph.shape[1]):
@@ -54,41 +72,31 @@ def lower(
         row, pair = terminals + nodes + 4 * output, len(genes) - 2 * (scaled - output)
         write_constant(graph[row], genes[pair])
         write_constant(graph[row + 1], genes[pair + 1])
-        graph[row + 2, 0], graph[row + 2, 1], graph[row + 2, 2] = multiply, row + 1, outputs[output]
-        graph[row + 3, 0], graph[row + 3, 1], graph[row + 3, 2] = add, row, row + 2
+        graph[row + 2, 0], graph[row + 2, 1], graph[row + 2, 2] = layout.multiply, row + 1, outputs[output]
+        graph[row + 3, 0], graph[row + 3, 1], graph[row + 3, 2] = layout.add, row, row + 2
         outputs[output] = row + 3 if genes[pair + 1] else row
-    return canonical(graph, outputs, arities)
+    return canonical(graph, outputs, layout.arities)
 
 
 @lean_kernel
-def mark_active(
-    active: Mask,
-    reached: Mask,
-    genes: Genes,
-    terminals: int,
-    terminal_rows: Ints,
-    nodes: int,
-    node_genes: int,
-    outputs: int,
-    arities: Ints,
-) -> None:
+def mark_active(active: Mask, reached: Mask, genes: Genes, layout: Layout) -> None:
     """Set which genes, and which addresses, reach an output. An invalid gene leads nowhere."""
-    first_constant = nodes * node_genes + outputs
+    arities, terminal_rows, terminals = layout.arities, layout.terminal_rows, layout.terminals
+    first_constant, first_offset = layout.first_constant, layout.first_offset
     for gene in range(len(active)):
         active[gene] = False
     for address in range(len(reached)):
         reached[address] = False
-    first_offset = first_constant + terminals - len(terminal_rows)
     active[first_offset:] = True
-    for output, gene in enumerate(range(nodes * node_genes, first_constant)):
+    for output, gene in enumerate(range(layout.first_output, first_constant)):
         # A gain of 0 cuts a scaled output off from its node.
         active[gene] = first_offset == len(genes) or genes[first_offset + 2 * output + 1] != 0
         if active[gene] and 0 <= genes[gene] < len(reached):
             reached[int(genes[gene])] = True
-    for node in range(nodes - 1, -1, -1):
+    for node in range(layout.nodes - 1, -1, -1):
         # Unsigned indices spare the test for one that counts from the end.
         if reached[np.uint64(terminals + node)]:
-            first = np.uint64(node * node_genes)
+            first = np.uint64(node * layout.node_genes)
             active[first], function = True, np.uint64(np.int64(genes[first]))
             for place in range(arities[function] if function < len(arities) else 0):
                 argument = first + np.uint64(1 + place)
@@ -103,17 +111,10 @@ def mark_active(
 
 
 @kernel
-def active_genes(
-    genes: Genes,
-    terminals: int,
-    terminal_rows: Ints,
-    nodes: int,
-    node_genes: int,
-    outputs: int,
-    arities: Ints,
-) -> Mask:
-    active, reached = np.empty(len(genes), np.bool_), np.empty(terminals + nodes, np.bool_)
-    mark_active(active, reached, genes, terminals, terminal_rows, nodes, node_genes, outputs, arities)
+def active_genes(genes: Genes, fields: Fields) -> Mask:
+    layout = Layout(*fields)
+    active, reached = np.empty(len(genes), np.bool_), np.empty(layout.terminals + layout.nodes, np.bool_)
+    mark_active(active, reached, genes, layout)
     return active
 
 
@@ -126,19 +127,8 @@ def agree(genes: Genes, other: Genes, where: Mask) -> bool:
 
 
 @plain_kernel
-def agree_where_active(
-    other: Genes,
-    genes: Genes,
-    terminals: int,
-    terminal_rows: Ints,
-    nodes: int,
-    node_genes: int,
-    outputs: int,
-    arities: Ints,
-) -> bool:
-    return agree(
-        genes, other, active_genes(genes, terminals, terminal_rows, nodes, node_genes, outputs, arities)
-    )
+def agree_where_active(genes: Genes, other: Genes, fields: Fields) -> bool:
+    return agree(genes, other, active_genes(genes, fields))
 
 
 STREAM_STEP = np.uint64(0x9E3779B97F4A7C15)

@@ -81,21 +81,9 @@ class Genome:
     def __repr__(self) -> str:
         return f"<{type(self).__name__} {'; '.join(str(self).splitlines())}>"
 
-    def _layout(self) -> tuple[Any, ...]:
-        grid = self.grid
-        return (
-            self.genes,
-            grid.terminals,
-            grid.terminal_rows,
-            grid.nodes,
-            grid.node_genes,
-            grid.outputs,
-            grid.language.arities,
-        )
-
     def active_genes(self) -> NDArray[np.bool_]:
         """Return, for each gene, whether it reaches an output."""
-        return kernels.active_genes(*self._layout())
+        return kernels.active_genes(self.genes, self.grid.layout)
 
     def active_nodes(self) -> NDArray[np.intp]:
         """Return the nodes that reach an output, in evaluation order."""
@@ -104,18 +92,15 @@ class Genome:
     def same_active_graph(self, other: "Genome") -> bool:
         """Say whether this and the `other` differ only in genes that reach no output."""
         return self.grid.signature == other.grid.signature and kernels.agree_where_active(
-            other.genes, *self._layout()
+            self.genes, other.genes, self.grid.layout
         )
 
     def program(self) -> Program:
         """Return the active graph in the form that evaluators take."""
         grid = self.grid
-        checked = self.genes, grid.choices, grid.terminals
-        table = kernels.lower(
-            *checked, grid.terminal_rows, grid.nodes, grid.node_genes, grid.language.arities, *grid.scaling
-        )
+        table = kernels.lower(self.genes, grid.layout)
         if not len(table):
-            gene = kernels.first_invalid(*checked)
+            gene = kernels.first_invalid(self.genes, grid.choices, grid.terminals)
             raise InputError(
                 f"gene {gene} is {self.genes[gene]:g}, which its place in the grid does not allow; "
                 "vary genomes with mutPoint, mutActive, or a crossover that leaves genes in their places"

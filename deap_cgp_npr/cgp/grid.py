@@ -13,9 +13,11 @@ from ..errors import InputError, check_number, check_whole
 from ..language.language import Language
 from ..programs.mixing import sum_and_product
 from ..programs.program import CONSTANT, INPUT, table_width
+from .genes import Fields, Layout
 
 MAX_NODES = 1_000_000
 _GENES_PER_EPHEMERAL = 4
+_MADE_ON_DEMAND = ("choices", "terminal_rows", "layout")
 
 
 def numbered_outputs(count: int) -> tuple[str, ...]:
@@ -124,6 +126,13 @@ class Grid:
             colors[color, :4] = self.language.opcodes["scalar"], first, first + 1, first + 2
         return np.concatenate([rows, colors])
 
+    @functools.cached_property
+    def layout(self) -> Fields:
+        """The fields of its `Layout`, which is what kernels take."""
+        own: dict[str, Any] = {"arities": self.language.arities, "scaled": int(self.scaled)}
+        own["add"], own["multiply"] = self.scaling
+        return tuple(own[name] if name in own else getattr(self, name) for name in Layout._fields)
+
     def names_for(self, outputs: int) -> tuple[str, ...]:
         """Return the outputs' names, or numbered ones for the fewer that a mix leaves."""
         return self.output_names if outputs == self.outputs else numbered_outputs(outputs)
@@ -141,7 +150,7 @@ class Grid:
         return self
 
     def __getstate__(self) -> dict[str, Any]:
-        return {name: value for name, value in vars(self).items() if not isinstance(value, np.ndarray)}
+        return {name: value for name, value in vars(self).items() if name not in _MADE_ON_DEMAND}
 
     def __repr__(self) -> str:
         return (

@@ -8,43 +8,14 @@ from typing import Any, NamedTuple
 
 from numba.extending import register_jitable
 
-from ..programs.program import Ints
 from .dice import below, chance, constant, gauss, seed, two_below
 from .genes import Genes, change_some, change_until_active, swap
-from .grid import Grid
 from .reordering import reorder
 
 # An ephemeral may have few values, or only one.
 _DRAWS_FOR_A_NEW_CONSTANT = 64
 # Where every active gene is such a constant, no number of draws would change one.
 _DRAWS_PER_GENE = 100
-
-
-class Layout(NamedTuple):
-    """A `Grid`, as kernels can take it."""
-
-    arities: Ints
-    choices: Ints
-    terminal_rows: Ints
-    terminals: int
-    nodes: int
-    node_genes: int
-    outputs: int
-    rows: int
-    levels_back: int
-    first_output: int
-    first_constant: int
-    first_offset: int
-    length: int
-    scaled: int
-    add: int
-    multiply: int
-
-    @staticmethod
-    def of(grid: Grid) -> "Layout":
-        own: dict[str, Any] = {"arities": grid.language.arities, "scaled": int(grid.scaled)}
-        own["add"], own["multiply"] = grid.scaling
-        return Layout(**{name: own[name] if name in own else getattr(grid, name) for name in Layout._fields})
 
 
 class Options(NamedTuple):

@@ -19,9 +19,8 @@ from ..compiling.calls import call_kernel
 from ..compiling.target import CPU
 from ..programs.program import OUTPUT, Ints, write_constant
 from ..programs.schedule import Code, assign_registers
-from .genes import Genes, lower
+from .genes import Genes, Layout, lower
 from .genome import Genome
-from .operators import Layout
 
 
 class Circuit(NamedTuple):
@@ -98,17 +97,7 @@ def _circuit_scorer(arity: int, tile_words: int) -> Kernel:
 
 @kernel
 def _score_interpreted(genes: Genes, likely: Ints, layout: Layout, given: Interpreted, sums: Any) -> None:
-    table = lower(
-        genes,
-        layout.choices,
-        layout.terminals,
-        layout.terminal_rows,
-        layout.nodes,
-        layout.node_genes,
-        layout.arities,
-        layout.add,
-        layout.multiply,
-    )
+    table = lower(genes, layout)
     sizes, (columns, _, rows) = np.full(1, table.nbytes, np.int64), given.data
     chunks = -(-rows // CHUNK)
     code, starts, constants, counts = assign_registers(table, sizes, layout.arities, 2 * len(sums), False)

@@ -1,6 +1,5 @@
 """What the search loops share: evaluating, logging, and knowing when to stop."""
 
-import functools
 import logging
 import math
 import time
@@ -13,6 +12,7 @@ from numpy.typing import NDArray
 
 from ..errors import InputError, check_number, check_whole
 from .checkpoint import Checkpoint
+from .toolboxes import unwrap
 from .variation import set_result
 
 Callback = Callable[[int, list[Any]], object]
@@ -31,14 +31,6 @@ class Control(TypedDict, total=False):
     checkpoint: Checkpoint | None
     start: int
     log_every: int | None
-
-
-def unwrap(function: Any) -> tuple[Any, dict[str, Any]]:
-    """Return what `toolbox.register` was given: the function, and its keywords."""
-    keywords: dict[str, Any] = {}
-    while type(function) is functools.partial and not function.args:
-        function, keywords = function.func, function.keywords | keywords
-    return function, keywords
 
 
 def _check_directions(evaluate: Any, weights: Sequence[float]) -> None:

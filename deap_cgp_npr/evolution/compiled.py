@@ -11,7 +11,8 @@ from typing import Any
 import numpy as np
 
 from ..cgp.dice import Generator
-from ..cgp.operators import Layout, Options, mutate_active, mutate_order
+from ..cgp.genes import Layout
+from ..cgp.operators import Options, mutate_active, mutate_order
 from ..cgp.scorers import Circuit, scorer_for
 from ..cgp.variation import checked_options
 from ..compiling.cache import lean_kernel
@@ -44,7 +45,7 @@ class CompiledLoop:
         self.pieces = pieces
         self.books, self.strategy, self.registered = books, strategy, registered(books.toolbox)
         self.like = copy.deepcopy(books.population[0])
-        self.layout, self.generator = Layout.of(self.like.grid), Generator(self.like.grid)
+        self.layout, self.generator = Layout(*self.like.grid.layout), Generator(self.like.grid)
         self.pool = Pool.make(self.layout, strategy.mu, strategy.lambda_)
         self.nevals, self.length = np.zeros(_MOST_GENERATIONS, np.int64), 1
         self.target = float(books.goals(self.like.fitness.weights)[0])

@@ -8,8 +8,8 @@ from numpy.typing import NDArray
 
 from ..backends.chunks import LARGE_SUM, SMALL_SUM
 from ..cgp.dice import Dice, below, chance
-from ..cgp.genes import agree, mark_active
-from ..cgp.operators import Layout, Options
+from ..cgp.genes import Layout, agree, mark_active
+from ..cgp.operators import Options
 from ..compiling.cache import lean_kernel
 from ..compiling.calls import call_kernel, call_python
 from ..compiling.target import CPU
@@ -104,10 +104,7 @@ def _copy(pool: Pool, source: int, slot: int) -> None:
 @CPU.function
 def _mark(pool: Pool, slot: int, layout: Layout) -> None:
     if pool.counts[slot] < 0:
-        shape = layout.nodes, layout.node_genes, layout.outputs, layout.arities
-        mark_active(
-            pool.active[slot], pool.flags, pool.genes[slot], layout.terminals, layout.terminal_rows, *shape
-        )
+        mark_active(pool.active[slot], pool.flags, pool.genes[slot], layout)
         nodes, reached, count = pool.nodes[slot], pool.flags[layout.terminals :], 0
         for node in range(layout.nodes):
             nodes[np.uint64(count)] = node

@@ -16,9 +16,9 @@ from ..cgp import operators, variation
 from ..cgp.genome import Genome
 from ..cgp.operators import Options
 from .archive import RankArchive
-from .bookkeeping import unwrap
 from .generations import Finish
 from .ranks import selSumOfRanks, selTournamentSumOfRanks
+from .toolboxes import unwrap
 
 _MUTATIONS = {
     variation.mutActive: operators.mutate_active,
@@ -33,15 +33,6 @@ _CROSSOVERS = {
     variation.cxOutputs: operators.cross_outputs,
 }
 _PIECES = ("clone", "evaluate", "map", "mate", "mutate", "select")
-_METRICS = {
-    "mse": Finish(),
-    "rmse": Finish(takes_root=True),
-    "mae": Finish(),
-    "r2": Finish(from_one=True),
-    "wrong_bits": Finish(is_mean=False, rescales=False),
-    "accuracy": Finish(from_one=True, rescales=False),
-    "log_loss": Finish(rescales=False),
-}
 _PACKAGE = __name__.partition(".")[0]
 _GENOME_METHODS = ("program", "same_active_graph", "active_genes", "__deepcopy__")
 _FITNESS_METHODS = ("values", "__le__", "__deepcopy__")
@@ -116,7 +107,7 @@ def _problem(toolbox: Any) -> Any:
     methods = (getattr(type(problem), name) for name in ("__call__", "key", "score", "map"))
     if not all(each.__module__.startswith(f"{_PACKAGE}.") for each in methods):
         raise NeedsPython(f"{type(problem).__name__} has methods of its own")
-    if problem.plain_evaluator is None or problem.metric not in _METRICS:
+    if problem.plain_evaluator is None:
         raise NeedsPython("the fitness is more than a built-in metric of the outputs")
     if problem.plain_evaluator.backend == "cuda" or problem.plain_evaluator.has_python:
         raise NeedsPython("the backend is cuda, or a primitive runs in Python")
@@ -162,9 +153,9 @@ def recognize(toolbox: Any, like: Any, strategy: Strategy) -> Pieces:
     rate = {"indpb": 0.0} if strategy.schedule else {}
     mutate = _operator(toolbox, "mutate", _MUTATIONS, [like], **rate)
     mate = _operator(toolbox, "mate", _CROSSOVERS, [like, like]) if strategy.cxpb else None
-    return Pieces(
-        problem, problem.plain_evaluator, spreads, _METRICS[problem.metric], mutate, mate, _tournsize(toolbox)
-    )
+    metric = problem.training.objective.metric
+    finish = Finish(metric.is_mean, metric.takes_root, metric.from_one, rescales=metric.power > 0)
+    return Pieces(problem, problem.plain_evaluator, spreads, finish, mutate, mate, _tournsize(toolbox))
 
 
 def bar_of(halloffame: Any) -> NDArray[np.float64] | None:

@@ -46,13 +46,14 @@ def draw_graph(individual: Readable, path: str | os.PathLike[str] | None = None,
     The path's suffix, such as `.svg`, `.pdf` or `.png`, gives the format. A node's first argument
     comes in at its top. A tree needs its `pset`.
     """
-    nodes, edges, labels = graph(individual, pset)
+    reading = read(individual, pset)
+    nodes, edges, labels = graph(reading)
     if len(nodes) > _MOST_NODES:
         raise InputError(f"the graph has {len(nodes):,} nodes, too many to read; use graph() or formulas()")
     arguments: dict[int, list[int]] = defaultdict(list)
     for reader, argument in edges:
         arguments[reader].append(argument)
-    places, outputs = _places(nodes, arguments), len(read(individual, pset).outputs)
+    places, outputs = _places(nodes, arguments), len(reading.outputs)
     texts = {node: f"{label:.4g}" if isinstance(label, float) else label for node, label in labels.items()}
     step = 0.7 + _INCHES_PER_LETTER * max(map(len, texts.values()))
     points = {node: (-layer * step, -height * _ROW_INCHES) for node, (layer, height) in places.items()}

@@ -2,7 +2,7 @@
 
 import itertools
 import math
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Iterable, Sequence
 from decimal import Context, Decimal, localcontext
 from typing import Any, NamedTuple
 
@@ -39,27 +39,35 @@ def logistic_loss(value: Value, wanted: Value, scale: Value) -> Value:
     return np.logaddexp(against, 0.0 * against)
 
 
-def _root(value: Any) -> Any:
-    return value.sqrt() if isinstance(value, Decimal) else np.sqrt(value)
-
-
 class Metric(NamedTuple):
     loss: Loss
     # The loss grows as the scale to this power.
     power: int
-    # From the sum of the losses, each divided by its output's spread, and the number of values.
-    finish: Callable[[Any, Any], Any]
-    weight: float = -1.0
+    is_mean: bool = True
+    takes_root: bool = False
+    # Whether it is 1 less the rest, and so to be maximised.
+    from_one: bool = False
+
+    @property
+    def weight(self) -> float:
+        return 1.0 if self.from_one else -1.0
+
+    def finish(self, total: Any, count: Any) -> Any:
+        """Return it from the sum of the losses, each divided by its output's spread, and their number."""
+        value = total / count if self.is_mean else total
+        if self.takes_root:
+            return value.sqrt() if isinstance(value, Decimal) else np.sqrt(value)
+        return 1 - value if self.from_one else value
 
 
 METRICS = {
-    "mse": Metric(squared_error, 2, lambda total, count: total / count),
-    "rmse": Metric(squared_error, 2, lambda total, count: _root(total / count)),
-    "mae": Metric(absolute_error, 1, lambda total, count: total / count),
-    "r2": Metric(squared_error, 2, lambda total, count: 1 - total / count, 1.0),
-    "wrong_bits": Metric(wrong_bit, 0, lambda total, count: total),
-    "accuracy": Metric(wrong_sign, 0, lambda total, count: 1 - total / count, 1.0),
-    "log_loss": Metric(logistic_loss, 0, lambda total, count: total / count),
+    "mse": Metric(squared_error, 2),
+    "rmse": Metric(squared_error, 2, takes_root=True),
+    "mae": Metric(absolute_error, 1),
+    "r2": Metric(squared_error, 2, from_one=True),
+    "wrong_bits": Metric(wrong_bit, 0, is_mean=False),
+    "accuracy": Metric(wrong_sign, 0, from_one=True),
+    "log_loss": Metric(logistic_loss, 0),
 }
 
 
@@ -82,7 +90,8 @@ def from_sums(
 ) -> NDArray[Any]:
     """Return the metric of each row of `(programs, outputs)` sums, whose loss was given that scale."""
     if scale == 1:
-        totals = np.add.accumulate(sums / ([float(each) for each in spreads] or 1.0), axis=1)[:, -1]
+        shares = sums / [float(each) for each in spreads] if spreads else sums
+        totals = np.add.accumulate(shares, axis=1)[:, -1]
         return np.asarray(metric.finish(totals, count))
     with localcontext(Context(prec=60, traps=[])):
         factor = Decimal(scale) ** metric.power
@@ -101,14 +110,16 @@ def metric_values(
     """Return the metric of each program; NaN or an infinity where an output is not finite."""
     table, count = evaluator.sums(programs, outputs), evaluator.rows * outputs
     is_usual = all(SMALL_SUM < float(each) < LARGE_SUM for each in spreads)
-    sums, values = table.tolist(), [math.nan] * len(programs)
+    values = [math.nan] * len(programs)
     if is_usual:
         with np.errstate(over="ignore", invalid="ignore"):
             values = from_sums(metric, table, count, 1.0, spreads).tolist()
-    is_rare = ((table < SMALL_SUM) | (table > LARGE_SUM)).any(axis=1) | (not is_usual)
-    rare = np.flatnonzero(is_rare).tolist() if metric.power else []
-    if not rare:
+    if not metric.power:
         return values
+    is_rare = (table < SMALL_SUM) | (table > LARGE_SUM)
+    if is_usual and not np.count_nonzero(is_rare):
+        return values
+    sums, rare = table.tolist(), np.flatnonzero(is_rare.any(axis=1) | (not is_usual)).tolist()
     with localcontext(Context(prec=60, traps=[])):
         exact = {place: list(map(Decimal, sums[place])) for place in rare}
         for scale, is_lost in ((_SHIFT, SMALL_SUM.__gt__), (1 / _SHIFT, math.isinf)):

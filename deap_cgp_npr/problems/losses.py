@@ -46,7 +46,7 @@ def _own_metric(formula: Formula) -> Metric:
         # The last term is NaN for a value that is, which the user's comparisons may have lost.
         return (error if raised is None else np.where(raised, np.nan, error)) + (value - value)
 
-    return Metric(loss, 0, lambda total, count: total / count)
+    return Metric(loss, 0)
 
 
 def _traced(function: Callable[..., Any]) -> Formula | None:

@@ -12,6 +12,7 @@ from numpy.typing import ArrayLike, NDArray
 
 from .. import portable
 from ..errors import InputError, check_whole
+from ..evolution.toolboxes import unwrap
 from ..individuals.lowering import INDIVIDUALS, lower_all
 from ..language.language import Language
 from .spreading import Scorer
@@ -162,9 +163,8 @@ class Problem:
         return list(map(function, items, *more))
 
     def _is_bare(self, function: Any) -> bool:
-        if type(function) is functools.partial and not function.args and not function.keywords:
-            function = function.func
-        return function is self and type(self).__call__ is Problem.__call__
+        function, keywords = unwrap(function)
+        return function is self and not keywords and type(self).__call__ is Problem.__call__
 
     def _fitnesses(self, individuals: list[Any], via: Map | None) -> list[Fitness]:
         # Two generations of entries bound the memory, and an entry in use moves to the newer one.
