@@ -31,8 +31,10 @@ class _Simulator(Target):
         def unwrap(argument: Any) -> Any:
             if isinstance(argument, tuple):
                 return getattr(argument, "_make", tuple)(map(unwrap, argument))
-            array = getattr(argument, "_item", argument)
-            return getattr(array, "_ary", array)
+            # The simulator wraps its arrays, and is slow to say that it lacks an attribute.
+            while fields := getattr(argument, "__dict__", None):
+                argument = fields["_item" if "_item" in fields else "_ary"]
+            return argument
 
         return lambda *arguments: compiled(unwrap(arguments))
 
