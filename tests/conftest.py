@@ -3,6 +3,7 @@ import random
 from pathlib import Path
 
 import pytest
+import support
 
 import deap_cgp_npr as cgp
 from deap_cgp_npr.backends.choice import check_backend
@@ -27,9 +28,7 @@ def _seeded_and_with_the_usual_threads():
 
 @pytest.fixture(scope="module")
 def small_galleries():
-    """A gallery's large pictures are most of the work in a short run."""
-    with pytest.MonkeyPatch.context() as patch:
-        patch.setattr("deap_cgp_npr.runs.results._GALLERY_SIZE", 40)
+    with support.small_galleries():
         yield
 
 

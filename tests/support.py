@@ -8,6 +8,7 @@ import random
 import subprocess
 import sys
 from pathlib import Path
+from unittest import mock
 
 import numpy as np
 from deap import base, creator, gp
@@ -70,6 +71,11 @@ def points(rows, columns=2, dtype=np.float64):
 
 def photo(width=60, height=44):
     return np.asarray(Image.open(cgp.sample_photo()).resize((width, height), Image.Resampling.BOX))
+
+
+def small_galleries():
+    """A gallery's large pictures are most of the work in a short run."""
+    return mock.patch("deap_cgp_npr.runs.results._GALLERY_SIZE", 40)
 
 
 def python(*arguments, check=True, cwd=None, timeout=500, **environment):

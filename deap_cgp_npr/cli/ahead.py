@@ -15,6 +15,7 @@ from ..cgp.variation import cxNodes, mutPoint
 from ..compiling.cache import NotCompiled, promised, without_compiling
 from ..imaging.measures import measure
 from ..painting.plan import compile_planner, pass_kernel
+from ..painting.stages import compile_stages, stage_kernel
 from ..painting.vocabulary import genome_grid
 
 
@@ -37,7 +38,8 @@ def compiling_ahead(for_search: bool) -> Iterator[None]:
     with subprocess.Popen(command, stdin=DEVNULL, stdout=PIPE, stderr=DEVNULL, env=environment) as other:
         assert other.stdout
         try:
-            with promised(pass_kernel, other.stdout.readline):
+            # It prints a line for each, and a painting needs them in that order.
+            with promised(stage_kernel, other.stdout.readline), promised(pass_kernel, other.stdout.readline):
                 yield
         finally:
             other.kill()
@@ -53,7 +55,8 @@ def _compile_for_search() -> None:
 
 
 if __name__ == "__main__":
-    compile_planner()
-    print(flush=True)
+    for work in (compile_stages, compile_planner):
+        work()
+        print(flush=True)
     if sys.argv[1:]:
         _compile_for_search()

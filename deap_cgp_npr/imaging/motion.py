@@ -10,6 +10,7 @@ from numpy.typing import NDArray
 from scipy import ndimage
 
 from ..compiling.cache import kernel
+from .filters import box
 
 Shift: TypeAlias = NDArray[np.complex64]
 Planes: TypeAlias = NDArray[Any]  # of float32
@@ -61,7 +62,7 @@ def inverse(shift: Shift) -> Shift:
 
 
 def _pooled(values: Planes) -> Planes:
-    return ndimage.uniform_filter(values, _WINDOW, axes=(-2, -1), mode="nearest")
+    return box(values, _WINDOW // 2)
 
 
 def pyramid(colors: Planes) -> list[Planes]:

@@ -10,11 +10,12 @@ from PIL import Image
 from scipy import ndimage
 
 from ..backends.threads import spread_map
+from ..imaging.filters import bell, box
 
 # What a result that is kept on disk may depend on.
 LIBRARIES = np.__version__, PIL.__version__, scipy.__version__
 
-_SECONDS_TO_BLUR = 1e-8
+_SECONDS_TO_BLUR = 3e-9
 
 Field = NDArray[Any]  # of floats
 Points = NDArray[np.complex128]  # x + iy, in working pixels
@@ -26,10 +27,10 @@ def blur(planes: NDArray[Any], sigma: float) -> NDArray[Any]:
             spread_map(lambda each: blur(each, sigma), list(planes), planes[0].size * _SECONDS_TO_BLUR)
         )
     if sigma < 3:
-        return ndimage.gaussian_filter(planes, sigma, axes=(-2, -1), mode="nearest", truncate=3)
+        return bell(planes, sigma)
     # Three boxes come close to a bell, at a cost that does not grow with its width.
     for _ in range(3):
-        planes = ndimage.uniform_filter(planes, 2 * int(sigma) + 1, axes=(-2, -1), mode="nearest")
+        planes = box(planes, int(sigma))
     return planes
 
 
@@ -45,8 +46,8 @@ def resized(planes: NDArray[Any], shape: Any) -> NDArray[Any]:
 def noise(shape: Any, cell: float, random: np.random.RandomState) -> NDArray[Any]:
     """Return smooth noise with a spread of about 1, and features of `cell` pixels."""
     knots = random.normal(size=[int(side / cell) + 3 for side in shape]).astype(np.float32)
-    box = 1, 1, 1 + shape[1] / cell, 1 + shape[0] / cell
-    return np.asarray(Image.fromarray(knots).resize(shape[::-1], Image.Resampling.BICUBIC, box))
+    region = 1, 1, 1 + shape[1] / cell, 1 + shape[0] / cell
+    return np.asarray(Image.fromarray(knots).resize(shape[::-1], Image.Resampling.BICUBIC, region))
 
 
 def smooth_within_edges(
@@ -55,7 +56,7 @@ def smooth_within_edges(
     """Blur, but not across steps in the guide that are larger than `edge`: He's guided filter."""
 
     def mean(values: NDArray[Any]) -> NDArray[Any]:
-        return ndimage.uniform_filter(values, 1 + 2 * round(radius), axes=(-2, -1), mode="nearest")
+        return box(values, round(radius))
 
     usual, means = mean(guide), mean(planes)
     slopes = (mean(guide * planes) - usual * means) / (mean(guide * guide) - usual * usual + edge**2)

@@ -14,7 +14,7 @@ from ..language.painting import (
     OUTPUTS,
     WITH_FOCUS,
 )
-from ..programs.program import INPUT, REGISTER, UNIFORM, Ints, Program, as_table, canonical
+from ..programs.program import INPUT, OUTPUT, REGISTER, UNIFORM, Ints, Program, as_table, canonical
 from ..programs.schedule import Code, assign_registers
 from .settings import Settings
 from .strokes import CANVAS, OPACITY, RESERVED_REGISTERS
@@ -87,7 +87,7 @@ def _split(table: Ints, leaves: Ints, arities: Ints, layers: int) -> tuple[Ints,
 
 
 @brief_kernel
-def _stages(table: Ints, leaves: Ints, arities: Ints, layers: int, for_card: bool) -> tuple[Any, ...]:
+def stage_kernel(table: Ints, leaves: Ints, arities: Ints, layers: int, for_card: bool) -> tuple[Any, ...]:
     strokes, sizes, uniforms, pixel, terminals = _split(table, leaves, arities, layers)
     code, starts, constants, registers = assign_registers(
         strokes, sizes, arities, FIRST_UNIFORM + uniforms, np.bool_(False)
@@ -99,7 +99,14 @@ def _stages(table: Ints, leaves: Ints, arities: Ints, layers: int, for_card: boo
 
 def stages(program: Program, language: Language, leaves: Ints, layers: int, for_card: bool) -> Stages:
     """Strokes are planned on the CPU, whatever paints their pixels."""
-    strokes, uniforms, pixel, terminals = _stages(
+    strokes, uniforms, pixel, terminals = stage_kernel(
         as_table(program, language), leaves, language.arities, layers, for_card
     )
     return Stages(Code(*strokes), uniforms, Code(*pixel), terminals)
+
+
+def compile_stages() -> None:
+    """Load or compile `stage_kernel`, which serves every language, on a program of one terminal."""
+    table = np.array([(INPUT, 0, 0), *[(OUTPUT, 0, 0)] * _OUTPUTS], np.int32)
+    table.flags.writeable = False
+    stage_kernel(table, np.array([(UNIFORM, 0)], np.int32), np.zeros(1, np.int32), 1, False)

@@ -1,6 +1,8 @@
 """A painting run's pictures: any style, with the user's changes, on the run's photo."""
 
 import dataclasses
+import functools
+import hashlib
 import io
 import json
 from typing import Any
@@ -26,6 +28,10 @@ from .bench import Bench
 from .close_up import close_up
 from .recent import Recent
 from .sliders import SLIDERS
+
+# Each search from a photo is a new run, whose shelves would all be painted again.
+_BUNDLED_TILES: Recent[Image.Image] = Recent(120)
+_LARGEST_KEPT_TILE = 512
 
 
 def _kind_of(colors: Colors) -> str:
@@ -120,8 +126,19 @@ class PaintingBench(Bench):
         return easel.render(style.program, size)
 
     def tile(self, choice: Choice, side: int) -> Image.Image:
-        easel, style = self.easel(choice, for_tile=True)
-        return close_up(easel, style.program, side)
+        def paint() -> Image.Image:
+            easel, style = self.easel(choice, for_tile=True)
+            return close_up(easel, style.program, side)
+
+        if side > _LARGEST_KEPT_TILE or all(choice.source != each.source for each, _ in self._bundled):
+            return paint()
+        return _BUNDLED_TILES.get(
+            (self._photo_hash, self.style(choice), choice.changes.get("mask"), side), paint
+        )
+
+    @functools.cached_property
+    def _photo_hash(self) -> tuple[Any, bytes]:
+        return self.photo.shape, hashlib.sha256(self.photo.tobytes()).digest()
 
     def job_for(self, choice: Choice, options: Document, size: int | None, **more: Pixels) -> PaintingJob:
         """Return a job on this photo, with the choice's mask. `size` is its working size, if known."""

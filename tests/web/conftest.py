@@ -5,7 +5,7 @@ import pytest
 from browsing import DESKTOP, PATIENCE_MS, Server, Tab
 from PIL import Image
 from playwright.sync_api import sync_playwright
-from support import command, photo
+from support import command, photo, small_galleries
 
 SMALL = ("--size", 64, "--strokes", 300, "--generations", 6, "--output-size", 100)
 _numbers = itertools.count(1)
@@ -36,11 +36,12 @@ def server(tmp_path_factory):
 def templates(tmp_path_factory):
     folder = tmp_path_factory.mktemp("templates")
     Image.fromarray(photo(150, 100)).save(cup := folder / "cup.png")
-    command("paint", cup, "-o", folder / "oil", *SMALL)
-    command("paint", cup, "-o", folder / "pencil", "--preset", "pencil", *SMALL)
     tensor = ("--target", cup, "--size", 16, "--population", 20, "--max-depth", 4, "--output-size", 32)
-    command("evolve", "-o", folder / "tensor", *tensor, "--generations", 3)
-    command("evolve", "-o", folder / "reached", *tensor, "--stop-at", 1000)
+    with small_galleries():
+        command("paint", cup, "-o", folder / "oil", *SMALL)
+        command("paint", cup, "-o", folder / "pencil", "--preset", "pencil", *SMALL)
+        command("evolve", "-o", folder / "tensor", *tensor, "--generations", 3)
+        command("evolve", "-o", folder / "reached", *tensor, "--stop-at", 1000)
     return folder
 
 

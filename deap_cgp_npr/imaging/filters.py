@@ -1,0 +1,101 @@
+"""SciPy's Gaussian and box filters with `mode="nearest"`, several times as fast.
+
+They are much of the work in laying out a painting. SciPy's order of sums is kept, and so are its results.
+"""
+
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from ..compiling.cache import Kernel, lean_kernel
+from ..compiling.target import CPU
+
+Plane = NDArray[Any]
+
+# Unsigned indices spare the test for one that counts from the end, which would keep loops out of vectors.
+_unsigned = np.uint64
+
+
+@CPU.function
+def _repeat_ends(line: Any, reach: int) -> None:
+    for x in range(reach):
+        line[x], line[-1 - x] = line[reach], line[-1 - reach]
+
+
+@CPU.function
+def _add_pairs(total: Any, first: Any, second: Any, weight: float) -> None:
+    for x in range(_unsigned(len(total))):
+        total[x] += (np.float64(first[x]) + second[x]) * weight
+
+
+@CPU.function
+def _move(total: Any, result: Any) -> None:
+    for x in range(_unsigned(len(total))):
+        result[x], total[x] = total[x], 0
+
+
+@lean_kernel
+def _weigh(plane: Plane, weights: Any, line: Any, total: Any, result: Plane) -> None:
+    """`weights` go from the middle outwards. The middle's is halved, since it is paired with itself."""
+    reach = len(weights) - 1
+    for y in range(len(plane)):
+        for turn in range(reach + 1):
+            step = turn and reach + 1 - turn
+            _add_pairs(total, plane[max(y - step, 0)], plane[min(y + step, len(plane) - 1)], weights[step])
+        _move(total, line[reach:])
+        _repeat_ends(line, reach)
+        for turn in range(reach + 1):
+            step = turn and reach + 1 - turn
+            _add_pairs(total, line[reach - step :], line[reach + step :], weights[step])
+        _move(total, result[y])
+
+
+@lean_kernel
+def _average(plane: Plane, reach: int, line: Any, total: Any, result: Plane) -> None:
+    last, width, size = len(plane) - 1, _unsigned(len(total)), 2 * reach + 1
+    middle, ahead = line[reach:], line[2 * reach :]
+    for y in range(-2 * reach, last + 1):
+        new, old, row = plane[max(0, min(y + reach, last))], plane[max(y - reach - 1, 0)], result[max(y, 0)]
+        for x in range(width):
+            total[x] += np.float64(new[x]) - old[x] * (y > 0)
+            middle[x] = total[x] / size
+        if y >= 0:
+            _repeat_ends(line, reach)
+            running = leaving = 0.0
+            for place in range(2 * reach):
+                running += line[place]
+            for x in range(width):
+                running += ahead[x] - leaving
+                row[x], leaving = running / size, line[x]
+
+
+def _filtered(planes: Plane, kernel: Kernel, reach: int, argument: Any) -> Plane:
+    if planes.dtype.kind == "c":
+        result = np.empty(planes.shape, planes.dtype)
+        result.real, result.imag = (
+            _filtered(each, kernel, reach, argument) for each in (planes.real, planes.imag)
+        )
+        return result
+    planes, result = np.require(planes, requirements=["C", "W"]), np.empty(planes.shape, planes.dtype)
+    width = planes.shape[-1]
+    for index in np.ndindex(planes.shape[:-2]):
+        kernel(
+            planes[index], argument, np.empty(width + 2 * reach, planes.dtype), np.zeros(width), result[index]
+        )
+    return result
+
+
+def bell(planes: Plane, sigma: float) -> Plane:
+    """Return the Gaussian blur of each plane, cut off at 3 `sigma`."""
+    if not (reach := int(3 * sigma + 0.5)):
+        return planes.copy()
+    weights = np.exp(-0.5 / (sigma * sigma) * np.arange(-reach, reach + 1) ** 2)
+    weights /= weights.sum()
+    weights[reach] /= 2
+    return _filtered(planes, _weigh, reach, weights[reach:])
+
+
+def box(planes: Plane, reach: int) -> Plane:
+    """Return the means of squares that go `reach` pixels each way."""
+    return _filtered(planes, _average, reach, reach) if reach else planes.copy()
