@@ -62,7 +62,7 @@ def _kernel(instructions: Instructions, loss: Loss | None, dtype: np.dtype[Any],
 @plain_kernel
 def _merged(tables: Ints, sizes: Any, group: int, arities: Ints, opcodes: Ints, reserved: int) -> Any:
     """Return the fields of fused `Code` for each `group` of programs as one, without taking the GIL."""
-    merged, merged_sizes = np.empty_like(tables), np.empty(len(sizes) // group, np.int64)
+    merged, merged_sizes = np.empty(tables.shape, np.int32), np.empty(len(sizes) // group, np.int64)
     first = last = written = 0
     for program, size in enumerate(sizes):
         last += size // tables.strides[0]

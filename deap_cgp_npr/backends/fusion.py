@@ -10,6 +10,7 @@ from typing import Any
 import numpy as np
 
 from ..compiling.cache import plain_kernel
+from ..compiling.filling import filled
 from ..programs.program import Ints
 from ..programs.schedule import IN_REGISTER, IN_STEADY_REGISTER
 from .instructions import Instruction, Instructions
@@ -45,7 +46,7 @@ def fuse(
 ) -> tuple[Ints, Ints]:
     """Return the instructions and starts, with each result that only the next instruction uses fused."""
     # Whether an instruction's result is read after the one that follows it.
-    lasts, live = np.zeros(len(code), np.bool_), np.zeros(registers, np.bool_)
+    lasts, live = filled(len(code), False, np.bool_), filled(registers, False, np.bool_)
     for row in range(len(code) - 1, 0, -1):
         live[code[row, 1] >> 2] = False
         lasts[row - 1] = live[code[row - 1, 1] >> 2] or code[row - 1, 1] < 4 * reserved
@@ -53,7 +54,7 @@ def fuse(
             if operand & 3 == IN_REGISTER or operand & 3 == IN_STEADY_REGISTER:
                 live[operand >> 2] = True
 
-    fused, new_starts, written = np.zeros((len(code), max(5, code.shape[1])), np.int32), starts.copy(), 0
+    fused, new_starts, written = filled((len(code), max(5, code.shape[1])), 0, np.int32), starts.copy(), 0
     for program in range(len(starts) - 1):
         row, end = starts[program], starts[program + 1]
         while row < end:

@@ -9,14 +9,16 @@ from subprocess import DEVNULL, PIPE
 
 import numpy as np
 
+from ..backends.instructions import instructions_of
+from ..backends.interpreter import interpreter_address
 from ..backends.threads import thread_count
 from ..cgp.genome import Genome, initGenome
 from ..cgp.variation import cxNodes, mutPoint
 from ..compiling.cache import NotCompiled, promised, without_compiling
 from ..imaging.measures import measure
-from ..painting.plan import compile_planner, pass_kernel
-from ..painting.stages import compile_stages, stage_kernel
-from ..painting.vocabulary import genome_grid
+from ..language.language import Language
+from ..painting.plan import compile_placing, compile_planner, pass_kernel
+from ..painting.vocabulary import genome_grid, whole_set
 
 
 def _has_planner() -> bool:
@@ -38,8 +40,7 @@ def compiling_ahead(for_search: bool) -> Iterator[None]:
     with subprocess.Popen(command, stdin=DEVNULL, stdout=PIPE, stderr=DEVNULL, env=environment) as other:
         assert other.stdout
         try:
-            # It prints a line for each, and a painting needs them in that order.
-            with promised(stage_kernel, other.stdout.readline), promised(pass_kernel, other.stdout.readline):
+            with promised(pass_kernel, other.stdout.readline):
                 yield
         finally:
             other.kill()
@@ -55,8 +56,9 @@ def _compile_for_search() -> None:
 
 
 if __name__ == "__main__":
-    for work in (compile_stages, compile_planner):
-        work()
-        print(flush=True)
+    compile_planner()
+    print(flush=True)
+    interpreter_address(instructions_of(Language.of(whole_set(None))))
+    compile_placing()
     if sys.argv[1:]:
         _compile_for_search()

@@ -9,6 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ..compiling.cache import kernel
+from ..compiling.filling import filled
 from ..compiling.memory import Lanes
 from ..compiling.target import CPU
 from ..language.builtin import Value
@@ -93,6 +94,6 @@ def count(
     picture: Packed, photo: Packed, width: int, height: int
 ) -> tuple[NDArray[np.int32], NDArray[np.int64]]:
     """Return the picture's bins, and its summed luminance and colour errors from the photo."""
-    bins, errors = np.zeros(BINS, np.int32), np.zeros(2, np.int64)
+    bins, errors = filled(BINS, 0, np.int32), filled(2, 0, np.int64)
     _count_rows(picture, photo, width, height, np.empty((4, picture.shape[1]), np.int32), bins, errors)
     return bins, errors

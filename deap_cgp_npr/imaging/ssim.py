@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 
 from ..compiling.cache import kernel
+from ..compiling.filling import filled
 from ..compiling.memory import Lanes
 from ..compiling.symbols import fma
 from ..compiling.target import CPU
@@ -62,9 +63,9 @@ def _mean_similarity(first: Pixels, second: Pixels) -> float:
     height, width, _ = first.shape
     pitch = (width // 16 + 2 | 1) * 16
     moments, ring, totals = (
-        np.zeros((4, pitch), np.float32),
+        filled((4, pitch), 0, np.float32),
         np.empty((16, 4, pitch), np.float32),
-        np.zeros(pitch),
+        filled(pitch, 0, np.float64),
     )
     for channel in range(3):
         _add_channel(first, second, channel, moments, ring, totals)

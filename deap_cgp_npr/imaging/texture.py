@@ -14,6 +14,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ..compiling.cache import Kernel, kernel
+from ..compiling.filling import filled
 from ..compiling.memory import EveryOther, Lanes, row_numbers
 from ..compiling.target import CPU, Target
 from ..language.builtin import Value
@@ -195,7 +196,7 @@ def run_tasks(picture: Packed, reference: Reference, buffer: NDArray[np.float32]
     """Return `(tasks, REGIONS * Feature.ROWS)` sums."""
     curve, aim, levels, tasks = reference
     sums, terms = (
-        np.zeros((len(tasks), REGIONS * Feature.ROWS), np.int64),
+        filled((len(tasks), REGIONS * Feature.ROWS), 0, np.int64),
         np.empty((Feature.ROWS, 16), np.int32),
     )
     for number in range(len(tasks)):

@@ -5,6 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from ..compiling.cache import plain_kernel
+from ..compiling.filling import filled
 from ..fitting.marquardt import settle, tune
 from ..fitting.normal import Floats, part
 from ..programs.program import OUTPUT, Ints, canonical
@@ -70,7 +71,10 @@ def climb(draft: Draft, found: Graphs, donors: Graphs, children: int, temper: Te
     """Go on from `found`'s first graph, and leave there the last parent, and the best seen at each price."""
     work, rows, random, most = draft.work, draft.rows, draft.random, len(found.lengths)
     cost = np.inf
-    gains, mix = np.zeros(1 + len(draft.outputs)), np.zeros((1, 1 + len(draft.outputs)))
+    gains, mix = (
+        filled(1 + len(draft.outputs), 0, np.float64),
+        filled((1, 1 + len(draft.outputs)), 0, np.float64),
+    )
     for child in range(children):
         table = parent = found.tables[0, : found.lengths[0]]
         for term in range(len(gains)):

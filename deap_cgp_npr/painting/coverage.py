@@ -9,6 +9,7 @@ from ..backends.cpu import aligned
 from ..backends.instructions import Instructions
 from ..backends.interpreter import interpret, interpreter_address
 from ..compiling.cache import kernel
+from ..compiling.filling import filled
 from ..compiling.target import CPU
 from ..programs.schedule import Code
 from . import strokes
@@ -83,7 +84,7 @@ def _plan_by_coverage(interpreter: int, code: Code, uniforms: int, prepared: Pre
     cells, values, _, _, _, amounts, pairs = prepared
     order, columns, placement, limit, may_stay_bare, texels, levels = rules
     rows, bare_cells = len(order) // columns, len(order)
-    bare = np.full((rows, (columns + LANES - 1) // LANES), 0xFFFF, np.uint16)
+    bare = filled((rows, (columns + LANES - 1) // LANES), 0xFFFF, np.uint16)
     bare[:, -1] = 0xFFFF >> -columns % LANES
     bare_in_row = np.full(rows, columns)
     table = np.empty((Mark.ROWS + uniforms, with_spare(limit)), np.float32)
@@ -93,7 +94,7 @@ def _plan_by_coverage(interpreter: int, code: Code, uniforms: int, prepared: Pre
         np.empty((PLACED_ROWS, LANES), np.float32),
     )
     registers, count = aligned(code.registers[0] * TILE, amounts), 0
-    batch = Batch(course, registers, np.zeros(1, np.int32))
+    batch = Batch(course, registers, filled(1, 0, np.int32))
     for candidate in order:
         if count == limit or bare_cells <= may_stay_bare:
             break

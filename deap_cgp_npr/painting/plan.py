@@ -174,3 +174,8 @@ def compile_planner() -> None:
     row, table, numbers = np.zeros(1, np.float32), np.zeros((1, 1), np.float32), np.zeros(1, np.int32)
     prepared = Prepared(table, table, np.zeros((0, 3), np.int64), table[None], table, row, table)
     pass_kernel(0, Code(numbers[None], numbers, table, numbers), 0, prepared)
+
+
+def compile_placing() -> None:
+    table = np.zeros((1, 1), np.float32)
+    _place_all(0, table, table, 1, 1)

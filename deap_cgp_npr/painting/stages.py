@@ -5,6 +5,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from ..compiling.cache import brief_kernel, plain_kernel
+from ..compiling.filling import filled
 from ..language.language import Language
 from ..language.painting import (
     ALL_OUTPUTS,
@@ -14,7 +15,7 @@ from ..language.painting import (
     OUTPUTS,
     WITH_FOCUS,
 )
-from ..programs.program import INPUT, OUTPUT, REGISTER, UNIFORM, Ints, Program, as_table, canonical
+from ..programs.program import INPUT, REGISTER, UNIFORM, Ints, Program, as_table, canonical
 from ..programs.schedule import Code, assign_registers
 from .settings import Settings
 from .strokes import CANVAS, OPACITY, RESERVED_REGISTERS
@@ -49,13 +50,13 @@ def pixel_leaves(settings: Settings) -> Ints:
 def _split(table: Ints, leaves: Ints, arities: Ints, layers: int) -> tuple[Ints, Any, int, Ints, Ints]:
     """Return the layers' tables in one and their sizes, the number of uniforms, and the pixels' part."""
     nodes = len(table) - _OUTPUTS
-    varies = np.zeros(nodes, np.bool_)
+    varies = filled(nodes, False, np.bool_)
     for row in range(nodes):
         varies[row] = table[row, 0] == INPUT and leaves[table[row, 1], 0] != UNIFORM
         for argument in range(arities[table[row, 0]] if table[row, 0] >= 0 else 0):
             varies[row] |= varies[table[row, 1 + argument]]
 
-    graph, needed = table.copy(), np.zeros(nodes, np.bool_)
+    graph, needed = table.copy(), filled(nodes, False, np.bool_)
     roots, count = np.empty(FIRST_UNIFORM + nodes, np.int32), 0
     terminals, terminal_count = np.empty(len(leaves), np.int32), 0
     colors = table[nodes + _RED : nodes + _RED + 3, 1].copy()
@@ -87,7 +88,7 @@ def _split(table: Ints, leaves: Ints, arities: Ints, layers: int) -> tuple[Ints,
 
 
 @brief_kernel
-def stage_kernel(table: Ints, leaves: Ints, arities: Ints, layers: int, for_card: bool) -> tuple[Any, ...]:
+def _stages(table: Ints, leaves: Ints, arities: Ints, layers: int, for_card: bool) -> tuple[Any, ...]:
     strokes, sizes, uniforms, pixel, terminals = _split(table, leaves, arities, layers)
     code, starts, constants, registers = assign_registers(
         strokes, sizes, arities, FIRST_UNIFORM + uniforms, np.bool_(False)
@@ -99,14 +100,7 @@ def stage_kernel(table: Ints, leaves: Ints, arities: Ints, layers: int, for_card
 
 def stages(program: Program, language: Language, leaves: Ints, layers: int, for_card: bool) -> Stages:
     """Strokes are planned on the CPU, whatever paints their pixels."""
-    strokes, uniforms, pixel, terminals = stage_kernel(
+    strokes, uniforms, pixel, terminals = _stages(
         as_table(program, language), leaves, language.arities, layers, for_card
     )
     return Stages(Code(*strokes), uniforms, Code(*pixel), terminals)
-
-
-def compile_stages() -> None:
-    """Load or compile `stage_kernel`, which serves every language, on a program of one terminal."""
-    table = np.array([(INPUT, 0, 0), *[(OUTPUT, 0, 0)] * _OUTPUTS], np.int32)
-    table.flags.writeable = False
-    stage_kernel(table, np.array([(UNIFORM, 0)], np.int32), np.zeros(1, np.int32), 1, False)

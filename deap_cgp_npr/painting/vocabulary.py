@@ -15,6 +15,7 @@ from deap import gp
 from ..cgp.genome import Genome
 from ..cgp.grid import Grid
 from ..compiling.cache import plain_kernel
+from ..compiling.filling import filled
 from ..errors import InputError, check_choice
 from ..language import painting
 from ..language.language import Language
@@ -92,7 +93,7 @@ def to_formulas(program: Program, language: Language) -> list[str]:
 def _adopt(
     table: Ints, opcodes: Ints, inputs: Ints, outputs: Ints, plain: Ints, count: int
 ) -> tuple[Ints, Ints]:
-    graph = np.zeros((len(table) + len(plain), plain.shape[1]), np.int32)
+    graph = filled((len(table) + len(plain), plain.shape[1]), 0, np.int32)
     roots = plain[len(plain) - count :, 1].copy()
     for row in range(len(graph)):
         source = plain[row] if row < len(plain) else table[row - len(plain)]

@@ -13,6 +13,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ..compiling.cache import plain_kernel
+from ..compiling.filling import filled
 from ..compiling.target import CPU
 from ..language.language import Language
 
@@ -85,7 +86,7 @@ def empty_slots(rows: int) -> Ints:
     capacity = 16
     while capacity < 2 * rows:
         capacity *= 2
-    return np.full(capacity, -1, np.int32)
+    return filled(capacity, -1, np.int32)
 
 
 @CPU.function
@@ -112,8 +113,8 @@ def find_or_add(table: Ints, size: int, slots: Ints) -> int:
 def canonical(graph: Ints, outputs: Ints, arities: Ints) -> Ints:
     """Return the Program table for the given rows of an acyclic graph, whose rows are in any order."""
     nodes, width = graph.shape
-    table = np.zeros((nodes + len(outputs), width), np.int32)
-    row_of = np.full(nodes, -1, np.int32)
+    table = filled((nodes + len(outputs), width), 0, np.int32)
+    row_of = filled(nodes, -1, np.int32)
     path = np.empty(nodes, np.int32)
     slots, size = empty_slots(nodes), np.int64(0)
     for output in outputs:

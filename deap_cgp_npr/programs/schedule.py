@@ -11,6 +11,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ..compiling.cache import plain_kernel
+from ..compiling.filling import filled
 from ..language.language import Language
 from .program import CONSTANT, INPUT, OUTPUT, REGISTER, UNIFORM, Ints, Program, read_constant, stack
 
@@ -36,10 +37,10 @@ def assign_registers(
     """Return the fields of `Code`. `sizes` is in bytes; temporaries start at register `reserved`."""
     rows, width = tables.shape
     # An operand that is not used is then the cheapest for a card to fetch.
-    instructions = np.full((rows, width + 1), IN_HAND * for_card, np.int32)
-    starts, registers = np.zeros(len(sizes) + 1, np.int32), np.zeros(len(sizes), np.int32)
-    constants = np.zeros((rows + 1, 1))
-    operand, last_use = np.full(rows, -1, np.int32), np.zeros(rows, np.int32)
+    instructions = filled((rows, width + 1), IN_HAND * for_card, np.int32)
+    starts, registers = filled(len(sizes) + 1, 0, np.int32), filled(len(sizes), 0, np.int32)
+    constants = filled((rows + 1, 1), 0, np.float64)
+    operand, last_use = filled(rows, -1, np.int32), filled(rows, 0, np.int32)
     free = np.empty(rows, np.int32)
     written, constant_count, base = 0, 0, 0
     for program, size in enumerate(sizes):

@@ -9,6 +9,7 @@ from typing import Any
 import numpy as np
 
 from ..compiling.cache import plain_kernel
+from ..compiling.filling import filled
 from ..programs.program import INPUT, Ints, canonical, write_constant
 
 # Positions in the array of opcodes, which is in the order of `tensor.HELPERS`, and then warp.
@@ -48,7 +49,7 @@ def rewrite(
     rank = len(axes)
     graph, size = (
         np.empty((limit + 16 * (rank + table.shape[1]), table.shape[1]), np.int32),
-        np.zeros(1, np.int64),
+        filled(1, 0, np.int64),
     )
     for value in np.concatenate((axes.ravel(), shades)):
         write_constant(graph[_add(graph, size, 0, 0, 0, 0)], value)

@@ -198,5 +198,5 @@ def test_a_first_painting_is_compiled_by_two_processes_and_leaves_none(tmp_path)
     environment = {"CGP_NPR_CACHE": str(tmp_path / "cache"), "NUMBA_NUM_THREADS": "2"}
     compiled = python("-P", "-c", COLD, *arguments, cwd=tmp_path / "own", **environment).stdout.split()
     assert "canonical" in compiled
-    assert not {"stage_kernel", "pass_kernel"} & set(compiled)
+    assert "pass_kernel" not in compiled
     assert marked(str(tmp_path / "cache")) == []
