@@ -1,4 +1,4 @@
-"""SciPy's Gaussian and box filters with `mode="nearest"`, several times as fast.
+"""SciPy's Gaussian, box and Sobel filters with `mode="nearest"`, several times as fast.
 
 They are much of the work in laying out a painting. SciPy's order of sums is kept, and so are its results.
 """
@@ -86,14 +86,35 @@ def _filtered(planes: Plane, kernel: Kernel, reach: int, argument: Any) -> Plane
     return result
 
 
-def bell(planes: Plane, sigma: float) -> Plane:
-    """Return the Gaussian blur of each plane, cut off at 3 `sigma`."""
-    if not (reach := int(3 * sigma + 0.5)):
+def bell(planes: Plane, sigma: float, cut_off: int = 3) -> Plane:
+    """Return the Gaussian blur of each plane, which reaches `cut_off` times `sigma`."""
+    if not (reach := int(cut_off * sigma + 0.5)):
         return planes.copy()
     weights = np.exp(-0.5 / (sigma * sigma) * np.arange(-reach, reach + 1) ** 2)
     weights /= weights.sum()
     weights[reach] /= 2
     return _filtered(planes, _weigh, reach, weights[reach:])
+
+
+def mirrored_bell(planes: Plane, sigma: float) -> Plane:
+    """As `bell`, with SciPy's defaults: it reaches further, and mirrors the edges."""
+    reach, (height, width) = int(4 * sigma + 0.5), planes.shape[-2:]
+    padded = np.pad(planes, [(0, 0)] * (planes.ndim - 2) + [(reach, reach)] * 2, "symmetric")
+    return bell(padded, sigma, 4)[..., reach : reach + height, reach : reach + width].copy()
+
+
+def slopes(plane: Plane) -> tuple[Plane, Plane]:
+    """Return Sobel's differences down and across."""
+
+    def down(padded: Plane) -> Plane:
+        steps = (padded[2:] - padded[:-2]).astype(float, copy=False)
+        smooth = steps[:, :-2] + steps[:, 2:]
+        steps *= 2
+        smooth += steps[:, 1:-1]
+        return smooth.astype(plane.dtype, copy=False)
+
+    padded = np.pad(plane, 1, "edge")
+    return down(padded), down(padded.T).T
 
 
 def box(planes: Plane, reach: int) -> Plane:

@@ -10,7 +10,7 @@ from PIL import Image
 from scipy import ndimage
 
 from ..backends.threads import spread_map
-from ..imaging.filters import bell, box
+from ..imaging.filters import bell, box, slopes
 
 # What a result that is kept on disk may depend on.
 LIBRARIES = np.__version__, PIL.__version__, scipy.__version__
@@ -59,8 +59,8 @@ def smooth_within_edges(
         return box(values, round(radius))
 
     usual, means = mean(guide), mean(planes)
-    slopes = (mean(guide * planes) - usual * means) / (mean(guide * guide) - usual * usual + edge**2)
-    return mean(slopes) * guide + mean(means - slopes * usual)
+    gains = (mean(guide * planes) - usual * means) / (mean(guide * guide) - usual * usual + edge**2)
+    return mean(gains) * guide + mean(means - gains * usual)
 
 
 def at(field: NDArray[Any], points: Points) -> NDArray[Any]:
@@ -71,8 +71,8 @@ def at(field: NDArray[Any], points: Points) -> NDArray[Any]:
 def edge_tensor(planes: Field) -> Points:
     """Return the edges as complex numbers of twice their angle, which can be averaged."""
     along = np.zeros(planes.shape[1:], complex)
-    for plane in planes:
-        along += (ndimage.sobel(plane, 0, mode="nearest") - 1j * ndimage.sobel(plane, 1, mode="nearest")) ** 2
+    for down, across in map(slopes, planes):
+        along += (down - 1j * across) ** 2
     return along
 
 

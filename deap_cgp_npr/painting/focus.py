@@ -3,10 +3,10 @@
 import numpy as np
 from numpy.typing import NDArray
 from PIL import Image
-from scipy import ndimage
 
 from ..errors import InputError
 from ..imaging.files import Picture, cut_out, load_picture
+from ..imaging.filters import mirrored_bell
 
 _BORDER_PATCHES = 6
 
@@ -24,15 +24,13 @@ def _saliency(colors: NDArray[np.float64]) -> NDArray[np.float64]:
     """Take the subject to be near the middle, rich in detail, and unlike the picture's border."""
     _, height, width = colors.shape
     side = max(height, width)
-    smooth = ndimage.gaussian_filter(colors, side / 100, axes=(1, 2))
+    smooth = mirrored_bell(colors, side / 100)
     border = np.concatenate([smooth[:, 0], smooth[:, :, 0], smooth[:, :, -1]], axis=1)
     patches = np.array_split(border, min(border.shape[1], 3 * _BORDER_PATCHES), axis=1)
     unlike = np.min(
         [np.abs(smooth - patch.mean(axis=1)[:, None, None]).sum(axis=0) for patch in patches], axis=0
     )
-    cues = ndimage.gaussian_filter(
-        np.sqrt([unlike, np.abs(colors - smooth).sum(axis=0)]), side / 30, axes=(1, 2)
-    )
+    cues = mirrored_bell(np.sqrt([unlike, np.abs(colors - smooth).sum(axis=0)]), side / 30)
     evidence = (cues / (cues.max(axis=(1, 2), keepdims=True) + 1e-3)).mean(axis=0)
     y, x = np.ogrid[-1 : 1 : height * 1j, -1 : 1 : width * 1j]
     # Heads are more often above the middle than below.

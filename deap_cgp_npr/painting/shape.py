@@ -174,6 +174,15 @@ def is_sketched(dx: float, dy: float, cos: float, sin: float, bend: float, width
 
 
 @CPU.function
+def sketched_span(dy: float, cos: float, sin: float, bend: float, width: float) -> tuple[float, float]:
+    """Return the dx between which `is_sketched` may hold."""
+    _, u_shift, u_reach = _slab(cos, sin, 0.0, 1.0)
+    middle, v_shift, v_reach = _slab(-sin, cos, bend / 2, width / _SKETCHED_ASPECT + abs(bend) / 2)
+    u_middle, v_middle = u_shift * dy, middle + v_shift * dy
+    return max(u_middle - u_reach, v_middle - v_reach), min(u_middle + u_reach, v_middle + v_reach)
+
+
+@CPU.function
 def arc(
     start: complex, end: complex, leaving: complex, arriving: complex
 ) -> tuple[complex, complex, float, float]:

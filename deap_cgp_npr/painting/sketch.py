@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ..compiling.cache import plain_kernel
-from .shape import SKETCHED_HALF_LENGTH, is_sketched
+from .shape import SKETCHED_HALF_LENGTH, is_sketched, sketched_span
 
 _OPACITY = 0.5
 
@@ -27,9 +27,11 @@ def _try_stroke(sketch: Any, photo: Any, stroke: Any, width: float, glaze: float
     half *= 1.25 if glaze else 1
     gain, center = 0.0, photo[:, int(y), int(x)]
     for row in range(max(0, int(y - half - 1)), min(photo.shape[1], int(y + half + 2))):
-        for column in range(max(0, int(x - half - 1)), min(photo.shape[2], int(x + half + 2))):
-            dx, dy = (column + 0.5 - x) / half, (row + 0.5 - y) / half
-            if is_sketched(dx, dy, cos, sin, bend, width):
+        dy = (row + 0.5 - y) / half
+        left, right = sketched_span(dy, cos, sin, bend, width)
+        first, end = int(x + max(-1.0, left) * half - 1), int(x + min(1.0, right) * half + 2)
+        for column in range(max(0, first), min(photo.shape[2], end)):
+            if is_sketched((column + 0.5 - x) / half, dy, cos, sin, bend, width):
                 for channel in range(3):
                     wanted, old, new = (
                         photo[channel, row, column],

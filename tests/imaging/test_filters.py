@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 from scipy import ndimage
 
-from deap_cgp_npr.imaging.filters import bell, box
+from deap_cgp_npr.imaging.filters import bell, box, mirrored_bell, slopes
 
 
 @pytest.mark.parametrize("dtype", [np.float32, np.float64, np.complex128])
@@ -16,5 +16,15 @@ def test_they_give_scipys_values_whatever_the_shape(dtype):
         for found, expected in (
             (bell(planes, sigma), ndimage.gaussian_filter(planes, sigma, truncate=3, **options)),
             (box(planes, reach), ndimage.uniform_filter(planes, 2 * reach + 1, **options)),
+            (mirrored_bell(planes, 4 * sigma), ndimage.gaussian_filter(planes, 4 * sigma, axes=(-2, -1))),
         ):
             np.testing.assert_allclose(found, expected, 0, 8 * np.finfo(dtype).eps, strict=True)
+
+
+@pytest.mark.parametrize("shape", [(1, 1), (1, 5), (40, 33)])
+@pytest.mark.parametrize("dtype", [np.float32, np.float64])
+def test_slopes_are_sobels(shape, dtype):
+    plane = np.random.default_rng(0).normal(size=shape).astype(dtype)
+    for axis, found in enumerate(slopes(plane)):
+        expected = ndimage.sobel(plane, axis, mode="nearest")
+        np.testing.assert_allclose(found, expected, 0, 32 * np.finfo(dtype).eps, strict=True)
