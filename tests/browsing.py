@@ -11,6 +11,7 @@ import urllib.parse
 import numpy as np
 from PIL import Image
 from playwright.sync_api import expect
+from support import WITH_SMALL_GALLERIES
 
 PATIENCE_MS = 180_000
 DESKTOP, PHONE = {"width": 1280, "height": 640}, {"width": 390, "height": 780}
@@ -23,7 +24,15 @@ class Server:
         self.start()
 
     def start(self):
-        arguments = [sys.executable, "-m", "deap_cgp_npr", "serve", self.folder, "--port", str(self.port)]
+        arguments = [
+            sys.executable,
+            "-c",
+            WITH_SMALL_GALLERIES,
+            "serve",
+            self.folder,
+            "--port",
+            str(self.port),
+        ]
         self.process = subprocess.Popen(arguments, stdout=subprocess.PIPE, text=True)
         self.address = self.process.stdout.readline().strip()
         self.port = urllib.parse.urlsplit(self.address).port

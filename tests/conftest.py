@@ -9,6 +9,9 @@ import deap_cgp_npr as cgp
 from deap_cgp_npr.backends.choice import check_backend
 from deap_cgp_npr.backends.threads import thread_count
 
+# OpenBLAS's idle threads would spin for a fifth of a second in each process that the tests start.
+os.environ.setdefault("OPENBLAS_THREAD_TIMEOUT", "4")
+
 
 def pytest_runtest_setup(item):
     if item.get_closest_marker("gpu"):

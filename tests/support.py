@@ -73,6 +73,13 @@ def photo(width=60, height=44):
     return np.asarray(Image.open(cgp.sample_photo()).resize((width, height), Image.Resampling.BOX))
 
 
+# The command, for `python -c`.
+WITH_SMALL_GALLERIES = (
+    "from deap_cgp_npr.runs import results; results._GALLERY_SIZE = 40\n"
+    "from deap_cgp_npr.cli.main import main; main()"
+)
+
+
 def small_galleries():
     """A gallery's large pictures are most of the work in a short run."""
     return mock.patch("deap_cgp_npr.runs.results._GALLERY_SIZE", 40)

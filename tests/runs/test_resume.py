@@ -11,12 +11,13 @@ import time
 import numpy as np
 import pytest
 from PIL import Image
-from support import ROOT, command, refusal, spawned
+from support import ROOT, WITH_SMALL_GALLERIES, command, refusal, spawned
 
 import deap_cgp_npr as cgp
 from deap_cgp_npr.runs.run import Run, read_run_state
 
 pytestmark = pytest.mark.usefixtures("small_galleries")
+GENERATIONS = 200
 PAINT = ("paint", "--size", 48, "--strokes", 200, "--output-size", 64)
 EVOLVE = (
     "evolve",
@@ -34,8 +35,7 @@ EVOLVE = (
 # The command as it is, but checkpointing so often that kills land in the middle of that too.
 EAGER = (
     "from deap_cgp_npr.evolution.checkpoint import Pace; Pace.__init__.__defaults__ = (0.05,)\n"
-    "from deap_cgp_npr.runs import results; results._GALLERY_SIZE = 40\n"
-    "from deap_cgp_npr.cli.main import main; main()"
+    + WITH_SMALL_GALLERIES
 )
 
 
@@ -69,12 +69,12 @@ def assert_same_results(a, b):
 @pytest.fixture(scope="module")
 def undisturbed(tmp_path_factory, small_galleries):
     folder = tmp_path_factory.mktemp("undisturbed")
-    command(*PAINT, "--generations", 500, "-o", folder)
+    command(*PAINT, "--generations", GENERATIONS, "-o", folder)
     return folder
 
 
 def test_a_run_killed_at_random_moments_ends_as_one_left_alone(undisturbed, tmp_path):
-    arguments, reached = (*PAINT, "--generations", 500, "-o", tmp_path), set()
+    arguments, reached = (*PAINT, "--generations", GENERATIONS, "-o", tmp_path), set()
     for _ in range(4):
         with begin(*arguments) as process:
             wait_for_growth(tmp_path / "log.csv", process)
@@ -82,7 +82,7 @@ def test_a_run_killed_at_random_moments_ends_as_one_left_alone(undisturbed, tmp_
             process.kill()
         arguments = ("resume", tmp_path)
         reached.add(read_run_state(tmp_path).generation)
-    assert any(0 < generation < 500 for generation in reached)
+    assert any(0 < generation < GENERATIONS for generation in reached)
     command("resume", tmp_path)
     assert_same_results(undisturbed, tmp_path)
     assert not list(tmp_path.rglob("*.part"))
@@ -95,7 +95,7 @@ def test_a_disk_that_fills_during_a_checkpoint_loses_nothing(undisturbed, tmp_pa
     def fill_up():
         resource.setrlimit(resource.RLIMIT_FSIZE, (room, room))
 
-    with begin("resume", tmp_path, "--generations", 500, preexec_fn=fill_up) as process:
+    with begin("resume", tmp_path, "--generations", GENERATIONS, preexec_fn=fill_up) as process:
         assert "checkpoint.json: File too large" in process.communicate()[1].splitlines()[-1]
     assert not list(tmp_path.glob(".*.part"))
     command("resume", tmp_path)

@@ -66,6 +66,13 @@ def test_a_trail_and_back_lead_to_every_ancestor_and_its_siblings(tab, new_run):
     assert tab.variations(18)[:9] == children
 
 
+def test_a_page_at_rest_leaves_the_processor_alone(new_tab, new_run):
+    tab = new_tab(PHONE).open(new_run())
+    expect(tab("#gallery img[src]").first).to_be_visible()
+    tab.wait_for_function("!document.getAnimations().length", timeout=60_000)
+    assert tab(".well img:not([src])").count() > 5
+
+
 def test_a_choice_outlives_a_reload_six_other_runs_and_a_crash(new_tab, new_run, server):
     tab, other = new_tab().open(run := new_run()), new_tab()
     tab.choose(SECOND)

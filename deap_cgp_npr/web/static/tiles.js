@@ -34,8 +34,10 @@ function loadMore() {
 async function load(tile, wanted) {
   const Need = wanted.urgent ? "action" : isEmpty(tile) ? "filling" : "none";
   loading += 1;
+  tile.ariaBusy = tile.image.src ? null : "true";
   const isLoaded = await fetch(wanted.url, { headers: { Need } }).then((response) => response.blob().then(() => response.ok)).catch(() => false);
   loading -= 1;
+  tile.ariaBusy = null;
   if (!isLoaded) setTimeout(() => tile.wanted === wanted && waiting.add(tile) && loadMore(), RETRY_MS);
   // An earlier picture is better than none.
   else if (tile.wanted === wanted || !tile.image.src) Object.assign(wanted, { isLoaded }).show();
