@@ -13,6 +13,12 @@ from deap_cgp_npr.backends.threads import thread_count
 os.environ.setdefault("OPENBLAS_THREAD_TIMEOUT", "4")
 
 
+def pytest_collection_modifyitems(items):
+    """Short files go last, so that the processes finish together."""
+    short = ("evolution", "imaging", "models", "primitives", "problems", "programs", "tensors", "trees")
+    items.sort(key=lambda item: item.path.parent.name in short)
+
+
 def pytest_runtest_setup(item):
     if item.get_closest_marker("gpu"):
         try:

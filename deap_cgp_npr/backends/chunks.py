@@ -17,9 +17,7 @@ from ..errors import InputError
 from ..language.builtin import Value
 from ..primitives.operand import FLOAT
 from ..primitives.paths import trace
-from ..programs.schedule import Code
-from .instructions import Instructions, is_unsure, may_be_unsure
-from .interpreter import interpreter
+from .instructions import is_unsure
 
 CHUNK = 4096
 PARTIAL_SUMS = 64
@@ -48,16 +46,16 @@ class _Output(NamedTuple):
 
 
 def chunk_functions(
-    instructions: Instructions, loss: Loss | None, target: Target, pairs: Instructions = ()
+    execute: Kernel, doubting: bool, loss: Loss | None, target: Target
 ) -> tuple[Kernel, Kernel]:
     """Return `run`, for every thread, and `finish`, for one thread when all have run.
 
+    `execute(code, program, (registers, lane), (columns, at), steps)` runs a program on a tile.
     Without a loss, `results[program, output]` gets the values. With one, it gets a sum for each chunk.
-    What only Python can compute keeps its mark or, in a sum or a pixel, is negative.
+    With `doubting`, what only Python can compute keeps its mark or, in a sum or a pixel, is negative.
     """
-    execute = interpreter(instructions, target, pairs)
     tile, stride = target.tile, target.stride
-    summing, doubting = loss is not None, may_be_unsure(instructions)
+    summing = loss is not None
 
     def partial_sums(registers: Any, output: Any, outputs: Any, slot: Any) -> tuple[Any, Any]:
         """They are float64, whatever the registers that hold them."""
@@ -112,7 +110,7 @@ def chunk_functions(
         chunk: int,
         lane: int,
         registers: Any,
-        code: Code,
+        code: Any,
         data: Data,
         scale: float,
         results: Any,
@@ -125,16 +123,7 @@ def chunk_functions(
                     clear(registers, output, outputs, slot)
         for at in range(chunk * CHUNK, min(rows, (chunk + 1) * CHUNK), tile):
             steps = (min(tile, rows - at) + stride - 1) // stride
-            first, last = code.starts[program], code.starts[program + 1]
-            execute(
-                first,
-                last,
-                code.instructions,
-                (registers, lane),
-                (columns, at + lane),
-                (code.constants, 0),
-                steps,
-            )
+            execute(code, program, (registers, lane), (columns, at + lane), steps)
             for output in range(outputs):
                 which = _Output(program, output, outputs, output % len(wanted))
                 for step in range(steps):
@@ -150,8 +139,8 @@ def chunk_functions(
     return run, finish
 
 
-def chunk_key(instructions: Instructions, loss: Loss | None, dtype: np.dtype[Any]) -> str:
+def loss_key(loss: Loss | None) -> str:
     traced = loss and trace(loss, [FLOAT] * 3, columns=True)
     if loss and not traced:
         raise InputError("a loss must be pointwise NumPy arithmetic, with np.where in place of `if`")
-    return f"{instructions} {traced and traced.formula().key} {dtype}"
+    return str(traced and traced.formula().key)

@@ -15,9 +15,10 @@ from ..language.language import Language
 from ..programs.merge import merge_into
 from ..programs.program import Ints, Program, stack
 from ..programs.schedule import Code, as_code, assign_registers, schedule
-from .chunks import CHUNK, Data, Loss, chunk_functions, chunk_key
+from .chunks import CHUNK, Data, Loss, chunk_functions, loss_key
 from .fusion import fuse, fused_instructions
-from .instructions import Instructions
+from .instructions import Instructions, may_be_unsure
+from .interpreter import interpret, interpreter_address
 from .threads import spread, spread_map, thread_count
 
 TILE = CPU.tile
@@ -42,21 +43,27 @@ def most(counts: Any) -> int:
     return found
 
 
-@functools.cache
-def _kernel(instructions: Instructions, loss: Loss | None, dtype: np.dtype[Any], fused: bool) -> Kernel:
-    run, finish = chunk_functions(
-        instructions, loss, CPU, fused_instructions(instructions)[0] if fused else ()
-    )
+@CPU.function
+def _execute(runnable: tuple[int, Code], program: int, registers: Any, inputs: Any, steps: int) -> None:
+    interpreter, (instructions, starts, constants, _) = runnable
+    own = instructions[starts[program] : starts[program + 1]]
+    interpret(interpreter, own, registers[0], inputs, (constants, np.int64(0)), steps)
 
-    def run_jobs(first: int, last: int, code: Code, data: Data, scale: float, results: Any) -> None:
-        registers = aligned(most(code.registers) * TILE, data.columns)
+
+@functools.cache
+def _kernel(doubting: bool, loss: Loss | None) -> Kernel:
+    """It serves every language, so that a new primitive set needs only its interpreter compiled."""
+    run, finish = chunk_functions(_execute, doubting, loss, CPU)
+
+    def run_jobs(first: int, last: int, runnable: Any, data: Data, scale: float, results: Any) -> None:
+        registers = aligned(most(runnable[1].registers) * TILE, data.columns)
         for job in range(first, last):
             # Programs take turns on a chunk, so that it stays in the cache.
             chunk, program = divmod(job, len(results))
-            run(program, chunk, 0, registers, code, data, scale, results)
+            run(program, chunk, 0, registers, runnable, data, scale, results)
             finish(program, chunk, registers, data.rows, results)
 
-    return plain_kernel(named(run_jobs, f"{chunk_key(instructions, loss, dtype)} {fused}"))
+    return plain_kernel(named(run_jobs, f"{doubting} {loss_key(loss)}"))
 
 
 @plain_kernel
@@ -81,19 +88,21 @@ class CpuData:
 
     def __init__(self, language: Language, instructions: Instructions, loss: Loss | None, data: Data) -> None:
         self.language, self.data, self.chunks = language, data, -(-data.rows // CHUNK)
-        self.kernel = _kernel(instructions, loss, data.columns.dtype, data.rows >= _ROWS_WORTH_MERGING)
-        self.pair_opcodes = fused_instructions(instructions)[1]
+        self.kernel = _kernel(may_be_unsure(instructions), loss)
+        pairs, self.pair_opcodes = fused_instructions(instructions)
+        pairs = pairs if data.rows >= _ROWS_WORTH_MERGING else ()
+        self.interpreter = interpreter_address(instructions, data.columns.dtype, pairs)
 
     def address(self) -> int:
         """Return the kernel's, for `call_kernel` to give it the arguments that `run` does."""
         numbers = np.empty(0, np.int32)
         code = Code(numbers.reshape(0, 0), numbers, np.empty((0, 0), self.data.columns.dtype), numbers)
-        arguments = 0, 0, code, self.data, 1.0, np.empty((0, 0, 0))
+        arguments = 0, 0, (self.interpreter, code), self.data, 1.0, np.empty((0, 0, 0))
         return address_of(self.kernel, signature_of(*arguments))
 
     def run(self, code: Code, results: NDArray[Any], seconds: float, scale: float = 1.0) -> None:
         spread(
-            lambda first, last: self.kernel(first, last, code, self.data, scale, results),
+            lambda first, last: self.kernel(first, last, (self.interpreter, code), self.data, scale, results),
             len(results) * self.chunks,
             seconds,
         )

@@ -13,13 +13,21 @@ from ..language.language import Language
 from ..programs.program import Program
 from ..programs.schedule import Code, schedule
 from .card import fetch, kept, launch, launch_interpreter, send_together
-from .chunks import CHUNK, Data, Loss, chunk_functions, chunk_key
-from .instructions import Instructions
+from .chunks import CHUNK, Data, Loss, chunk_functions, loss_key
+from .instructions import Instructions, may_be_unsure
+from .interpreter import interpreter
 
 
 @functools.cache
 def chunk_kernel(instructions: Instructions, loss: Loss | None, dtype: np.dtype[Any], spilled: bool) -> Any:
-    run, finish = chunk_functions(instructions, loss, CUDA)
+    run_code = interpreter(instructions, CUDA)
+
+    @CUDA.function
+    def execute(code: Code, program: int, registers: Any, inputs: Any, steps: int) -> None:
+        first, last = code.starts[program], code.starts[program + 1]
+        run_code(first, last, code.instructions, registers, inputs, (code.constants, 0), steps)
+
+    run, finish = chunk_functions(execute, may_be_unsure(instructions), loss, CUDA)
     real = getattr(CUDA.types, dtype.name)
 
     def run_jobs(spill: Any, share: Any, code: Code, data: Data, scale: float, results: Any) -> None:
@@ -35,7 +43,7 @@ def chunk_kernel(instructions: Instructions, loss: Loss | None, dtype: np.dtype[
                 finish(program, chunk, registers, data.rows, results)
             cuda.syncthreads()
 
-    return cuda_kernel(named(run_jobs, f"{chunk_key(instructions, loss, dtype)} {spilled}"))
+    return cuda_kernel(named(run_jobs, f"{instructions} {loss_key(loss)} {dtype} {spilled}"))
 
 
 @cuda_kernel

@@ -50,11 +50,16 @@ def fuse(
     for row in range(len(code) - 1, 0, -1):
         live[code[row, 1] >> 2] = False
         lasts[row - 1] = live[code[row - 1, 1] >> 2] or code[row - 1, 1] < 4 * reserved
-        for operand in code[row, 2 : 2 + (arities[code[row, 0]] if code[row, 0] < len(arities) else 1)]:
+        for place in range(arities[code[row, 0]] if code[row, 0] < len(arities) else 1):
+            operand = code[row, 2 + place]
             if operand & 3 == IN_REGISTER or operand & 3 == IN_STEADY_REGISTER:
                 live[operand >> 2] = True
 
-    fused, new_starts, written = filled((len(code), max(5, code.shape[1])), 0, np.int32), starts.copy(), 0
+    fused, new_starts, written = (
+        filled((len(code), max(5, code.shape[1])), 0, np.int32),
+        filled(len(starts), 0, np.int32),
+        0,
+    )
     for program in range(len(starts) - 1):
         row, end = starts[program], starts[program + 1]
         while row < end:

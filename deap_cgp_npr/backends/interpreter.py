@@ -7,10 +7,10 @@ from typing import Any
 import numpy as np
 from numba.core import cgutils
 
-from ..compiling.cache import Kernel, lean_kernel, named
+from ..compiling.cache import Kernel, kernel, named
 from ..compiling.calls import address_of, call_kernel, signature_of
 from ..compiling.memory import Memory, load_lanes, store_lanes
-from ..compiling.symbols import INT32, INT64, SCALAR_TYPES, Symbol, loop, where
+from ..compiling.symbols import FLOAT32, INT32, INT64, SCALAR_TYPES, Symbol, loop, where
 from ..compiling.target import CPU, Target
 from ..programs.schedule import IN_HAND, IN_INPUTS, IN_STEADY_REGISTER, IN_UNIFORMS
 from .instructions import Instruction, Instructions
@@ -154,24 +154,24 @@ def interpreter(instructions: Instructions, target: Target, pairs: Instructions 
 
 
 @functools.cache
-def _interpreter_kernel(instructions: Instructions) -> Kernel:
-    execute = interpreter(instructions, CPU)
+def _interpreter_kernel(instructions: Instructions, pairs: Instructions) -> Kernel:
+    execute = interpreter(instructions, CPU, pairs)
 
     def run_code(code: Any, registers: Any, inputs: Any, uniforms: Any, steps: int) -> None:
         execute(0, len(code), code, (registers, 0), inputs, uniforms, steps)
 
-    return lean_kernel(named(run_code, str(instructions)))
+    return kernel(named(run_code, f"{instructions} {pairs}"), allocates=False, plain=True)
 
 
 @functools.cache
-def interpreter_address(instructions: Instructions) -> int:
+def interpreter_address(instructions: Instructions, dtype: Any = FLOAT32, pairs: Instructions = ()) -> int:
     """Return what `interpret` takes. Kernels that call it serve every language, and share its one copy."""
-    code, table = np.empty((0, 0), np.int32), np.empty((0, 0), np.float32)
+    code, table = np.empty((0, 0), np.int32), np.empty((0, 0), dtype)
     signature = signature_of(code, table.ravel(), (table, 0), (table, 0), 0)
-    return address_of(_interpreter_kernel(instructions), signature)
+    return address_of(_interpreter_kernel(instructions, pairs), signature)
 
 
 @CPU.function
 def interpret(address: int, code: Any, registers: Any, inputs: Any, uniforms: Any, steps: int) -> None:
-    """Run all the code in float32, as `interpreter` describes. Each integer must be an int64."""
+    """Run all the code, as `interpreter` describes. Each integer must be an int64."""
     call_kernel(address, (code, registers, inputs, uniforms, steps))

@@ -35,10 +35,11 @@ class Circuit(NamedTuple):
 
 
 class Interpreted(NamedTuple):
-    """A data set, and the address of the kernel that runs code over it."""
+    """A data set, and the addresses of the kernel that runs code over it and of its interpreter."""
 
     data: Data
     run_jobs: int
+    interpreter: int
 
 
 @CPU.function
@@ -103,7 +104,8 @@ def _score_interpreted(genes: Genes, likely: Ints, layout: Layout, given: Interp
     chunks = -(-rows // CHUNK)
     code, starts, constants, counts = assign_registers(table, sizes, layout.arities, 2 * len(sums), False)
     uniforms, results = constants.astype(columns.dtype), np.empty((1, len(sums), chunks))
-    call_kernel(given.run_jobs, (0, chunks, Code(code, starts, uniforms, counts), given.data, 1.0, results))
+    runnable = given.interpreter, Code(code, starts, uniforms, counts)
+    call_kernel(given.run_jobs, (0, chunks, runnable, given.data, 1.0, results))
     for output in range(len(sums)):
         sums[output] = 0.0
         for each in results[0, output]:
@@ -120,4 +122,5 @@ def scorer_for(evaluator: Evaluator, genome: Genome) -> tuple[Kernel, Circuit | 
         row_of, path = np.arange(addresses, dtype=np.int32), np.zeros(grid.nodes + 1, np.int32)
         circuit = Circuit(packed.bits, packed.workspace(addresses), table, row_of, path)
         return _circuit_scorer(*packed.shape), circuit
-    return _score_interpreted, Interpreted(evaluator.on_cpu.data, evaluator.on_cpu.address())
+    cpu = evaluator.on_cpu
+    return _score_interpreted, Interpreted(cpu.data, cpu.address(), cpu.interpreter)

@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from ..backends.chunks import Loss, chunk_key
+from ..backends.chunks import Loss, loss_key
 from ..backends.evaluator import Evaluator
 from ..backends.threads import spread
 from ..compiling.cache import Kernel, named, plain_kernel
@@ -54,7 +54,7 @@ def _summing(loss: Loss) -> Kernel:
             for column in range(mixes.shape[1]):
                 add_up(values, mixes, goals, scale, sums, errors, program, column, errors.size > 0)
 
-    return plain_kernel(named(sum_losses, chunk_key((), loss, FLOAT64)))
+    return plain_kernel(named(sum_losses, loss_key(loss)))
 
 
 class Rowwise:

@@ -9,7 +9,7 @@ import numpy as np
 
 from ..compiling.cache import plain_kernel
 from ..language.language import Language
-from .program import OUTPUT, Ints, Program, empty_slots, find_or_add, stack
+from .program import OUTPUT, Ints, Program, empty_slots, find_or_add, stack, write_output
 
 
 @plain_kernel
@@ -33,8 +33,7 @@ def merge_into(merged: Ints, tables: Ints, arities: Ints) -> int:
         row_of[row] = find_or_add(merged, size, slots)
         size += row_of[row] == size
     for output in range(count):
-        merged[size + output] = 0
-        merged[size + output, 0], merged[size + output, 1] = OUTPUT, roots[output]
+        write_output(merged, size + output, roots[output])
     return size + count
 
 

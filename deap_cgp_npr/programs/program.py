@@ -58,6 +58,13 @@ def write_constant(row: Ints, value: float) -> None:
     row[0], row[1], row[2] = CONSTANT, bits, bits >> 32
 
 
+@CPU.function
+def write_output(table: Ints, row: int, source: int) -> None:
+    for column in range(table.shape[1]):
+        table[row, column] = 0
+    table[row, 0], table[row, 1] = OUTPUT, source
+
+
 @plain_kernel
 def read_constant(row: Ints) -> float:
     return np.int64((np.int64(row[2]) << 32) | (np.int64(row[1]) & 0xFFFFFFFF)).view(np.float64)
@@ -138,7 +145,6 @@ def canonical(graph: Ints, outputs: Ints, arities: Ints) -> Ints:
             size += row_of[node] == size
             depth -= 1
     for output in outputs:
-        table[size] = 0
-        table[size, 0], table[size, 1] = OUTPUT, row_of[output]
+        write_output(table, size, row_of[output])
         size += 1
     return table[:size]

@@ -19,7 +19,16 @@ from ..compiling.objects import list_item, number_attribute
 from ..errors import InputError
 from ..language.language import NUMBERS, Language, exact_float
 from ..language.tensor import Color, Scalar
-from .program import INPUT, OUTPUT, Ints, Program, empty_slots, find_or_add, table_width, write_constant
+from .program import (
+    INPUT,
+    Ints,
+    Program,
+    empty_slots,
+    find_or_add,
+    table_width,
+    write_constant,
+    write_output,
+)
 
 _NUMBER, _COLOR = 2**30, 2**30 + 1
 _PLAIN_NUMBERS, _VALUE = (id(float), id(int), id(Scalar)), "value"
@@ -141,8 +150,7 @@ def _lower(
                 size, count = size + (row == size), count + 1
         if depth or node < last or not size:
             return tables, ends
-        table[size] = 0
-        table[size, 0], table[size, 1] = OUTPUT, unused[0]
+        write_output(table, size, unused[0])
         ends[tree] = written = written + size + 1
     return tables[:written], ends
 

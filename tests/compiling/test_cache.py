@@ -24,7 +24,7 @@ pset = cgp.primitive_set("arithmetic", ["x"], only=["neg"])
 pset.addPrimitive(own, 1)
 with event.install_recorder("numba:compile") as compiles:
     value = cgp.evaluate([gp.PrimitiveTree.from_string("neg(own(x))", pset)], pset, [2.0], "cpu").item()
-print(value, any("run_jobs" in str(each.data["dispatcher"]) for _, each in compiles.buffer))
+print(value, any("run_code" in str(each.data["dispatcher"]) for _, each in compiles.buffer))
 """
 
 

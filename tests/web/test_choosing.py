@@ -69,7 +69,7 @@ def test_a_trail_and_back_lead_to_every_ancestor_and_its_siblings(tab, new_run):
 def test_a_page_at_rest_leaves_the_processor_alone(new_tab, new_run):
     tab = new_tab(PHONE).open(new_run())
     expect(tab("#gallery img[src]").first).to_be_visible()
-    tab.wait_for_function("!document.getAnimations().length", timeout=60_000)
+    tab.wait_for_function("() => !document.getAnimations().length", timeout=60_000)
     assert tab(".well img:not([src])").count() > 5
 
 
@@ -211,7 +211,7 @@ def test_a_mask_can_be_mended_and_stays_with_the_medium(tab, new_run, server):
     runs = set(server.folder.iterdir())
     tab.drop(upload("mask.png", png(255 - stored)), on="#mask")
     expect(tab("#mask-undo")).to_have_attribute("aria-disabled", "false")
-    tab.wait_for_function("document.querySelector('#working').hidden")
+    tab.wait_for_function("() => document.querySelector('#working').hidden")
     assert mask_at(tab, 0.2, 0.7) == [255, 0]
     assert set(server.folder.iterdir()) == runs > {server.folder / run}
 
