@@ -35,7 +35,7 @@ def report(title: str, work: Callable[[int], float]) -> None:
 
 
 def uploads(page: Any, address: str, folder: Path) -> None:
-    photos = (data.astronaut, data.chelsea, data.coffee, data.rocket, data.astronaut)
+    photos = (data.astronaut, data.chelsea, data.coffee, data.rocket, lambda: data.astronaut()[:, ::-1])
     twelves = []
 
     def first_painting(number: int) -> float:

@@ -1,10 +1,10 @@
 """A painting run's pictures: any style, with the user's changes, on the run's photo."""
 
 import dataclasses
-import functools
 import hashlib
 import io
 import json
+import weakref
 from typing import Any
 
 from PIL import Image
@@ -29,9 +29,9 @@ from .close_up import close_up
 from .recent import Recent
 from .sliders import SLIDERS
 
-# Each search from a photo is a new run, whose shelves would all be painted again.
-_BUNDLED_TILES: Recent[Image.Image] = Recent(120)
-_LARGEST_KEPT_TILE = 512
+# Each search from a photo is a new run, so the open runs of one photo share what is known of it.
+_ANALYSES: "weakref.WeakValueDictionary[Any, Recent[Analysis]]" = weakref.WeakValueDictionary()
+_KEPT_TILES, _LARGEST_KEPT_TILE = 40, 512
 
 
 def _kind_of(colors: Colors) -> str:
@@ -50,14 +50,15 @@ class PaintingBench(Bench):
         self._choices = choices
         self._bases: Recent[Style] = Recent(40)
         self._programs: Recent[Program] = Recent(200)
-        self._analyses: Recent[Analysis] = Recent(4)
+        key = self.photo.shape, hashlib.sha256(self.photo.tobytes()).digest()
+        self._analyses = _ANALYSES.setdefault(key, Recent(4))
         # Apart, so that a screen of tiles does not push out the picture that is being worked on.
         self._easels: Recent[Easel] = Recent(3)
         self._tile_easels: Recent[Easel] = Recent(2)
         own = job.problem.analysis
         if own.mask is not None:
             self.changes = {"mask": self.held_mask(own.mask)}
-        self._analyses.get((own.size, self.changes.get("mask")), lambda: own)
+        self._analyses.get(self._analysis_key(own.size, self.changes), lambda: own)
         self._bundled = [
             (Choice(self._source(*each.parts), {}, each.name), {"about": each.about, "shelf": each.shelf})
             for each in media.bundled()
@@ -111,8 +112,11 @@ class PaintingBench(Bench):
         name = choice.changes.get("mask")
         return name and open_image(io.BytesIO(self._choices.file(name)), name, ["PNG"]).convert("L")
 
+    def _analysis_key(self, size: int, changes: Document) -> tuple[int, bytes | None]:
+        return size, self._choices.file(changes["mask"]) if changes.get("mask") else None
+
     def analysis(self, choice: Choice, size: int) -> Analysis:
-        key = size, choice.changes.get("mask")
+        key = self._analysis_key(size, choice.changes)
         return self._analyses.get(key, lambda: Analysis(self.photo, size, self.mask(choice)))
 
     def easel(self, choice: Choice, for_tile: bool = False) -> tuple[Easel, Style]:
@@ -132,13 +136,8 @@ class PaintingBench(Bench):
 
         if side > _LARGEST_KEPT_TILE or all(choice.source != each.source for each, _ in self._bundled):
             return paint()
-        return _BUNDLED_TILES.get(
-            (self._photo_hash, self.style(choice), choice.changes.get("mask"), side), paint
-        )
-
-    @functools.cached_property
-    def _photo_hash(self) -> tuple[Any, bytes]:
-        return self.photo.shape, hashlib.sha256(self.photo.tobytes()).digest()
+        style = self.style(choice)
+        return self.analysis(choice, style.settings.size).kept("tile", (style, side), paint, _KEPT_TILES)
 
     def job_for(self, choice: Choice, options: Document, size: int | None, **more: Pixels) -> PaintingJob:
         """Return a job on this photo, with the choice's mask. `size` is its working size, if known."""
