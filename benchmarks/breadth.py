@@ -55,7 +55,8 @@ def painting(count: int = 40, **settings: Any) -> float:
 
 def search(generations: int = 3, **options: Any) -> float:
     job = PaintingJob(
-        {"output_size": 64, "size": 64, "strokes": 300}, {"photo": cgp.read_image(cgp.sample_photo())}
+        {"preset": "oil", "output_size": 64, "size": 64, "strokes": 300},
+        {"photo": cgp.read_image(cgp.sample_photo())},
     )
 
     def run() -> None:
@@ -128,6 +129,4 @@ def main() -> None:
     }
     for title, sized in growth.items():
         print(f"ten times the {title} takes {sized(10) / sized(1):.1f}× the time")
-    print(
-        f"peak memory: {run_memory(10_000):.0f} MB at 10,000 generations, {run_memory(50_000):.0f} MB at 50,000"
-    )
+    print(f"peak memory: {run_memory(500):.0f} MB at 500 generations, {run_memory(5000):.0f} MB at 5,000")
