@@ -24,7 +24,8 @@ pset = cgp.primitive_set("arithmetic", ["x"], only=["neg"])
 pset.addPrimitive(own, 1)
 with event.install_recorder("numba:compile") as compiles:
     value = cgp.evaluate([gp.PrimitiveTree.from_string("neg(own(x))", pset)], pset, [2.0], "cpu").item()
-print(value, any("run_code" in str(each.data["dispatcher"]) for _, each in compiles.buffer))
+compiled = " ".join(str(each.data["dispatcher"]) for _, each in compiles.buffer)
+print(value, "run_code" in compiled, "run_jobs" in compiled)
 """
 
 
@@ -35,12 +36,12 @@ def test_kernels_are_reused_until_a_primitive_changes(tmp_path):
         result = python("-c", SCRIPT.format(gain=gain), cwd=tmp_path, CGP_NPR_CACHE=str(tmp_path / "cache"))
         return result.stdout.split()
 
-    assert value_and_compiled(3) == ["-6.0", "True"]
-    assert value_and_compiled(3) == ["-6.0", "False"]
-    assert value_and_compiled(5) == ["-10.0", "True"]
+    assert value_and_compiled(3) == ["-6.0", "True", "True"]
+    assert value_and_compiled(3) == ["-6.0", "False", "False"]
+    assert value_and_compiled(5) == ["-10.0", "True", "False"]
     source = tmp_path / "deap_cgp_npr/language/arithmetic.py"
     source.write_text(source.read_text().replace("return -a", "return -a - 1"))
-    assert value_and_compiled(5) == ["-11.0", "True"]
+    assert value_and_compiled(5)[:2] == ["-11.0", "True"]
 
 
 NESTED = """
