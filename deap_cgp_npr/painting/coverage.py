@@ -86,7 +86,7 @@ def _plan_by_coverage(interpreter: int, code: Code, uniforms: int, prepared: Pre
     rows, bare_cells = len(order) // columns, len(order)
     bare = filled((rows, (columns + LANES - 1) // LANES), 0xFFFF, np.uint16)
     bare[:, -1] = 0xFFFF >> -columns % LANES
-    bare_in_row = np.full(rows, columns)
+    bare_in_row = filled(rows, columns, np.int64)
     table = np.empty((Mark.ROWS + uniforms, with_spare(limit)), np.float32)
     # One stroke at a time, in lane 0.
     course, placed = (
