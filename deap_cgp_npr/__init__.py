@@ -2,7 +2,10 @@
 
 import lazy_loader
 
-__version__ = "0.1.0"
+# It notes the state of the source before any of it is loaded.
+from .compiling import sources  # noqa: F401
+
+__version__ = "0.3.0.dev0"
 
 # The names are in `__init__.pyi`. They load on first use, so that `cgp-npr --help` does not wait for Numba.
 __getattr__, __dir__, __all__ = lazy_loader.attach_stub(__name__, __file__)

@@ -2,6 +2,7 @@
 
 import functools
 import importlib.util
+import logging
 import math
 import os
 from collections.abc import Callable, Sequence
@@ -21,7 +22,7 @@ _WORTH_A_CARD = 2e-3
 # Starting CUDA and loading its kernels takes seconds, so it waits until that much could have been saved.
 _WORTH_STARTING = 3.0
 _large_jobs_so_far = 0.0
-# The shortest job, in seconds for one thread, that the card had no room for.
+# The shortest job, in seconds for one thread, that the card had no room for; 0 once it has failed.
 _too_large = math.inf
 
 
@@ -36,6 +37,10 @@ class Cost(NamedTuple):
     serial: float = 0.0
 
 
+def _brief(error: Exception) -> str:
+    return f"{type(error).__name__}: {' '.join(str(error).split())[:160]}"
+
+
 @functools.cache
 def _start_cuda() -> tuple[int, str | None]:
     """Return this process's id and why CUDA cannot run in it, or None once a small kernel has run."""
@@ -47,7 +52,7 @@ def _start_cuda() -> tuple[int, str | None]:
 
         try_card()
     except Exception as error:  # Drivers, libraries and compilers each fail in their own way.
-        return os.getpid(), f"{type(error).__name__}: {' '.join(str(error).split())[:160]}"
+        return os.getpid(), _brief(error)
     return os.getpid(), None
 
 
@@ -104,7 +109,14 @@ def on_best_backend(
     except Exception as error:
         # numba-cuda raises this as one of several classes.
         if "OUT_OF_MEMORY" not in str(error):
-            raise
+            if backend != "auto":
+                raise
+            # If the fault is the work's own, this raises it again.
+            results, _too_large = [work(batch, False)], 0.0
+            logging.getLogger("deap_cgp_npr").warning(
+                f"The card failed, so the CPU takes over: {_brief(error)}"
+            )
+            return results
     from .card import free_kept_memory
 
     free_kept_memory()

@@ -17,6 +17,7 @@ from numba.core import event
 from numba.core.caching import NullCache
 from numba.core.ccallback import CFunc
 from numba.core.compiler import CompileResult
+from numba.core.cpu import CPUContext
 from numba.core.runtime import rtsys
 from numba.core.serialize import dumps
 
@@ -44,6 +45,15 @@ class _Announcer(event.Listener):
 
 
 event.register("numba:compile", _Announcer())
+
+
+@functools.cache
+def _warn_without_fma(triple: str, name: str, features: str) -> None:
+    if triple.startswith("x86") and "+fma" not in features:
+        logging.getLogger("deap_cgp_npr").warning(
+            "This processor shows no FMA instructions, so fitting, and functions such as sin and exp, are "
+            "hundreds of times slower. In a virtual machine, choose the host's own processor model."
+        )
 
 
 class NotCompiled(Exception):
@@ -110,6 +120,8 @@ class DiskCache(NullCache):
         return shelf_path(function.__name__, key)
 
     def load_overload(self, signature: Any, context: Any) -> Any:
+        if isinstance(context, CPUContext):
+            _warn_without_fma(*context.codegen().magic_tuple())
         if wait := self.wait:
             self.wait = None
             wait()

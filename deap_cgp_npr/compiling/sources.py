@@ -2,6 +2,7 @@
 
 import functools
 import hashlib
+import os
 import re
 import sys
 from pathlib import Path
@@ -15,6 +16,23 @@ _PROSE = re.compile(rf"(?:\A|(?<=:\n)) *{_TEXT}$|#.*|({_STRING})", re.MULTILINE)
 _UNREAD = "\nREAD_BY_KERNELS = False\n"
 
 
+def _stamp(path: str | Path) -> tuple[int, ...] | None:
+    try:
+        status = os.stat(path)
+    except FileNotFoundError:
+        return None
+    return status.st_ino, status.st_size, status.st_mtime_ns
+
+
+# The package imports this module before any other, so every module is loaded after these were taken.
+_STAMPS = {
+    (path := os.path.join(folder, name)): _stamp(path)
+    for folder, _, names in os.walk(Path(__file__).parents[1])
+    for name in names
+    if name.endswith(".py")
+}
+
+
 def digest(*parts: object) -> str:
     return hashlib.sha256(repr(parts).encode()).hexdigest()[:20]
 
@@ -26,7 +44,10 @@ def without_prose(source: str) -> str:
 @functools.cache
 def _read(path: Path) -> tuple[str, list[Path]]:
     """Return a hash of one of the package's files, and the files that it imports as it loads."""
-    source, imported = path.read_text("utf-8"), []
+    source, imported = path.read_text("utf-8") if path.exists() else "", []
+    if _stamp(path) != _STAMPS.get(str(path)):
+        # It changed under this process, which may hold either version. So no other shares this hash.
+        return os.urandom(16).hex(), []
     if _UNREAD in source:
         return "", []
     code = without_prose(source)
@@ -34,7 +55,7 @@ def _read(path: Path) -> tuple[str, list[Path]]:
         home = path.parents[len(dots) - 1].joinpath(*module.split("."))
         imported += [home / name for name in re.findall(r"\w+", names)] if home.is_dir() else [home]
     files = [each.with_suffix(".py") for each in dict.fromkeys(imported)]
-    return digest(code), [each for each in files if each.is_file()]
+    return digest(code), [each for each in files if str(each) in _STAMPS]
 
 
 @functools.cache

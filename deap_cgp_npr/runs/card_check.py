@@ -58,7 +58,6 @@ def _timed(name: str, backend: str) -> tuple[str, float]:
 
 
 def _compile(name: str, backend: str) -> None:
-    logging.disable()
     problem, individuals = _CHECKS[name][0](backend, 1)
     problem(individuals[0])
 
@@ -71,10 +70,15 @@ def card_name() -> str:
 
 
 def comparisons() -> list[Comparison]:
-    # Compiling is most of the time, so processes do it side by side and leave the kernels on disk.
-    jobs = list(itertools.product(_CHECKS, _BACKENDS))
-    with ProcessPoolExecutor(min(len(jobs), thread_count()), multiprocessing.get_context("spawn")) as pool:
-        list(pool.map(_compile, *zip(*jobs, strict=True)))
+    # Compiling is most of the time, so other processes make the CPU's kernels and leave them on disk. Only
+    # this one opens the card, which in exclusive mode allows no second.
+    with ProcessPoolExecutor(
+        min(len(_CHECKS), thread_count()), multiprocessing.get_context("spawn"), logging.disable
+    ) as pool:
+        on_cpus = pool.map(_compile, _CHECKS, itertools.repeat("cpu"))
+        for name in _CHECKS:
+            _compile(name, "cuda")
+        list(on_cpus)
     found = []
     for name, (_, count) in _CHECKS.items():
         (expected, on_cpu), (given, on_card) = (_timed(name, backend) for backend in _BACKENDS)

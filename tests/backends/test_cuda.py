@@ -6,6 +6,7 @@ import re
 import shutil
 import subprocess
 import sys
+from unittest import mock
 
 import cuda_checks
 import pytest
@@ -16,6 +17,7 @@ import deap_cgp_npr as cgp
 from deap_cgp_npr.backends import choice
 from deap_cgp_npr.backends.instructions import instructions_of
 from deap_cgp_npr.language.language import Language
+from deap_cgp_npr.runs import card_check
 
 needs_numba_cuda = pytest.mark.skipif(not importlib.util.find_spec("numba_cuda"), reason="needs a cuda extra")
 
@@ -102,3 +104,36 @@ def test_cuda_never_falls_back_but_auto_does():
 def test_an_unknown_backend_is_refused():
     with pytest.raises(cgp.InputError, match="auto, cpu, cuda"):
         cgp.evaluate([], arithmetic(), points(1), "gpu")
+
+
+def test_auto_leaves_a_failing_card_with_one_warning(monkeypatch, caplog):
+    monkeypatch.setattr(choice, "_cuda_obstacle", lambda: None)
+    monkeypatch.setattr(choice, "_large_jobs_so_far", 100)
+    monkeypatch.setattr(choice, "_too_large", math.inf)
+
+    def work(batch, on_card):
+        if on_card:
+            raise RuntimeError("CUDA_ERROR_LAUNCH_TIMEOUT")
+        return 1 / len(batch)
+
+    with pytest.raises(RuntimeError):
+        choice.on_best_backend("cuda", (), choice.Cost(50), [1], work)
+    with pytest.raises(ZeroDivisionError):
+        choice.on_best_backend("auto", (), choice.Cost(50), [], work)
+    assert not caplog.messages
+    for seconds in (50, 5, 500):
+        assert choice.on_best_backend("auto", (), choice.Cost(seconds), [1, 2], work) == [0.5]
+    assert caplog.messages == [
+        "The card failed, so the CPU takes over: RuntimeError: CUDA_ERROR_LAUNCH_TIMEOUT"
+    ]
+
+
+def test_check_gives_the_card_to_no_other_process(monkeypatch):
+    here, elsewhere = set(), set()
+    pool = mock.MagicMock()
+    pool().__enter__().map = lambda _, *columns: elsewhere.update(zip(*columns, strict=False)) or []
+    monkeypatch.setattr(card_check, "ProcessPoolExecutor", pool)
+    monkeypatch.setattr(card_check, "_compile", lambda *job: here.add(job))
+    monkeypatch.setattr(card_check, "_timed", lambda *_: ("", 1.0))
+    card_check.comparisons()
+    assert [{backend for _, backend in each} for each in (here, elsewhere)] == [{"cuda"}, {"cpu"}]

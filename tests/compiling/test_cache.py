@@ -1,5 +1,6 @@
 import ast
 import os
+import platform
 import re
 import shutil
 import time
@@ -7,6 +8,7 @@ from concurrent.futures import ThreadPoolExecutor
 
 import numba
 import numpy as np
+import pytest
 from support import ROOT, python
 
 from deap_cgp_npr.compiling import shelf
@@ -92,7 +94,7 @@ def test_two_kinds_of_processor_share_a_cache_and_no_file(tmp_path):
         list(pool.map(run, kinds, ["both"] * 2))
     run(kinds[0], "one")
     assert len(list((tmp_path / "both").rglob("*.nbc"))) == 2 * len(list((tmp_path / "one").rglob("*.nbc")))
-    assert [run(kind, "both").stderr for kind in kinds] == ["", ""]
+    assert not any("Compiling" in run(kind, "both").stderr for kind in kinds)
 
 
 def test_a_global_that_changes_before_the_first_call_poisons_nothing():
@@ -108,6 +110,40 @@ from deap_cgp_npr.compiling.sources import source_digest
 from deap_cgp_npr.painting import cpu
 print(source_digest(cpu.__name__))
 """
+
+
+SMALL_KERNEL = """
+from .cache import kernel
+@kernel
+def answer(): return 1
+"""
+
+
+@pytest.mark.parametrize("edit_comes_first", [False, True])
+def test_an_edit_under_a_running_process_poisons_nothing(tmp_path, edit_comes_first):
+    source = shutil.copytree(ROOT / "deap_cgp_npr", tmp_path / "deap_cgp_npr") / "compiling/small.py"
+    load, edit = (
+        "from deap_cgp_npr.compiling.small import answer",
+        "path.write_text(path.read_text() + '+ 1')",
+    )
+
+    def printed(*steps):
+        start = f"import deap_cgp_npr, pathlib; path = pathlib.Path({str(source)!r})"
+        script = "\n".join([start, *steps, "print(answer())"])
+        return int(python("-B", "-c", script, cwd=tmp_path, CGP_NPR_CACHE=str(tmp_path / "cache")).stdout)
+
+    source.write_text(SMALL_KERNEL.rstrip())
+    assert (printed(edit, load) if edit_comes_first else printed(load, edit)) == 1 + edit_comes_first
+    if edit_comes_first:
+        source.write_text(SMALL_KERNEL.rstrip())
+    assert printed(load) == 2 - edit_comes_first
+
+
+@pytest.mark.skipif(platform.machine() != "x86_64", reason="other processors always have FMA")
+def test_a_processor_without_fma_gets_one_warning():
+    script = "import deap_cgp_npr as cgp, support as s; print(s.genomes(cgp.Grid(s.arithmetic()), 1)[0])"
+    assert python("-c", script, NUMBA_CPU_NAME="generic").stderr.count("no FMA") == 1
+    assert "FMA" not in python("-c", script).stderr
 
 
 def test_prose_and_help_are_no_part_of_a_kernel(tmp_path):
