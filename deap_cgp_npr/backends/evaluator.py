@@ -1,6 +1,7 @@
 """Evaluating batches of Programs over one data set, on whichever back end suits the batch."""
 
 import functools
+import itertools
 import math
 from collections.abc import Sequence
 from typing import Any
@@ -9,8 +10,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ..language.language import Language
-from ..primitives.meaning import Kinds
-from ..primitives.operand import FLOAT
+from ..primitives.columns import FLOAT64, Table
+from ..primitives.meaning import DataTypes
 from ..programs.merge import merge
 from ..programs.program import REGISTER, Program, as_table, table_width
 from .choice import Cost, check_backend, on_best_backend
@@ -48,7 +49,7 @@ class Evaluator:
     """Runs programs over points of that `shape`, given an array for each input that spreads to it.
 
     With a loss and an array of wanted values for each output, it sums the loss and keeps no outputs.
-    `kinds` says which inputs were ints or bools.
+    `table` is what the inputs are the columns of, if they are users' data.
     """
 
     def __init__(
@@ -60,20 +61,41 @@ class Evaluator:
         backend: str,
         loss: Loss | None = None,
         wanted: Sequence[NDArray[Any]] = (),
-        kinds: Sequence[int] = (),
+        table: Table | None = None,
     ) -> None:
         check_backend(backend)
         self.language, self.backend, self.loss = language, backend, loss
-        self.shape, self.rows, self.kinds = shape, math.prod(shape), tuple(kinds) or (FLOAT,) * len(inputs)
+        self.shape, self.rows = shape, math.prod(shape)
         columns = _padded(inputs, shape, dtype)
         is_narrow = dtype == np.float32 and all(map(_fits_float32, wanted))
         goals = _padded(wanted, shape, np.float32 if is_narrow else np.float64) if wanted else columns
         self.inputs, self.wanted = columns[: len(inputs), : self.rows], goals[: len(wanted), : self.rows]
         self._data = Data(columns, goals, self.rows)
-        self._instructions = instructions_of(language, Kinds(self.kinds))
-        self._in_python = np.array([each is None for each in self._instructions] + [False] * -REGISTER)
-        self.has_python, self._may_be_unsure = self._in_python.any(), may_be_unsure(self._instructions)
+        self.table = (table or Table(self.inputs, (FLOAT64,) * len(inputs)))._replace(columns=self.inputs)
+        self._instructions = instructions_of(language, DataTypes(self.table.dtypes))
+        self._lacks_instruction = np.array(
+            [each is None for each in self._instructions] + [False] * -REGISTER
+        )
+        # The names of the primitives that have no instruction.
+        self.in_python = [
+            each.name for each in itertools.compress(language.operations, self._lacks_instruction)
+        ]
+        self._may_be_unsure = may_be_unsure(self._instructions)
         self._devices: dict[bool, Any] = {}
+        if self.in_python and self.rows:
+            self._python.check_primitives()
+
+    @classmethod
+    def of_table(
+        cls,
+        language: Language,
+        table: Table,
+        backend: str,
+        loss: Loss | None = None,
+        wanted: Sequence[NDArray[Any]] = (),
+    ) -> "Evaluator":
+        columns = table.columns
+        return cls(language, list(columns), columns.shape[1:], columns.dtype, backend, loss, wanted, table)
 
     def _device(self, on_card: bool) -> Any:
         if on_card not in self._devices:
@@ -94,7 +116,7 @@ class Evaluator:
             return None
         if not all(map(are_bits, (*self.wanted, *self.inputs))):
             return None
-        gates = gates_of(self.language, Kinds(self.kinds), self.inputs.dtype)
+        gates = gates_of(self.language, DataTypes(self.table.dtypes), self.inputs.dtype)
         return None if gates is None else PackedData(self.language, gates, self.inputs, self.wanted)
 
     @np.errstate(all="ignore")
@@ -107,13 +129,15 @@ class Evaluator:
 
     @functools.cached_property
     def _python(self) -> PythonData:
-        columns = [column.reshape(self.shape) for column in self.inputs]
-        return PythonData(self.language, columns, self.kinds, self.shape, self.inputs.dtype)
+        whole = self.table.whole
+        inputs, shape = (self.inputs, self.shape) if whole is None else (whole, whole.shape[1:])
+        columns = [column.reshape(shape) for column in inputs]
+        return PythonData(self.language, columns, self.table.dtypes, shape, self.inputs.dtype)
 
     def _needs_python(self, programs: Sequence[Program]) -> NDArray[np.bool_]:
         joined = as_table(b"".join(programs), self.language)
         # The kinds of row that are no operation are negative, and find the last entries.
-        found, row_bytes = self._in_python[joined[:, 0]], joined.strides[0]
+        found, row_bytes = self._lacks_instruction[joined[:, 0]], joined.strides[0]
         starts = np.cumsum([0, *map(len, programs)])[:-1] // row_bytes
         return np.logical_or.reduceat(found, starts)
 
@@ -139,7 +163,7 @@ class Evaluator:
     ) -> NDArray[Any]:
         if not (programs and self.rows):
             return np.empty((len(programs), outputs, length), dtype)
-        slow: Any = self._needs_python(programs) if self.has_python else None
+        slow: Any = self._needs_python(programs) if self.in_python else None
         if slow is None or not slow.any():
             results = self._compiled(programs, outputs, length, dtype, scale)
         else:
@@ -163,6 +187,7 @@ class Evaluator:
 
         def deliver(group: list[int], number: int, values: NDArray[Any]) -> None:
             row = results[group[number // outputs], number % outputs]
+            values = values if self.table.places is None else values[self.table.places]
             if self.loss is None:
                 row[: self.rows] = values
                 return
@@ -174,7 +199,7 @@ class Evaluator:
             if math.isinf(row[0]) and not np.isfinite(values).all():
                 row[0] = math.nan
 
-        size = max(1, _VALUES_IN_A_GROUP // (self.rows * outputs))
+        size = max(1, _VALUES_IN_A_GROUP // (self._python.rows * outputs))
         for first in range(0, len(places), size):
             group = places[first : first + size]
             merged = merge([programs[place] for place in group], self.language)

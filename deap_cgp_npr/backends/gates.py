@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 from ..language.builtin import Builtin
 from ..language.language import Language, Operation
 from ..primitives.formula import run_on_arrays
-from ..primitives.meaning import Kinds, Meaning, meanings_of
+from ..primitives.meaning import DataTypes, Meaning, meanings_of
 
 # A gate costs twice as much for each further argument.
 _MOST_ARGUMENTS = 6
@@ -37,7 +37,7 @@ def _truth_table(
 
 
 @functools.lru_cache(maxsize=64)
-def gates_of(language: Language, data: Kinds, dtype: np.dtype[np.floating]) -> NDArray[np.int64] | None:
+def gates_of(language: Language, data: DataTypes, dtype: np.dtype[np.floating]) -> NDArray[np.int64] | None:
     """Return each operation as an exclusive or of products; None unless all turn bits into bits.
 
     `[opcode, term]` is all ones if the product of the arguments whose bits `term` has is among them.

@@ -18,7 +18,7 @@ from ..language import arithmetic, tensor
 from ..language.builtin import Builtin, Value
 from ..language.language import Language, Operation
 from ..primitives.formula import Formula
-from ..primitives.meaning import FLOATS, Kinds, Meaning, meanings_of
+from ..primitives.meaning import OF_FLOATS, DataTypes, Meaning, meanings_of
 
 # By a float's size in bytes: the bits of a value for which a primitive raised. One more is the mark
 # of a value that only Python can compute.
@@ -106,7 +106,7 @@ def _instruction(operation: Operation, meaning: Meaning) -> Instruction | None:
 
 
 @functools.lru_cache(maxsize=64)
-def instructions_of(language: Language, data: Kinds = FLOATS) -> Instructions:
+def instructions_of(language: Language, data: DataTypes = OF_FLOATS) -> Instructions:
     meanings = meanings_of(language, data)
     found = tuple(map(_instruction, language.operations, meanings))
     raised = any(each.formula and each.formula.raised is not None for each in meanings)

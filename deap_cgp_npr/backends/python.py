@@ -13,12 +13,12 @@ from numpy.typing import NDArray
 
 from ..errors import InputError
 from ..language.builtin import Builtin
-from ..language.language import Language, Opaque, Operation
+from ..language.language import Language, Opaque, Operation, impure_terminal
 from ..primitives.calling import FAILED, as_array, as_float, call, is_number, is_numeric
 from ..primitives.formula import Formula
-from ..primitives.meaning import Kinds, Meaning, kind_of, meanings_of
-from ..primitives.operand import BOOL, FLOAT, INT
-from ..primitives.probes import Habit
+from ..primitives.meaning import DataTypes, Meaning, kind_of, meanings_of
+from ..primitives.operand import FLOAT, INT
+from ..primitives.probes import Habit, check_some_value
 from ..programs.program import INPUT, OUTPUT, Program, as_table
 
 # On fewer rows, a formula's NumPy calls cost more than calling the function on each.
@@ -48,25 +48,32 @@ def _union(masks: Sequence[Any]) -> Any:
 
 
 class PythonData:
-    """Columns of one shape, whose values were of those `kinds` before they became floats."""
+    """Columns of one shape, whose values were of those `dtypes` before they became floats."""
 
     def __init__(
         self,
         language: Language,
         columns: Sequence[NDArray[Any]],
-        kinds: Sequence[int],
+        dtypes: Sequence[np.dtype[Any]],
         shape: tuple[int, ...],
         dtype: Any,
     ) -> None:
         self.language, self.shape, self.dtype, self.rows = language, shape, np.dtype(dtype), math.prod(shape)
-        self.columns, self.kinds = columns, kinds
-        self.meanings = meanings_of(language, Kinds(kinds))
+        self.columns, self.dtypes = columns, dtypes
+        self.meanings = meanings_of(language, DataTypes(dtypes))
         self._arities = language.arities.tolist()
-        self._has_ints = bool(set(kinds) - {FLOAT}) or any(
+        self._has_ints = any(each.kind != "f" for each in dtypes) or any(
             kind_of(kind) == INT for each in language.operations for kind in each.argument_types
         )
         self._typed: dict[int, NDArray[Any]] = {}
         self._lists: dict[int, _Rows] = {}
+
+    def check_primitives(self) -> None:
+        """Refuse one that no sample could place, if it has no value on this data either."""
+        pairs = zip(self.language.operations, self.meanings, strict=True)
+        unplaced = [each for each, meaning in pairs if meaning.habit is Habit.UNKNOWN]
+        if unplaced:
+            check_some_value(self.language, unplaced, list(map(self._input, range(len(self.columns)))))
 
     def values(self, program: Program, by_formulas: bool = False) -> list[NDArray[Any]]:
         """Return each output, flat. `by_formulas` lets floats stand for ints and bools."""
@@ -109,13 +116,12 @@ class PythonData:
 
     def _input(self, column: int) -> NDArray[Any]:
         if column not in self._typed:
-            dtype = {BOOL: bool, INT: np.int64}.get(self.kinds[column], self.dtype)
+            dtype = self.dtype if self.dtypes[column].kind == "f" else self.dtypes[column]
             self._typed[column] = np.array(self.columns[column], dtype)
         return self._typed[column]
 
     def _constant(self, value: float) -> Any:
-        usual = int(value) if self._has_ints and value.is_integer() else value
-        return self.language.typed_constants.get(value, usual)
+        return self.language.as_given(value, self._has_ints)
 
     def _is_column(self, value: Any) -> bool:
         return isinstance(value, np.ndarray) and value.shape == self.shape
@@ -249,6 +255,8 @@ class PythonData:
         if not (is_numeric(value) and self._is_column(value)):
             if is_numeric(value):
                 value = np.full(self.shape, np.nan)
+            elif callable(value):
+                raise impure_terminal(self.language.operations[opcode].name)
             else:
                 name = self.language.operations[opcode].name
                 raise InputError(

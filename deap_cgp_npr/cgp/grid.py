@@ -10,7 +10,8 @@ import numpy as np
 from deap import gp
 
 from ..errors import InputError, check_number, check_whole
-from ..language.language import Language
+from ..language.language import Language, Opaque, impure_terminal
+from ..language.snapshot import fingerprint
 from ..programs.mixing import sum_and_product
 from ..programs.program import CONSTANT, INPUT, table_width
 from .genes import Fields, Layout
@@ -68,6 +69,9 @@ class Grid:
         check_number("the start of constant_range", constant_range[0], -np.inf)
         check_number("the end of constant_range", constant_range[1], constant_range[0])
         if not (language.inputs or language.constants or constants):
+            for each in language.operations:
+                if isinstance(each.function, Opaque) and callable(each.function.value):
+                    raise impure_terminal(each.name)
             raise InputError("the grid has no terminals; give the primitive set an input or a constant")
 
         self.output_names: tuple[str, ...] = tuple(
@@ -145,6 +149,15 @@ class Grid:
             if draws and index < self.constants
             else random.uniform(*self.constant_range)
         )
+
+    def is_like(self, other: "Grid") -> bool:
+        """Say whether genomes vary and print on the other grid just as on this one."""
+
+        def traits(grid: Grid) -> tuple[object, ...]:
+            drawn = fingerprint(grid.language.ephemerals)
+            return grid.signature, grid.output_names, grid.constant_range, drawn
+
+        return other is self or traits(other) == traits(self)
 
     def __deepcopy__(self, memo: dict[int, Any]) -> "Grid":
         return self

@@ -47,6 +47,16 @@ class Whole(CPUDispatcher):
         self._part, self._nogil, self._plain = Part(function, allocates), nogil, plain
         self._compiler.compile = self._link
 
+    def __call__(self, *arguments: Any) -> Any:
+        try:
+            return super().__call__(*arguments)
+        except SystemError as error:
+            # Numba runs Python to wrap each array of a tuple, and goes on if a signal's handler raises there.
+            cause: BaseException = error
+            while isinstance(cause, SystemError) and cause.__cause__:
+                cause = cause.__cause__
+            raise cause from None
+
     @property
     def _numba_type_(self) -> Any:
         return self._part._numba_type_
@@ -59,6 +69,8 @@ class Whole(CPUDispatcher):
         with leaving_parts(codegen):
             self._part.compile(tuple(arguments))
             part = self._part.overloads[tuple(arguments)]
+            # Ctrl-C while Numba wraps one would crash the process.
+            assert not isinstance(part.signature.return_type, types.BaseNamedTuple), "return a plain tuple"
             context, description = part.target_context, copy.copy(part.fndesc)
             # Numba shares environments by name, and the part's lacks what the wrapper keeps in this one.
             description.env_name += "_wrapper"

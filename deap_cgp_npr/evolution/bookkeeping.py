@@ -95,15 +95,25 @@ class Bookkeeper:
         invalid = [individual for individual in individuals if not individual.fitness.valid]
         if len(invalid) > self.evaluations_left:
             invalid = invalid[: int(self.evaluations_left)]
-        for individual, values in zip(invalid, self.toolbox.map(self.toolbox.evaluate, invalid), strict=True):
-            set_result(individual, values)
-        self._evaluations += len(invalid)
-        self.evaluations_left -= len(invalid)
+        self._score(invalid)
         if not self.evaluations_left:
             individuals = [individual for individual in individuals if individual.fitness.valid]
         if self.halloffame is not None:
             self.halloffame.update(individuals)
         return individuals
+
+    def _score(self, batch: list[Any]) -> None:
+        for individual, values in zip(batch, self.toolbox.map(self.toolbox.evaluate, batch), strict=True):
+            set_result(individual, values)
+        self._evaluations += len(batch)
+        self.evaluations_left = max(0, self.evaluations_left - len(batch))
+
+    def _score_again(self) -> None:
+        """A callback may change parents or delete their fitness. They get one even past the limit."""
+        if invalid := [each for each in self.population if not each.fitness.valid]:
+            self._score(invalid)
+            if self.halloffame is not None:
+                self.halloffame.update(invalid)
 
     def generations(self) -> Iterator[int]:
         """Yield each generation's number, and log it once the caller has made it, or has made more."""
@@ -113,6 +123,8 @@ class Bookkeeper:
             if self.logs_now:
                 self.log()
             stopped = bool(self.callback and self.callback(self.generation, self.population))
+            if self.callback:
+                self._score_again()
             stopped = stopped or self._at_a_limit(self.generation)
             if stopped and not self.logs_now:
                 self.log()

@@ -109,8 +109,10 @@ def _problem(toolbox: Any) -> Any:
         raise NeedsPython(f"{type(problem).__name__} has methods of its own")
     if problem.plain_evaluator is None:
         raise NeedsPython("the fitness is more than a built-in metric of the outputs")
-    if problem.plain_evaluator.backend == "cuda" or problem.plain_evaluator.has_python:
-        raise NeedsPython("the backend is cuda, or a primitive runs in Python")
+    if problem.plain_evaluator.backend == "cuda":
+        raise NeedsPython("the backend is cuda")
+    if names := problem.plain_evaluator.in_python:
+        raise NeedsPython(f"the primitive {names[0]!r} runs in Python")
     mapper, keywords = unwrap(toolbox.map)
     if mapper not in (map, problem.map) or keywords not in ({}, {"via": None}):
         raise NeedsPython("toolbox.map is neither the problem's own nor Python's")
@@ -122,7 +124,7 @@ def check_parents(parents: list[Any], like: Any) -> None:
     for each in parents:
         if type(each) is not type(like) or vars(each).keys() != {"genes", "grid", "fitness"}:
             raise NeedsPython("an individual has attributes besides its genes and fitness")
-        if each.grid is not like.grid or each.fitness.weights != like.fitness.weights:
+        if not like.grid.is_like(each.grid) or each.fitness.weights != like.fitness.weights:
             raise NeedsPython("the individuals have different grids or weights")
 
 

@@ -3,9 +3,7 @@
 Kernels call it through a pointer, so that only this part is compiled again for another set or loss.
 """
 
-import ctypes
 import functools
-import threading
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 from typing import Any
@@ -16,7 +14,6 @@ from llvmlite import ir
 
 from ..backends.instructions import Instruction, Instructions
 from ..backends.interpreter import interpreter
-from ..backends.python import PythonData
 from ..compiling.cache import c_function, named
 from ..compiling.memory import Memory
 from ..compiling.symbols import Symbol
@@ -26,19 +23,13 @@ from ..language.language import Language
 from ..primitives.derivatives import by_differences, derivative
 from ..primitives.formula import Formula
 from ..primitives.meaning import formulas_of
-from ..primitives.operand import FLOAT
-from ..programs.program import INPUT, OUTPUT, Program, table_width
-from ..programs.schedule import IN_INPUTS, IN_UNIFORMS
+from ..programs.program import table_width
 
 # Rows go a tile at a time. The gap between registers keeps them from sharing sets of the cache.
 TILE, STRIDE = 128, 136
 TARGET = replace(CPU, tile=STRIDE)
 # A primitive's opcode is `PRIMITIVES + its own * the table's width`, and its derivatives' follow it.
 ADD_PRODUCT, COLUMN, LOSS, ROOT, RESIDUAL, PRIMITIVES = range(6)
-
-_PARAMETERS = (ctypes.c_void_p,) * 4 + (ctypes.c_int32,) * 6
-_Pointer = ctypes.CFUNCTYPE(None, *_PARAMETERS)
-_this_thread = threading.local()
 
 
 def _finite(value: Value) -> Value:
@@ -90,7 +81,7 @@ def _or_nan(formula: Formula, strict: bool) -> Callable[..., Value]:
     return run
 
 
-def _backwards(slope: Callable[..., Value], total: Value, adjoint: Value, *values: Value) -> Value:
+def backwards(slope: Callable[..., Value], total: Value, adjoint: Value, *values: Value) -> Value:
     # A row with no derivative, such as the root of 0, has no say in the step.
     return total + _finite(adjoint * slope(*values))
 
@@ -106,7 +97,7 @@ def _instructions(language: Language | None, loss: Formula | None, strict: bool)
         if formula:
             group[0] = Instruction(f"{formula.key} {strict}", formula.arity, _or_nan(formula, strict))
             for place in range(formula.arity):
-                step = functools.partial(_backwards, functools.partial(derivative, formula, place))
+                step = functools.partial(backwards, functools.partial(derivative, formula, place))
                 group[1 + place] = Instruction(f"{formula.key} {place}", 3 + formula.arity, step)
         found += group
     return tuple(found)
@@ -140,64 +131,6 @@ def _compiled(instructions: Instructions) -> tuple[int, Any]:
     return c_function(named(run_code, str(instructions)), signature)
 
 
-def call_primitive(language: Language, opcode: int, *arguments: Any) -> Any:
-    """Return one primitive's values on arrays or numbers, whichever way it was written for."""
-    columns = np.broadcast_arrays(*(np.atleast_1d(np.asarray(each, float)) for each in arguments))
-    count = len(columns)
-    rows = np.zeros((count + 2, table_width(language)), np.int32)
-    rows[:count, 0], rows[:count, 1] = INPUT, range(count)
-    rows[count, : 1 + count], rows[-1, :2] = [opcode, *range(count)], [OUTPUT, count]
-    data = PythonData(language, columns, [FLOAT] * count, columns[0].shape if columns else (1,), float)
-    return data.values(Program(rows.tobytes()))[0].reshape(np.broadcast_shapes(*map(np.shape, arguments)))[()]
-
-
-def _with_python(language: Language, compiled: int) -> Any:
-    """Return an interpreter that runs the primitives with no formula in Python, and passes on the rest."""
-    run_compiled, table, formulas = _Pointer(compiled), table_width(language), formulas_of(language)
-
-    def view(address: int, count: int, kind: Any = ctypes.c_double) -> Any:
-        return np.frombuffer((kind * count).from_address(address), kind)
-
-    @np.errstate(all="ignore")
-    def run_code(code: int, registers: int, inputs: int, uniforms: int, *sizes: int) -> None:
-        first, last, width, length, at, steps = sizes
-
-        def operand(word: int) -> Any:
-            if word & 3 == IN_UNIFORMS:
-                return np.full(steps * CPU.width, view(uniforms + 8 * (word >> 2), 1))
-            start = inputs + 8 * ((word >> 2) * length + at)
-            return view(start if word & 3 == IN_INPUTS else registers + 2 * word * STRIDE, steps * CPU.width)
-
-        rows = view(code, last * width, ctypes.c_int32).reshape(last, width).tolist()
-        for number, (word, destination, *words) in enumerate(rows[first:], first):
-            opcode, part = divmod(word - PRIMITIVES, table)
-            if opcode >= 0 and formulas[opcode] is None:
-                run_compiled(code, registers, inputs, uniforms, first, number, *sizes[2:])
-                first, function = number + 1, functools.partial(call_primitive, language, opcode)
-                values = list(map(operand, words[: language.arities[opcode] + 3 * bool(part)]))
-                if part:
-                    slope = functools.partial(by_differences, function, part - 1)
-                    operand(destination)[:] = _backwards(slope, *values[:2], *values[3:])
-                else:
-                    operand(destination)[:] = function(*values)
-        run_compiled(code, registers, inputs, uniforms, first, last, *sizes[2:])
-
-    def run_or_keep_error(*arguments: int) -> None:
-        try:
-            if not hasattr(_this_thread, "error"):
-                run_code(*arguments)
-        except BaseException as error:
-            _this_thread.error = error
-
-    return _Pointer(run_or_keep_error)
-
-
-def raise_kept_error() -> None:
-    """Call this after a kernel that may have run Python: `ctypes` cannot pass on Ctrl-C or an error."""
-    if hasattr(_this_thread, "error"):
-        raise vars(_this_thread).pop("error")
-
-
 @dataclass(frozen=True)
 class Machine:
     """An interpreter's address, and what keeps it alive."""
@@ -212,11 +145,7 @@ def machine_for(language: Language | None, loss: Formula | None, strict: bool = 
 
     With `strict`, a primitive gives NaN where its guard would give a constant, as at 1 / 0.
     """
-    address, code = _compiled(_instructions(language, loss, strict))
-    if language and None in formulas_of(language):
-        code = _with_python(language, address)
-        address = ctypes.c_void_p.from_buffer(code).value or 0
-    return Machine(address, code)
+    return Machine(*_compiled(_instructions(language, loss, strict)))
 
 
 @CPU.lanewise

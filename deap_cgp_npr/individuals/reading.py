@@ -123,7 +123,7 @@ def to_tree(
             f"as a tree this output has more than {max_size:,} nodes; raise max_size, or use formulas()"
         )
     pset, nodes = language.pset, []
-    number = Scalar if "scalar" in language.opcodes else float
+    number = Scalar if "scalar" in language.opcodes else language.as_given
     while waiting:
         row = rows[waiting.pop()]
         if row[0] == CONSTANT:

@@ -2,6 +2,7 @@
 
 import copy
 import functools
+import random
 from collections.abc import Callable
 from dataclasses import dataclass
 from numbers import Integral, Real
@@ -100,6 +101,24 @@ class Language:
         return _read(pset, tuple(pset.mapping), counts, fingerprint(list(pset.context.values())))
 
     @functools.cached_property
+    def _ephemerals_are_whole(self) -> set[bool]:
+        """Whether each gives ints. Copies are drawn from, so that no seeded run changes."""
+        states = random.getstate(), np.random.get_state()
+        try:
+            return {isinstance(Copier()(draw)(), Integral) for draw in self.ephemerals}
+        finally:
+            random.setstate(states[0])
+            np.random.set_state(states[1])
+
+    def as_given(self, constant: float, among_ints: bool = False) -> Any:
+        """Return a Program's constant in the type that the set gives it.
+
+        In a set with no ephemerals, a whole number that is no terminal is an int only `among_ints`.
+        """
+        is_int = constant.is_integer() and True in (self._ephemerals_are_whole or {among_ints})
+        return self.typed_constants.get(constant, int(constant) if is_int else constant)
+
+    @functools.cached_property
     def frozen_pset(self) -> gp.PrimitiveSetTyped:
         """The set as it was read, for other processes."""
         pset = copy.copy(self.pset)
@@ -117,6 +136,13 @@ class Language:
 @functools.lru_cache(maxsize=64)
 def _read(pset: gp.PrimitiveSetTyped, *state: object) -> Language:
     return Language(pset)
+
+
+def impure_terminal(name: str) -> InputError:
+    return InputError(
+        f"the terminal {name!r} is a function that acts when it is called, but primitives must be pure: "
+        "they take numbers, give one, and change nothing; evaluate such a set with gp.compile"
+    )
 
 
 def exact_float(constant: Any) -> float:

@@ -4,7 +4,7 @@ import math
 
 import numpy as np
 
-from ..fitting.machine import raise_kept_error
+from ..fitting.python import raise_kept_error
 from ..programs.program import Ints, table_width
 from .climbing import Graphs, Temper, climb, new_graphs
 from .drafts import Draft
@@ -103,7 +103,7 @@ class Climber:
         if offer.loss < 1.1 * to_beat:
             offer = leaner(task, self._work, offer, task.judged)
         return (
-            self.scrutiny.with_wildness(self._work, offer)
+            self.scrutiny.with_risk(self._work, offer)
             if offer.loss < self.front.risk_at(offer.complexity)
             else offer
         )

@@ -1,8 +1,8 @@
 """scikit-learn's estimators, which are `find_formulas` on a `Regression`."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
-from typing import Self
+from typing import Any, Self, cast
 
 import numpy as np
 from deap import gp
@@ -11,26 +11,26 @@ from scipy.special import expit, log_expit, softmax
 
 from ..errors import InputError, check_whole
 from ..fitting.normal import Floats
+from ..language.language import Language
 from ..models.model import Model
-from ..problems.data import as_weights
+from ..primitives.meaning import OF_FLOATS, needs_whole_columns
+from ..problems.data import as_weights, check_numbers
 from ..problems.regression import Regression
 from ..programs.merge import merge
 from .budget import Deadline, deadline
 from .search import MAX_SIZE, Findings, Formula, find_formulas
-from .tables import check_no_text, fewer_rows, set_for, with_text_labels
+from .tables import SearchTable, check_labels, check_no_text, in_blocks, set_for, with_text_labels
 
 try:
     from sklearn.base import BaseEstimator, ClassifierMixin, RegressorMixin
     from sklearn.utils import check_random_state
     from sklearn.utils.multiclass import check_classification_targets
-    from sklearn.utils.validation import check_is_fitted, validate_data
+    from sklearn.utils.validation import check_consistent_length, check_is_fitted, column_or_1d, validate_data
 except ImportError as error:
     raise ImportError("the estimators need scikit-learn; install deap_cgp_npr[sklearn]") from error
 
 PRIMITIVES = ("add", "sub", "mul", "div", "sin", "cos", "exp", "log", "sqrt", "square")
 _FLOATS = [np.float64, np.float32]
-# Predicting in blocks keeps a formula's intermediate values in the processor's cache.
-_VALUES_IN_A_BLOCK = 2**20
 _PARAMETERS = """
 
     - `primitives`: names from the `arithmetic` language, to which `add` and `mul` are added; or a
@@ -66,18 +66,29 @@ class _Estimator(BaseEstimator):
         self.random_state = random_state
         self.n_jobs = n_jobs
 
+    def __setattr__(self, name: str, value: object) -> None:
+        # A generator would be used up by the first fit.
+        is_spent = name == "primitives" and isinstance(value, Iterator)
+        super().__setattr__(name, tuple(cast(Iterator[str], value)) if is_spent else value)
+
     def __sklearn_is_fitted__(self) -> bool:
         return hasattr(self, "model_")
 
+    def _table(self, X: ArrayLike, reset: bool) -> Floats:
+        check_no_text(X)
+        table = validate_data(self, with_text_labels(X), dtype=_FLOATS, ensure_all_finite=False, reset=reset)
+        check_numbers("X", X)
+        return np.asarray(table)
+
     def _checked(
-        self, X: ArrayLike, y: ArrayLike, weights: ArrayLike | None, numeric: bool
-    ) -> tuple[Floats, NDArray[np.generic], Floats]:
+        self, X: ArrayLike, y: ArrayLike, weights: ArrayLike | None
+    ) -> tuple[Floats, NDArray[Any], Floats]:
         # A fit that fails must not leave the last one's model with this one's columns.
         self.__dict__.pop("model_", None)
         if self.max_evaluations is not None:
             check_whole("max_evaluations", self.max_evaluations, 1)
-        check_no_text(X)
-        table, wanted = validate_data(self, with_text_labels(X), y, dtype=_FLOATS, y_numeric=numeric)
+        table, wanted = self._table(X, reset=True), column_or_1d(y, warn=True)
+        check_consistent_length(table, wanted)
         return (
             table,
             wanted,
@@ -96,35 +107,38 @@ class _Estimator(BaseEstimator):
         """Find a formula for each of the named goals, with equal shares of the budget."""
         labels = list(getattr(self, "feature_names_in_", [f"x{place}" for place in range(X.shape[1])]))
         pset, self._places = set_for(PRIMITIVES if self.primitives is None else self.primitives, labels)
-        random, found = (
-            np.random.default_rng(check_random_state(self.random_state).randint(2**31, size=2)),
-            [],
-        )
+        random = np.random.default_rng(check_random_state(self.random_state).randint(2**31, size=2))
+        is_ordered = needs_whole_columns(Language.of(pset), OF_FLOATS)
+        table, found = SearchTable(self._inputs(X), weights, is_ordered, limit.seconds / len(names)), []
         for done, goal in enumerate(goals):
-            inputs, wanted, shares = fewer_rows(X, goal, weights, random)
-            problem = Regression(pset, inputs[:, self._places], wanted, metric, "cpu", row_weights=shares)
-            found.append(
-                find_formulas(
-                    problem,
-                    max_seconds=self.max_seconds and max(limit.left() / (len(names) - done), 1e-9),
-                    max_evaluations=self.max_evaluations and max(self.max_evaluations // len(names), 1),
-                    max_size=self.max_size,
-                    n_jobs=self.n_jobs,
-                    seed=int(random.integers(2**63)),
-                )
+            share = limit.left() / (len(names) - done)
+            end = limit.spent() + share
+            inputs, wanted, shares = table.for_goal(goal, random)
+            problem = Regression(pset, inputs, wanted, metric, "cpu", row_weights=shares)
+            findings = find_formulas(
+                problem,
+                max_seconds=self.max_seconds and max(end - limit.spent(), 1e-9),
+                max_evaluations=self.max_evaluations and max(self.max_evaluations // len(names), 1),
+                max_size=self.max_size,
+                n_jobs=self.n_jobs,
+                seed=int(random.integers(2**63)),
             )
+            found.append(table.keep_finite(findings))
         has_names = hasattr(self, "feature_names_in_")
         columns = tuple(labels[place] for place in self._places) if has_names else problem.language.inputs
         self.model_, self.front_ = _side_by_side(found, tuple(names), columns)
         self.n_evaluations_ = sum(each.evaluations for each in found)
 
+    def _inputs(self, X: Floats) -> Floats:
+        return X if self._places == sorted(self._places) else X[:, self._places]
+
     def _values(self, X: ArrayLike) -> Floats:
         check_is_fitted(self)
-        check_no_text(X)
-        table = validate_data(self, with_text_labels(X), dtype=_FLOATS, reset=False)
-        step = max(1, _VALUES_IN_A_BLOCK // table.shape[1])
-        return np.concatenate(
-            [self.model_.predict(table[at : at + step, self._places]) for at in range(0, len(table), step)]
+        table, model = self._inputs(self._table(X, reset=False)), self.model_
+        return (
+            model.predict(table)
+            if needs_whole_columns(model.language, OF_FLOATS)
+            else in_blocks(model, table)
         )
 
 
@@ -138,20 +152,23 @@ def _side_by_side(
         program = merge(programs, models[0].language) if len(models) > 1 else programs[0]
         return replace(models[0], program=program, outputs=outputs, columns=columns)
 
+    def gain(rest: list[Formula]) -> float:
+        return max(((rest[0].loss - to.loss) / (to.size - rest[0].size) for to in rest[1:]), default=-np.inf)
+
     fronts, front = [list(each.front) for each in found], []
+    gains = list(map(gain, fronts))
     while True:
         firsts = [each[0] for each in fronts]
         loss = sum(each.loss for each in firsts) / len(firsts)
         front.append(
             Formula(sum(each.size for each in firsts), loss, joined([each.model for each in firsts]))
         )
-        if not (growing := [each for each in fronts if len(each) > 1]):
+        if max(gains) == -np.inf:
             return joined([each.best for each in found]), front
         # The output that can gain most for each added node takes its next formula.
-        max(
-            growing,
-            key=lambda each: max((each[0].loss - to.loss) / (to.size - each[0].size) for to in each[1:]),
-        ).pop(0)
+        place = gains.index(max(gains))
+        del fronts[place][0]
+        gains[place] = gain(fronts[place])
 
 
 class CGPRegressor(RegressorMixin, _Estimator):
@@ -160,7 +177,8 @@ class CGPRegressor(RegressorMixin, _Estimator):
     def fit(self, X: ArrayLike, y: ArrayLike, sample_weight: ArrayLike | None = None) -> Self:
         """Fit `y` from the matrix or frame `X`. A `sample_weight` of 2 counts a row twice."""
         with deadline(self.max_seconds) as limit:
-            table, wanted, weights = self._checked(X, y, sample_weight, numeric=True)
+            table, wanted, weights = self._checked(X, y, sample_weight)
+            check_numbers("y", y)
             name = getattr(y, "name", None)
             self._search(
                 table, [wanted.astype(float)], ["y" if name is None else str(name)], weights, "mse", limit
@@ -181,14 +199,15 @@ class CGPClassifier(ClassifierMixin, _Estimator):
     def fit(self, X: ArrayLike, y: ArrayLike, sample_weight: ArrayLike | None = None) -> Self:
         """Fit the labels `y` from the matrix or frame `X`. A `sample_weight` of 2 counts a row twice."""
         with deadline(self.max_seconds) as limit:
-            table, labels, weights = self._checked(X, y, sample_weight, numeric=False)
+            table, labels, weights = self._checked(X, y, sample_weight)
+            check_labels(y, labels)
             check_classification_targets(labels)
-            self.classes_ = np.unique(labels)
-            if len(np.unique(labels[weights > 0])) < 2:
+            self.classes_, codes = np.unique(labels, return_inverse=True)
+            if not np.ptp(codes[weights > 0]):
                 raise InputError("y has only one class with any weight; give rows of at least two classes")
-            targets = self.classes_[1:] if len(self.classes_) == 2 else self.classes_
-            goals = ((labels == each).astype(float) for each in targets)
-            self._search(table, goals, list(map(str, targets)), weights, "log_loss", limit)
+            targets = range(len(self.classes_) == 2, len(self.classes_))
+            goals = ((codes == each).astype(float) for each in targets)
+            self._search(table, goals, list(map(str, self.classes_[targets])), weights, "log_loss", limit)
         return self
 
     def decision_function(self, X: ArrayLike) -> Floats:

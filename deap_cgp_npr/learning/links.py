@@ -6,8 +6,8 @@ from typing import NamedTuple, TypeAlias
 
 import numpy as np
 
-from ..fitting.machine import call_primitive
 from ..fitting.normal import Floats, Rows
+from ..fitting.python import call_primitive
 from ..language.language import Language
 from ..programs.program import Ints
 from ..programs.writing import Writer

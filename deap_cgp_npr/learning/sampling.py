@@ -1,5 +1,7 @@
 """Fewer rows that stand for all of a table, and new rows that are like its own."""
 
+from collections.abc import Sequence
+
 import numpy as np
 from numpy.typing import NDArray
 
@@ -17,15 +19,29 @@ class Sampler:
         self._weights, self._boosts = weights, 1 + distances / (np.average(distances, weights=weights) or 1)
         self._ends = np.cumsum(weights * self._boosts)
 
-    def draw(self, random: np.random.Generator, count: int) -> tuple[NDArray[np.int64], Floats]:
-        """Return that many rows' numbers, or all, in a random order, and their weights in the sample."""
+    def draw(
+        self, random: np.random.Generator, count: int, kept: Sequence[int] = ()
+    ) -> tuple[NDArray[np.int64], Floats]:
+        """Return that many rows' numbers, or all, in a random order, and their weights in the sample.
+
+        The rows that are `kept` come last, and each stands only for itself.
+        """
         if count >= len(self._ends):
             picks = random.permutation(len(self._ends))
             return picks, self._weights[picks]
+        last = np.array(kept[: count // 2], np.int64)
+        drawn = count - len(last)
         # One from each stretch of the table, so that few come twice.
-        places = (random.permutation(count) + random.random(count)) * (self._ends[-1] / count)
-        picks = np.searchsorted(self._ends[:-1], places, "right")
-        return picks, 1 / self._boosts[picks]
+        stretch = self._ends[-1] / drawn
+        picks = np.searchsorted(
+            self._ends[:-1], (random.permutation(drawn) + random.random(drawn)) * stretch, "right"
+        )
+        return np.append(picks, last), np.append(1 / self._boosts[picks], self._weights[last] / stretch)
+
+
+def extreme_rows(columns: NDArray[np.floating]) -> list[int]:
+    """Return the rows that hold the least and greatest value of each of `(columns, rows)`."""
+    return sorted({int(row) for each in columns for row in (each.argmin(), each.argmax())})
 
 
 def neighbors(columns: Floats, count: int, random: np.random.Generator) -> Floats:

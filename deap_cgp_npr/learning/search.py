@@ -8,7 +8,7 @@ from concurrent.futures import Executor, ThreadPoolExecutor
 from typing import NamedTuple
 
 import numpy as np
-from threadpoolctl import threadpool_limits
+from threadpoolctl import ThreadpoolController
 
 from ..backends.threads import thread_count
 from ..errors import InputError, check_whole
@@ -36,6 +36,10 @@ _TO_SHORTEN = 25_000
 _PATIENCE, _USUAL_EVALUATIONS = 200_000, 1_000_000
 # An offset plus a gain times an input.
 _SMALLEST_FORMULA = 5
+# With less time than this, a climber would spend it on starting.
+_SECONDS_TO_CLIMB = 0.02
+# Finding the loaded libraries takes milliseconds.
+_thread_pools = functools.cache(ThreadpoolController)
 
 
 class Formula(NamedTuple):
@@ -68,7 +72,7 @@ class FormulaSearch:
 
     def _finished(self, table: Ints, rows: Rows, steps: int) -> Candidate:
         task, work = self.task, self.work
-        return self.scrutiny.with_wildness(
+        return self.scrutiny.with_risk(
             work, leaner(task, work, task.fitted(work, table, rows, steps, 1e-4), rows)
         )
 
@@ -79,7 +83,7 @@ class FormulaSearch:
             lambda _: limit.left() >= 0.3 * limit.seconds, other_seeds(task, self.work)
         )
         # Waking the library's threads would take longer than these small problems do.
-        with threadpool_limits(1, "blas"):
+        with _thread_pools().limit(limits=1, user_api="blas"):
             for table in itertools.chain(linear_seeds(task), in_time if limit.left() > 0 else ()):
                 if task.size_of(table) <= task.max_size:
                     self.front.add([self._finished(table, task.judged, 10)])
@@ -229,7 +233,8 @@ def find_formulas(
         ):
             search.seed()
             # A run that the clock ends cannot be repeated anyway, so it may suit its climbers to the threads.
-            count = _CLIMBERS if most < math.inf else threads * math.ceil(max(_CLIMBERS / threads, 2))
+            each = max(min(_CLIMBERS / threads, limit.seconds / _SECONDS_TO_CLIMB), 2)
+            count = _CLIMBERS if most < math.inf else threads * math.ceil(each)
             with ThreadPoolExecutor(threads, "cgp-npr-search") as pool:
                 search.run(most, _PATIENCE if is_open else math.inf, count, pool if threads > 1 else None)
         return search.findings()

@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Iterable
 from numbers import Integral
+from typing import Any
 
 import numpy as np
 from deap import gp
@@ -11,13 +12,19 @@ from numpy.typing import ArrayLike, NDArray
 from ..errors import InputError
 from ..fitting.normal import Floats
 from ..language.sets import primitive_set
-from ..models.model import identifiers
-from .sampling import Sampler
+from ..models.model import Model, identifiers
+from ..primitives.columns import FLOAT64, Table
+from .intervals import Box, is_finite_in
+from .sampling import Sampler, extreme_rows
+from .search import Findings
 from .task import JUDGED_ROWS
 
 # More rows than this would hardly change the few constants of a formula.
 _MOST_ROWS, _MOST_VALUES = 100_000, 2_500_000
-_MOST_ROWS_TO_MERGE = 20_000
+_MOST_ROWS_TO_MERGE, _VALUES_IN_A_BLOCK = 20_000, 2**20
+# A short search gets fewer rows, or it would spend all its time on its first and last fits.
+_ROWS_A_SECOND, _LEAST_ROWS = 50_000, 512
+_MISSING = ("None", "nan", "<NA>")
 
 
 def with_text_labels(X: ArrayLike) -> ArrayLike:
@@ -73,26 +80,74 @@ def set_for(
     return primitive_set("arithmetic", identifiers(labels, taken), names), list(range(len(labels)))
 
 
-def fewer_rows(
-    X: NDArray[np.floating], y: Floats, weights: Floats, random: np.random.Generator
-) -> tuple[Floats, Floats, Floats]:
-    """Return rows and weights that stand for these.
+def check_labels(given: ArrayLike, labels: NDArray[Any]) -> None:
+    """Refuse a class label that is masked or missing."""
+    is_missing = np.ravel(getattr(given, "recordmask", False)) | np.zeros(len(labels), bool)
+    if labels.dtype.kind == "f":
+        is_missing |= ~np.isfinite(labels)
+    elif labels.dtype == object:
+        is_missing |= [not isinstance(each, str) and str(each) in _MISSING for each in labels]
+    if is_missing.any():
+        raise InputError(f"y has no label in row {is_missing.argmax()}; drop or fill such rows")
 
-    Equal rows of a small table become one, and are sorted, so a weight of 2 is the same as a row
-    given twice, wherever it stands. A huge table is sampled.
-    """
-    rows = np.flatnonzero(weights)
-    most = max(JUDGED_ROWS, min(_MOST_ROWS, _MOST_VALUES // X.shape[1]))
-    if len(rows) > most:
-        picks, shares = Sampler(y[rows], weights[rows]).draw(random, most)
-        order = np.argsort(picks)
-        rows, weights = rows[picks[order]], shares[order]
-    else:
-        weights = weights[rows]
-    if len(rows) <= _MOST_ROWS_TO_MERGE:
-        table = np.ascontiguousarray(np.column_stack([X[rows], y[rows]]))
-        _, firsts, kinds = np.unique(
-            table.view(f"V{table[0].nbytes}")[:, 0], return_index=True, return_inverse=True
-        )
-        rows, weights = rows[firsts], np.bincount(kinds, weights).astype(float)
-    return X[rows].astype(float, copy=False), y[rows], weights
+
+class SearchTable:
+    """The rows of `X` that a search gets, which has so many `seconds` for each of its goals."""
+
+    def __init__(self, X: NDArray[np.floating], weights: Floats, is_ordered: bool, seconds: float) -> None:
+        """`is_ordered` says that some primitive reads other rows than its own."""
+        self._X, self._rows, self._is_ordered = X, np.flatnonzero(weights), is_ordered
+        self._weights = weights[self._rows]
+        most = max(JUDGED_ROWS, min(_MOST_ROWS, _MOST_VALUES // X.shape[1]))
+        self._most = int(min(most, max(_LEAST_ROWS, seconds * _ROWS_A_SECOND)))
+        self.is_sampled = len(self._rows) > self._most
+        self._counted = X if len(self._rows) == len(X) else X[self._rows]
+        # With these, a sample spans the same box as all the rows.
+        self._extremes = extreme_rows(self._counted.T) if self.is_sampled else []
+
+    def for_goal(self, y: Floats, random: np.random.Generator) -> tuple[Table, Floats, Floats]:
+        """Return X, y and weights that stand for all the rows.
+
+        A huge table is sampled. Equal rows of a small one become one, and are sorted, so a weight of 2
+        is the same as a row given twice, wherever it stands.
+        """
+        X, rows, weights = self._X, self._rows, self._weights
+        if self.is_sampled:
+            picks, shares = Sampler(y[rows], weights).draw(random, self._most, self._extremes)
+            order = np.argsort(picks)
+            rows, weights = rows[picks[order]], shares[order]
+        dtypes = (FLOAT64,) * X.shape[1]
+        if self._is_ordered:
+            return Table(X.T.astype(float), dtypes).keeping_whole().take(rows), y[rows], weights
+        if len(rows) <= _MOST_ROWS_TO_MERGE:
+            table = np.ascontiguousarray(np.column_stack([X[rows], y[rows]]))
+            _, firsts, kinds = np.unique(
+                table.view(f"V{table[0].nbytes}")[:, 0], return_index=True, return_inverse=True
+            )
+            rows, weights = rows[firsts], np.bincount(kinds, weights).astype(float)
+        return Table(np.ascontiguousarray(X[rows].T, float), dtypes), y[rows], weights
+
+    def values(self, model: Model) -> Floats:
+        """Return a model's values on all the rows that count."""
+        if self._is_ordered:
+            return model.predict(self._X)[self._rows]
+        return in_blocks(model, self._counted)
+
+    def keep_finite(self, found: Findings) -> Findings:
+        """Return the findings without the formulas that fail on a row that the search did not see."""
+        if not self.is_sampled:
+            return found
+        box = Box.around(self._counted[self._extremes].T.astype(float))
+        front = [
+            each
+            for each in found.front
+            if is_finite_in(box, each.model) or np.isfinite(self.values(each.model)).all()
+        ]
+        fits = [each.model for each in front if each.size <= found.best.size]
+        return found._replace(best=fits[-1], front=front)
+
+
+def in_blocks(model: Model, X: NDArray[np.floating]) -> Floats:
+    """Predict a few rows at a time, which keeps the formula's inner values in the processor's cache."""
+    step = max(1, _VALUES_IN_A_BLOCK // X.shape[1])
+    return np.concatenate([model.predict(X[at : at + step]) for at in range(0, len(X), step)])

@@ -1,15 +1,17 @@
 """A regression as the search sees it: rows to draw from, and how a formula is fitted and judged."""
 
 import math
+from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
 
 from ..errors import InputError
 from ..fitting.fitter import padded, predict
-from ..fitting.machine import machine_for, raise_kept_error
+from ..fitting.machine import machine_for
 from ..fitting.marquardt import fit
 from ..fitting.normal import Floats, Rows, Work, new_work
+from ..fitting.python import raise_kept_error, with_python
 from ..language.builtin import Value
 from ..problems.losses import CLASSIFYING, smooth_form
 from ..problems.regression import Regression
@@ -17,8 +19,9 @@ from ..programs.mixing import mixed, sum_and_product
 from ..programs.program import OUTPUT, Ints, table_width
 from ..programs.writing import Writer
 from .climbing import written_size
+from .intervals import Box
 from .links import Link, applied, known_opcodes, links_for
-from .sampling import Sampler
+from .sampling import Sampler, extreme_rows
 
 # Until the search ends, the front is fitted to at most so many rows.
 JUDGED_ROWS = 4096
@@ -36,7 +39,7 @@ REBATE = 2
 
 
 class Candidate(NamedTuple):
-    """The terms in `table`, and their `mix`. `loss` is a mean, and `risk` is that with any wildness."""
+    """The terms in `table`, and their `mix`. `loss` is a mean, to which `Scrutiny` adds for `risk`."""
 
     table: Ints
     mix: Floats
@@ -84,6 +87,10 @@ class Task:
         self.add, self.multiply = sum_and_product(self.language)
         self.known = known_opcodes(self.language)
         self.rows, self.loss = cases.rowwise.to_fit(mixed=True), cases.objective.smooth
+        self.whole, places = cases.points.whole, cases.points.places
+        self.box = Box.around(self.rows.inputs[:, : self.count])
+        if places is not None:
+            self.rows = Rows(padded([*cases.points.columns, places], self.count), self.rows.goals)
         weights = np.ones(self.count) if cases.weights is None else cases.weights
         self.observations = _observations(weights)
         self.has_classes = problem.metric in CLASSIFYING and not problem.has_own_loss
@@ -91,10 +98,11 @@ class Task:
             self._soften_classes(weights)
         self.max_size = max(1, min(max_size, math.ceil(2 * self.observations) - 1))
         self.wanted = self.rows.goals[0, : self.count]
-        self.varying = np.flatnonzero(np.ptp(self.rows.inputs[:, : self.count], axis=1))
+        self.varying = np.flatnonzero(self.box.low < self.box.high)
         self.links = [] if self.loss else links_for(self.language, self.wanted)
+        self._machine = with_python(self.language, machine_for(self.language, self.loss, True), self.whole)
         self._sampler = Sampler(self.wanted, weights)
-        self.judged = self.sample(random, JUDGED_ROWS)
+        self.judged = self.sample(random, JUDGED_ROWS, extreme_rows(cases.points.columns))
         self.floor = self.floor_of(self.judged) / _weight(self.judged)
 
     def _soften_classes(self, weights: Floats) -> None:
@@ -111,14 +119,14 @@ class Task:
 
     def new_work(self, nodes: int) -> Work:
         """Return one thread's scratch, for tables of up to so many rows."""
-        machine, width = machine_for(self.language, self.loss, True), table_width(self.language)
+        machine, width = self._machine, table_width(self.language)
         return new_work(
             machine, self.language.arities, width, nodes, self.max_size + PROBES + 2, True, self.loss is None
         )
 
-    def sample(self, random: np.random.Generator, count: int) -> Rows:
-        """Return that many rows, or all if there are no more, in a random order."""
-        picks, weights = self._sampler.draw(random, count)
+    def sample(self, random: np.random.Generator, count: int, kept: Sequence[int] = ()) -> Rows:
+        """Return that many rows, or all if there are no more, in a random order, with those `kept`."""
+        picks, weights = self._sampler.draw(random, count, kept)
         return Rows(
             padded(self.rows.inputs[:, picks], len(picks)),
             padded([self.wanted[picks], np.sqrt(weights)], len(picks)),

@@ -7,7 +7,7 @@ import unicodedata
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from pathlib import Path
-from typing import TypeAlias
+from typing import Any, TypeAlias
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
@@ -19,7 +19,7 @@ from ..individuals.reading import Pset, Readable, Reading, read, tree_sizes
 from ..language.builtin import Builtin
 from ..language.language import Language
 from ..language.sets import LANGUAGES, ON_REQUEST, primitive_set
-from ..primitives.columns import as_column
+from ..primitives.columns import FLOAT64, as_column
 from ..primitives.meaning import is_users
 from ..problems.data import as_points
 from ..programs.formulas import read_formulas, write_formulas
@@ -66,22 +66,25 @@ class Model(Reading):
             raise InputError(
                 f"{len(inputs)} arguments were given; give one for each of {self.columns}, or one table"
             )
-        columns, kinds = zip(*map(as_column, self.columns, inputs), strict=True) if inputs else ((), ())
-        outputs = self._values(columns, kinds)
+        columns, dtypes = zip(*map(as_column, self.columns, inputs), strict=True) if inputs else ((), ())
+        outputs = self._values(columns, dtypes)
         return outputs[0] if len(outputs) == 1 else tuple(outputs)
 
     def predict(self, X: ArrayLike) -> Values:
         """Return `(rows,)` or `(rows, outputs)` values for `X`: a matrix, or a data frame read by name."""
         names = {str(label) for label in getattr(X, "columns", ())}
         by_label = names >= set(self.columns) or not names >= set(self.language.inputs)
-        outputs = self._values(*as_points(X, self.columns if by_label else self.language.inputs))
+        table = as_points(X, self.columns if by_label else self.language.inputs)
+        outputs = self._values(table.columns, table.dtypes)
         return outputs[0] if len(outputs) == 1 else np.stack(outputs, axis=1)
 
-    def _values(self, columns: Iterable[ArrayLike], kinds: Sequence[int]) -> list[Values]:
+    def _values(self, columns: Iterable[ArrayLike], dtypes: Sequence[np.dtype[Any]]) -> list[Values]:
+        # The search for formulas fits in floats, so its models compute in them whatever they are given.
+        dtypes = dtypes if self.guards else [FLOAT64] * len(dtypes)
         table, operations = as_table(self.program, self.language), self.language.operations
         arrays = np.broadcast_arrays(*(np.asarray(each, float) for each in columns))
         shape = arrays[0].shape if arrays else ()
-        data = PythonData(self.language, list(map(np.atleast_1d, arrays)), kinds, shape or (1,), float)
+        data = PythonData(self.language, list(map(np.atleast_1d, arrays)), dtypes, shape or (1,), float)
         users = [
             opcode for opcode in set(table[:, 0].tolist()) if opcode >= 0 and is_users(operations[opcode])
         ]

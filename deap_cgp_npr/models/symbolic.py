@@ -10,7 +10,7 @@ import numpy as np
 import sympy
 from sympy.utilities.lambdify import implemented_function
 
-from ..fitting.machine import call_primitive
+from ..fitting.python import call_primitive
 from ..individuals.reading import Pset, Readable, Reading, read
 from ..primitives.formula import ARGUMENT, Formula, apply_step
 from ..primitives.meaning import formulas_of

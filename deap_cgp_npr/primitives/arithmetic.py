@@ -44,10 +44,12 @@ def _number(path: Path, ufunc: Any, steps: list[int]) -> int:
         return graph(BITWISE[ufunc], *steps)
     if ufunc in _TIMES:
         return graph(np.multiply, first, _TIMES[ufunc])
-    if ufunc is np.left_shift:
-        return graph(np.multiply, first, graph(np.exp2, steps[1]))
-    if ufunc is np.right_shift:
-        return graph(np.floor, graph(np.divide, first, graph(np.exp2, graph(np.minimum, steps[1], 64.0))))
+    if ufunc in (np.left_shift, np.right_shift):
+        # NumPy takes a negative count for a huge one, where Python raises.
+        count = graph.where(graph(np.less, steps[1], 0.0), 64.0, steps[1])
+        if ufunc is np.left_shift:
+            return graph(np.multiply, first, graph(np.exp2, count))
+        return graph(np.floor, graph(np.divide, first, graph(np.exp2, graph(np.minimum, count, 64.0))))
     if ufunc in (np.invert, np.reciprocal):
         return graph(np.subtract, -1.0, first) if ufunc is np.invert else graph(np.divide, 1.0, first)
     if ufunc is np.positive:
@@ -83,6 +85,10 @@ def pointwise(path: Path, ufunc: Any, *values: Any, numpy: bool = False) -> Oper
         for each in operands if summing or (kind < FLOAT and ufunc in _DIVIDING) else ():
             each.need_exact()
         step = _number(path, ufunc, [each.number for each in operands])
+        has_ints = kind < FLOAT and any(each.rounded for each in operands)
+        if numpy and has_ints and ufunc not in (*_PREDICATES, np.divide, np.float_power):
+            numbers = [each.number for each in operands]
+            graph.on_integers.append((numbers, step if ufunc in _KEEPING_WHOLE else None))
         kind = BOOL if ufunc in _PREDICATES else max(kind, INT) if ufunc in _KEEPING_WHOLE else FLOAT
     result = derived(path, step, kind, operands)
     result.numpy = numpy
@@ -179,7 +185,8 @@ def _power(path: Path, a: Any, b: Any) -> Any:
 def _shift(ufunc: Any) -> Callable[..., Operand]:
     def shift(path: Path, a: Any, b: Any) -> Operand:
         result, backwards = pointwise(path, ufunc, a, b), path.graph(np.less, path.lift(b).number, 0.0)
-        path.doubt(backwards) if result.numpy else path.raise_if(backwards, ValueError)
+        if not result.numpy:
+            path.raise_if(backwards, ValueError)
         return result
 
     return shift

@@ -1,14 +1,37 @@
-"""Users' numbers as floats, with the kind that their primitives expect them to have."""
+"""Users' numbers as floats, with the type that their primitives expect them to have."""
 
 from numbers import Integral
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
 from ..errors import InputError
 from .formula import EXACT_LIMIT
-from .operand import BOOL, FLOAT, INT
+
+FLOAT64 = np.dtype(float)
+
+
+class Table(NamedTuple):
+    """`columns` is `(columns, rows)` floats, which were of those `dtypes`: bool, an integer type or float64.
+
+    For primitives that read other rows, these may be only the `places` of the `whole` columns.
+    """
+
+    columns: NDArray[Any]
+    dtypes: tuple[np.dtype[Any], ...]
+    whole: NDArray[Any] | None = None
+    places: NDArray[np.intp] | None = None
+
+    def keeping_whole(self) -> "Table":
+        """Return a table whose parts know all its rows."""
+        if self.whole is not None:
+            return self
+        return self._replace(whole=self.columns, places=np.arange(self.columns.shape[1]))
+
+    def take(self, rows: slice | NDArray[Any]) -> "Table":
+        places = None if self.places is None else self.places[rows]
+        return self._replace(columns=self.columns[:, rows], places=places)
 
 
 def as_floats(name: str, values: Any) -> NDArray[Any]:
@@ -34,12 +57,16 @@ def as_floats(name: str, values: Any) -> NDArray[Any]:
     return floats
 
 
-def as_column(name: str, values: Any) -> tuple[NDArray[Any], int]:
-    """Return the floats, and whether they were all bools, all ints, or floats."""
+def as_column(name: str, values: Any) -> tuple[NDArray[Any], np.dtype[Any]]:
+    """Return the floats, and their type in a `Table`."""
     floats, given = as_floats(name, values), np.asarray(values)
     types = set(map(type, given.flat)) if given.dtype == object else {given.dtype.type}
     if np.ma.is_masked(values) or not all(issubclass(each, Integral | np.bool_) for each in types):
-        return floats, FLOAT
+        return floats, FLOAT64
     if all(issubclass(each, bool | np.bool_) for each in types):
-        return floats, BOOL
-    return floats, INT if np.abs(floats).max(initial=0) < 2.0**63 else FLOAT
+        return floats, np.dtype(bool)
+    dtype: Any = (
+        np.result_type(*types) if all(issubclass(each, np.integer) for each in types) else np.dtype(int)
+    )
+    fits = dtype.kind != "f" and floats.max(initial=0) < np.iinfo(dtype).max + 1.0
+    return floats, dtype if fits and floats.min(initial=0) >= np.iinfo(dtype).min else FLOAT64

@@ -62,6 +62,8 @@ class Graph:
         # A power that overflows as a float would not as an int, which matters if its last digits do.
         self.overflows: list[int] = []
         self.needs_every_digit = False
+        # NumPy's steps on what may be integers: the operands, and the result if that is an integer too.
+        self.on_integers: list[tuple[list[int], int | None]] = []
 
     def _step(self, *step: Any) -> int:
         if step not in self._numbers:

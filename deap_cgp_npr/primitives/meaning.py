@@ -18,6 +18,8 @@ from ..language.builtin import Builtin
 from ..language.language import Language, Opaque, Operation
 from ..language.tensor import NeedsGrid
 from . import probes
+from .calling import as_array
+from .columns import FLOAT64
 from .formula import Formula
 from .operand import BOOL, EITHER, FLOAT, INT
 from .paths import Traced, trace
@@ -25,6 +27,9 @@ from .probes import Habit
 
 Kinds = frozenset[int]
 FLOATS: Kinds = frozenset([FLOAT])
+# The types that a table's columns had.
+DataTypes = frozenset[np.dtype[Any]]
+OF_FLOATS: DataTypes = frozenset([FLOAT64])
 
 
 @dataclass(frozen=True)
@@ -88,7 +93,23 @@ def _leave_other_kinds_to_python(operation: Operation, traced: Traced, occurring
                 traced.doubt(graph.all(*(fits(graph.argument(place)) for place in group)))
 
 
-def _traced(operation: Operation, habit: Habit, occurring: Kinds) -> Meaning | None:
+def _leave_wrapping_to_python(traced: Traced, narrow: DataTypes) -> None:
+    """NumPy's integers wrap, and the narrowest give their sines and the like with few digits."""
+    graph, limits = traced.graph, [np.iinfo(each) for each in (*narrow, np.int64)]
+    low, high = float(max(each.min for each in limits)), float(min(each.max for each in limits) + 1)
+    for operands, result in graph.on_integers:
+        if result is None:
+            differs = graph.constant(any(each.bits < 32 for each in limits))
+        else:
+            steps = (*operands, result) if narrow else (result,)
+            differs = graph.any(
+                *(graph(np.less, each, low) for each in steps),
+                *(graph(np.greater_equal, each, high) for each in steps),
+            )
+        traced.doubt(graph.all(differs, *map(graph.whole, operands)))
+
+
+def _traced(operation: Operation, habit: Habit, occurring: Kinds, narrow: DataTypes) -> Meaning | None:
     kinds, whole = _argument_kinds(operation, occurring), habit is Habit.COLUMNS
     for columns in (whole, not whole):
         traced = trace(operation.function, kinds, columns)
@@ -96,11 +117,12 @@ def _traced(operation: Operation, habit: Habit, occurring: Kinds) -> Meaning | N
             continue
         if probes.agrees(operation, formula, probes.sample(kinds, probes.values_to_try(formula)), whole):
             _leave_other_kinds_to_python(operation, traced, occurring, whole)
+            _leave_wrapping_to_python(traced, narrow if whole else frozenset())
             return Meaning(habit, traced.formula(), traced.outcome.kinds)
     return None
 
 
-def _habits(operations: Sequence[Operation], occurring: Kinds) -> list[Habit]:
+def _habits(operations: Sequence[Operation], occurring: Kinds, narrow: DataTypes) -> list[Habit]:
     found = [probes.habit_of(each, _argument_kinds(each, FLOATS), BOOL in occurring) for each in operations]
     told = [habit for habit, each in zip(found, operations, strict=True) if _takes_numbers(each)]
     has_rows, has_columns = Habit.ROWS in found, Habit.COLUMNS in told or Habit.WHOLE in told
@@ -111,27 +133,29 @@ def _habits(operations: Sequence[Operation], occurring: Kinds) -> list[Habit]:
             kinds = _argument_kinds(operation, FLOATS)
             by_rows = has_rows or (not has_columns and probes.is_for_rows(operation, kinds))
             found[place] = Habit.ROWS if by_rows else Habit.WHOLE
-    by_columns = not has_rows and (has_columns or Habit.WHOLE in found)
+    by_columns = not has_rows and (has_columns or Habit.WHOLE in found or bool(narrow))
     return [
         (Habit.COLUMNS if by_columns else Habit.EITHER) if each is Habit.EITHER else each for each in found
     ]
 
 
-def _meaning(operation: Operation, habit: Habit, occurring: Kinds) -> Meaning:
+def _meaning(operation: Operation, habit: Habit, occurring: Kinds, narrow: DataTypes) -> Meaning:
+    traced = functools.partial(_traced, operation, occurring=occurring, narrow=narrow)
     if habit is Habit.EITHER:
-        found = _traced(operation, Habit.ROWS, occurring) or _traced(operation, Habit.COLUMNS, occurring)
+        found = traced(Habit.ROWS) or traced(Habit.COLUMNS)
         # With no formula, columns are much the faster way, but only rows keep every digit of an int.
         has_ints = not {INT, EITHER}.isdisjoint(kinds := _argument_kinds(operation, occurring))
         by_rows = has_ints and trace(operation.function, kinds, columns=False)
         return found or Meaning(Habit.ROWS if by_rows else Habit.COLUMNS)
-    return (habit in (Habit.ROWS, Habit.COLUMNS) and _traced(operation, habit, occurring)) or Meaning(habit)
+    return (habit in (Habit.ROWS, Habit.COLUMNS) and traced(habit)) or Meaning(habit)
 
 
 @functools.lru_cache(maxsize=64)
-def meanings_of(language: Language, data: Kinds = FLOATS) -> tuple[Meaning, ...]:
-    """Return each operation's meaning, by opcode, for data whose columns are of those kinds."""
+def meanings_of(language: Language, data: DataTypes = OF_FLOATS) -> tuple[Meaning, ...]:
+    """Return each operation's meaning, by opcode, for data whose columns are of those types."""
     users = list(filter(is_users, language.operations))
-    occurring = data or FLOATS
+    occurring = frozenset({"b": BOOL, "f": FLOAT}.get(each.kind, INT) for each in data) or FLOATS
+    narrow = frozenset(each for each in data if each.kind in "iu" and each != np.int64)
     if any(isinstance(each, bool | np.bool_) for each in language.typed_constants.values()):
         occurring |= {BOOL}
     if occurring == {BOOL} and any(kind_of(type(each)) != BOOL for each in language.typed_constants.values()):
@@ -142,8 +166,8 @@ def meanings_of(language: Language, data: Kinds = FLOATS) -> tuple[Meaning, ...]
         _check_arity(operation)
     with np.errstate(all="ignore"):
         while True:
-            habits = _habits(users, occurring)
-            found = [_meaning(each, habit, occurring) for each, habit in zip(users, habits, strict=True)]
+            habits = _habits(users, occurring, narrow)
+            found = [_meaning(*each, occurring, narrow) for each in zip(users, habits, strict=True)]
             # What one primitive gives, another may get.
             given = occurring.union(*(each.gives for each in found))
             if given == occurring or (given - occurring == FLOATS and occurring != {BOOL}):
@@ -153,6 +177,17 @@ def meanings_of(language: Language, data: Kinds = FLOATS) -> tuple[Meaning, ...]
     return tuple(
         next(remaining) if is_users(each) else Meaning(Habit.COLUMNS) for each in language.operations
     )
+
+
+def reads_other_rows(operation: Operation, meaning: Meaning) -> bool:
+    """Say whether its value on a row may depend on the other rows, or on their order."""
+    if isinstance(operation.function, Opaque):
+        return isinstance(as_array(operation.function.value), np.ndarray)
+    return meaning.habit in (Habit.WHOLE, Habit.UNKNOWN)
+
+
+def needs_whole_columns(language: Language, data: DataTypes = OF_FLOATS) -> bool:
+    return any(map(reads_other_rows, language.operations, meanings_of(language, data)))
 
 
 @functools.lru_cache(maxsize=64)

@@ -135,7 +135,7 @@ def call(path: Path, function: Any, *arguments: Any, **options: Any) -> Any:
     """Apply an operation. One that is unknown, or is given what it does not expect, ends the tracing."""
     try:
         return OPERATIONS[function](path, *arguments, **options)
-    except BaseException as error:
+    except (Exception, Untraceable) as error:
         if error is not path.error:
             path.refuse()
         raise

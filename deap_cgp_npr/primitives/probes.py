@@ -4,17 +4,17 @@ import dis
 import enum
 import itertools
 import math
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
 from ..errors import InputError
-from ..language.language import Operation
+from ..language.language import Language, Opaque, Operation
 from .calling import FAILED, as_array, as_float, call, is_number, is_numeric
 from .formula import Formula, run_on_arrays
-from .operand import BOOL, INT
+from .operand import BOOL, FLOAT, INT
 from .paths import trace
 
 Columns = list[NDArray[Any]]
@@ -95,7 +95,8 @@ def habit_of(operation: Operation, kinds: Sequence[int], bools_occur: bool) -> H
         if is_number(whole) or is_numeric(whole):
             break
     else:
-        return Habit.ROWS if trace(operation.function, kinds, columns=False) else Habit.UNKNOWN
+        by_rows = trace(operation.function, kinds, columns=False)
+        return Habit.UNKNOWN if by_rows is None or by_rows.outcome.value is None else Habit.ROWS
     _check_pure(operation, whole, _on_columns(operation, columns))
     if not is_pointwise:
         if np.ndim(whole) == 0:
@@ -118,6 +119,37 @@ def habit_of(operation: Operation, kinds: Sequence[int], bools_occur: bool) -> H
     is_numpys = any(isinstance(each, np.generic | np.ndarray) for each in results)
     guarded = is_numpys and (~works & np.isfinite(whole)).any()
     return Habit.COLUMNS if guarded or not works.any() else Habit.EITHER
+
+
+def _trials(arity: int, data: Columns) -> Iterator[Sequence[Any]]:
+    """Yield arguments that a search would give: the data's columns and its rows, and then mild values."""
+    groups = list(itertools.islice(itertools.product(data, repeat=arity), _ROWS))
+    for group in groups:
+        yield [each.copy() for each in group]
+    for group in groups[:10]:
+        yield from zip(*(each.ravel()[:_ROWS].tolist() for each in group), strict=True)
+    yield from zip(*(each.tolist() for each in sample([FLOAT] * arity, _MILD)), strict=True)
+
+
+@np.errstate(all="ignore")
+def check_some_value(language: Language, operations: Sequence[Operation], data: Columns) -> None:
+    """Refuse an operation that raises whatever it gets, unless the set has more than numbers to give it."""
+    given = [as_array(each.function()) for each in language.operations if isinstance(each.function, Opaque)]
+    failing = []
+    for operation in operations:
+        results = (call(operation.function, each, operation.name) for each in _trials(operation.arity, data))
+        found = next((each for each in results if each is not FAILED), FAILED)
+        failing.append(operation) if found is FAILED else given.append(as_array(found))
+    if failing and all(is_number(each) or is_numeric(each) for each in given):
+        cause = "it gives None or a complex number"
+        try:
+            failing[0].function(*next(_trials(failing[0].arity, data)))
+        except Exception as error:
+            cause = f"{type(error).__name__}: {error}"
+        raise InputError(
+            f"the primitive {failing[0].name!r} has no value on any input ({cause}); "
+            "write it for single numbers, or for whole columns of one dimension"
+        )
 
 
 def is_for_rows(operation: Operation, kinds: Sequence[int]) -> bool:

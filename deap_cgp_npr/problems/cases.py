@@ -10,8 +10,8 @@ from numpy.typing import NDArray
 
 from ..backends.evaluator import Evaluator
 from ..language.language import Language
+from ..primitives.columns import Table
 from ..programs.program import Program
-from .data import Table
 from .errors import metric_values
 from .losses import Objective
 
@@ -43,26 +43,16 @@ class Cases:
         backend: str,
         spreads: Sequence[Decimal] = (),
     ) -> None:
-        columns, kinds = points
         self.language, self.weights, self.objective = language, weights, objective
-        self.evaluator = Evaluator(
-            language,
-            list(columns),
-            columns.shape[1:],
-            columns.dtype,
-            backend,
-            objective.metric.loss,
-            list(wanted),
-            kinds,
-        )
-        self.points, self.wanted = Table(self.evaluator.inputs, kinds), self.evaluator.wanted
+        self.evaluator = Evaluator.of_table(language, points, backend, objective.metric.loss, list(wanted))
+        self.points, self.wanted = self.evaluator.table, self.evaluator.wanted
         self.rows, self.spreads = self.evaluator.rows, spreads
 
     def some(self, rows: NDArray[np.int64]) -> "Cases":
         """Return those rows alone. R² stays relative to the spread of all."""
         return Cases(
             self.language,
-            Table(self.points.columns[:, rows], self.points.kinds),
+            self.points.take(rows),
             self.wanted[:, rows],
             None if self.weights is None else self.weights[rows],
             self.objective,

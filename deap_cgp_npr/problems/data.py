@@ -3,47 +3,43 @@
 import random
 from collections.abc import Sequence
 from numbers import Real
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
 from ..errors import InputError, check_number
-from ..primitives.columns import as_column
-from ..primitives.operand import FLOAT
+from ..primitives.columns import FLOAT64, Table, as_column
 
 
-class Table(NamedTuple):
-    """`columns` is `(columns, rows)` floats; `kinds` says which of them were ints or bools."""
-
-    columns: NDArray[Any]
-    kinds: tuple[int, ...]
+def columns_of(name: str, table: Any) -> tuple[list[Any], int]:
+    """Return the columns of `(rows, columns)` or `(rows,)`, each in its own type, and the number of rows."""
+    if hasattr(table, "columns") and hasattr(table, "items"):
+        return [np.asarray(column) for _, column in table.items()], len(table)
+    try:
+        array = np.asanyarray(table, object if isinstance(table, list | tuple) else None)
+    except ValueError as error:
+        raise InputError(f"{name} must hold only numbers, in rows of equal length: {error}") from None
+    if array.ndim not in (1, 2):
+        raise InputError(f"{name} has shape {array.shape}; give it as (rows, columns)")
+    if isinstance(table, list | tuple) and any(map(np.ma.is_masked, table)):
+        array = np.ma.array(table)
+    array = array.A if isinstance(array, np.matrix) else array
+    return [array] if array.ndim == 1 else list(array.T), len(array)
 
 
 def as_table(name: str, table: Any) -> Table:
     """Read `(rows, columns)` or `(rows,)`, column by column so that none takes another's type."""
     if isinstance(table, Table):
         return table
-    if hasattr(table, "columns") and hasattr(table, "items"):
-        columns, rows = [np.asarray(column) for _, column in table.items()], len(table)
-    else:
-        try:
-            array = np.asanyarray(table, object if isinstance(table, list | tuple) else None)
-        except ValueError as error:
-            raise InputError(f"{name} must hold only numbers, in rows of equal length: {error}") from None
-        if array.ndim not in (1, 2):
-            raise InputError(f"{name} has shape {array.shape}; give it as (rows, columns)")
-        if isinstance(table, list | tuple) and any(map(np.ma.is_masked, table)):
-            array = np.ma.array(table)
-        array = array.A if isinstance(array, np.matrix) else array
-        columns, rows = [array] if array.ndim == 1 else list(array.T), len(array)
+    columns, rows = columns_of(name, table)
     read = [as_column(name, column) for column in columns]
     floats = [values for values, _ in read]
     is_narrow = (
         floats and all(each.dtype != object for each in columns) and np.result_type(*columns) == np.float32
     )
-    kinds = (FLOAT,) * len(columns) if is_narrow else tuple(kind for _, kind in read)
-    return Table(np.array(floats, np.float32 if is_narrow else np.float64).reshape(len(floats), rows), kinds)
+    dtypes = tuple(FLOAT64 if is_narrow else dtype for _, dtype in read)
+    return Table(np.array(floats, np.float32 if is_narrow else np.float64).reshape(len(floats), rows), dtypes)
 
 
 def _plain(label: Any) -> str:
@@ -83,6 +79,12 @@ def check_finite(name: str, array: NDArray[Any]) -> None:
             f"{name} has {'NaN' if is_nan else 'an infinite value'} in row {row}, column {column}; "
             f"drop or fill such rows{', and masked ones' * bool(is_nan)}"
         )
+
+
+def check_numbers(name: str, table: Any) -> None:
+    """Refuse a table unless floats hold all its values, and all are finite."""
+    is_floats = type(table) is np.ndarray and table.dtype.kind == "f" and table.ndim == 2
+    check_finite(name, table if is_floats else as_table(name, table).columns.T)
 
 
 def as_weights(name: str, weights: Any, rows: int) -> NDArray[np.float64]:

@@ -15,11 +15,13 @@ from ..errors import InputError, check_whole
 from ..individuals.lowering import INDIVIDUALS, lower_all, lower_bare, output_count
 from ..language.language import Language
 from ..language.snapshot import Copier
+from ..primitives.columns import Table
+from ..primitives.meaning import DataTypes, needs_whole_columns
 from ..programs.mixing import keep_mix, sum_and_product
 from ..programs.program import Program
 from ..programs.program import as_table as as_rows
 from .cases import Cases
-from .data import Table, as_points, as_table, as_weights, check_finite, held_out_mask
+from .data import as_points, as_table, as_weights, check_finite, held_out_mask
 from .errors import variance
 from .losses import CLASSIFYING, as_classes, objective_of
 from .problem import Fitness, Problem, Result
@@ -83,6 +85,8 @@ class Regression(Problem):
             )
         check_finite("X", points.columns.T)
         check_finite("y", wanted.T)
+        if needs_whole_columns(language, DataTypes(points.dtypes)):
+            points = points.keeping_whole()
         if loss is None and metric in ("wrong_bits", *CLASSIFYING):
             wanted, has_classes = as_classes(metric, wanted)
         loss = loss and Copier().primitive(loss)
@@ -101,15 +105,7 @@ class Regression(Problem):
             spreads = [variance(each, shares) for each in goals] if metric == "r2" and not loss else []
             if spreads and (goals == goals[:, :1]).all(axis=1).any():
                 raise InputError("r2 is undefined where y is constant; use mse, rmse or mae")
-            return Cases(
-                language,
-                Table(points.columns[:, part], points.kinds),
-                goals,
-                shares,
-                objective,
-                backend,
-                spreads,
-            )
+            return Cases(language, points.take(part), goals, shares, objective, backend, spreads)
 
         self.metric, self.training = metric, cases(counted & ~held)
         self._held_out = cases(counted & held) if (counted & held).any() else None
@@ -235,7 +231,10 @@ class Regression(Problem):
         return functools.partial(
             Regression.__init__,
             pset=self.pset,
-            X=Table(joined(each.points.columns for each in parts), training.points.kinds),
+            X=training.points._replace(
+                columns=joined(each.points.columns for each in parts),
+                places=joined(each.points.places for each in parts),
+            ),
             y=wanted.argmax(axis=0) if has_classes else wanted.T,
             metric=self.metric,
             backend=training.evaluator.backend,
@@ -258,6 +257,5 @@ def evaluate(
     language, batch = Language.of(pset), list(individuals)
     outputs = output_count(batch[0], language) if batch else 1
     programs = lower_all(batch, language, outputs)
-    columns, kinds = as_points(X, language.inputs)
-    evaluator = Evaluator(language, list(columns), columns.shape[1:], columns.dtype, backend, kinds=kinds)
+    evaluator = Evaluator.of_table(language, as_points(X, language.inputs), backend)
     return evaluator.values(programs, outputs).transpose(0, 2, 1)

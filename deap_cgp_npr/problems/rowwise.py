@@ -61,14 +61,9 @@ class Rowwise:
     """The rows of some `Cases`, in the forms that scoring row by row and fitting need."""
 
     def __init__(self, cases: Cases) -> None:
-        self.cases, self.rows, (columns, kinds) = cases, cases.rows, cases.points
-        backend, weights = (
-            cases.evaluator.backend,
-            np.ones(cases.rows) if cases.weights is None else cases.weights,
-        )
-        self._raw = Evaluator(
-            cases.language, list(columns), columns.shape[1:], columns.dtype, backend, kinds=kinds
-        )
+        self.cases, self.rows = cases, cases.rows
+        weights = np.ones(cases.rows) if cases.weights is None else cases.weights
+        self._raw = Evaluator.of_table(cases.language, cases.points, cases.evaluator.backend)
         self._weighted = padded([*cases.wanted, weights], cases.rows)
         exponent = math.frexp(np.abs(cases.wanted).max())[1]
         # What brings y near 1, if its squares could otherwise overflow or vanish.

@@ -6,13 +6,15 @@ import itertools
 import math
 import operator
 import random
+import signal
 import threading
 import weakref
 
 import numpy as np
 import pytest
 from deap import base, gp, tools
-from support import arithmetic, genomes, points
+from stock import BOTH_WAYS, UNTRACEABLE, make_set
+from support import arithmetic, genomes, points, python
 
 import deap_cgp_npr as cgp
 from deap_cgp_npr.cgp import genes
@@ -368,3 +370,58 @@ def test_a_kernel_that_is_not_on_disk_can_be_done_without(tmp_path, monkeypatch)
     value = cache.kernel(genes.uniform.py_func)(0, 0)
     with cache.without_compiling():
         assert cache.kernel(genes.uniform.py_func)(0, 0) == value
+
+
+@pytest.mark.parametrize("compiled", [False, True])
+def test_a_parent_whose_fitness_a_callback_deletes_is_scored_again(compiled):
+    toolbox, grid = circuit()
+
+    def scramble(generation, parents):
+        parents[0][:] = genomes(grid, 1)[0]
+        del parents[0].fitness.values
+
+    ((_, genes, fitness),), *_ = outcome(toolbox, grid, 5, callback=scramble, compiled=compiled)
+    (last,) = genomes(grid, 1)
+    last[:] = genes
+    assert (-fitness[0],) == toolbox.evaluate(last)
+
+
+def test_parents_on_equal_grids_run_compiled():
+    toolbox, grid = circuit()
+    parents = genomes(grid, 1) + genomes(circuit()[1], 1)
+    assert len(cgp.eaOnePlusLambda(parents, toolbox, 4, 9, verbose=False, compiled=True)[1]) == 10
+
+
+@pytest.mark.filterwarnings("ignore:.*runs in Python")
+def test_the_primitive_that_cannot_be_compiled_is_named():
+    pset = make_set(UNTRACEABLE | BOTH_WAYS)
+    with pytest.raises(cgp.InputError, match="'halvings' runs in Python"):
+        outcome(toolbox_for(cgp.Regression(pset, X, Y[:, 0])), cgp.Grid(pset), compiled=True)
+
+
+INTERRUPTED = """
+import signal, random, collections
+from support import arithmetic, points, trees
+import deap_cgp_npr as cgp
+
+pset, X, endings = arithmetic(), points(8), collections.Counter()
+batch = trees(pset, 4)
+cgp.evaluate(batch, pset, X)
+problem = cgp.Regression(pset, X, X[:, 0])
+programs = [problem.key(each) for each in batch]
+problem.score(programs)
+signal.signal(signal.SIGALRM, signal.default_int_handler)
+for _ in range(1500):
+    try:
+        signal.setitimer(signal.ITIMER_REAL, random.uniform(1e-4, 4e-4))
+        for _ in range(10_000):
+            problem.score(programs)
+    except BaseException as error:
+        endings[type(error).__name__] += 1
+print(*endings)
+"""
+
+
+@pytest.mark.skipif(not hasattr(signal, "setitimer"), reason="needs timers that signal")
+def test_ctrl_c_at_any_moment_is_a_keyboard_interrupt():
+    assert python("-c", INTERRUPTED).stdout == "KeyboardInterrupt\n"

@@ -49,8 +49,8 @@ def test_constant_factors_merge_and_the_fit_stays():
 )
 def test_a_pole_between_the_rows_is_a_risk_unless_the_data_has_it(wanted, text, is_risky):
     task, work = task_for(wanted)
-    found = Scrutiny(task, np.random.default_rng(0)).with_wildness(work, fitted(task, work, tree(text, PSET)))
-    assert (found.risk > found.loss) == is_risky
+    found = Scrutiny(task, np.random.default_rng(0)).with_risk(work, fitted(task, work, tree(text, PSET)))
+    assert (found.risk == np.inf) == is_risky
 
 
 def test_a_missing_term_leaves_a_pattern_and_noise_does_not():
