@@ -8,7 +8,7 @@ VERSION = re.findall(r'__version__ = "(.+)"', (HERE / "deap_cgp_npr/__init__.py"
 # numba-cuda 0.30 compiles nothing under NumPy 2.5.
 CUDA12 = ["numba-cuda[cu12]>=0.30,<0.31", "numpy<2.5"]
 CUDA13 = ["numba-cuda[cu13]>=0.30,<0.31", "numpy<2.5"]
-VIDEO = ["av>=14.1"]
+VIDEO = ["av>=17"]
 WEB = ["flask>=3.1"]
 SKLEARN = ["scikit-learn>=1.6"]
 NIMA = ["h5py", "onnx", "onnxruntime"]

@@ -99,7 +99,7 @@ class Order:
                 raise InputError(f"{photo} is a clip, which has no print size, time-lapse or stroke list")
             check_film(path, self.output_size or 1)
             clip = Clip(photo)
-            check_film(path, self.output_size or max(clip.size))
+            check_film(path, self.output_size or max(clip.size), clip)
             return functools.partial(self._paint_film, clip, path)
         size = self.print.pixels(MAX_OUTPUT_SIZE) if self.print and not is_svg else self.output_size
         if not is_svg:

@@ -104,6 +104,7 @@ class Style:
 
         check_film(Path(output), size or 1)
         source = Clip(Path(clip))
+        check_film(Path(output), size or max(source.size), source)
         write_film(Path(output), painted_frames(self, source, size, backend, mask), source.durations, source)
 
     def document(self) -> Document:
