@@ -349,7 +349,8 @@ def test_sound_that_cannot_be_decoded_is_reported_before_painting(tmp_path, monk
 
 def test_an_mp4_plays_as_it_loads_and_rests_on_its_last_frame(tmp_path):
     durations = replay.durations(2, 40)
-    write_film(path := tmp_path / "a.mp4", (each.to_image() for each in greys(len(durations))), durations)
+    # A painting changes little at the end, where an encoder would store frames out of order.
+    write_film(path := tmp_path / "a.mp4", [Image.new("RGB", (64, 48))] * len(durations), durations)
     assert path.read_bytes().index(b"moov") < path.read_bytes().index(b"mdat")
     assert is_own(path)
     with av.open(path) as video:
