@@ -7,7 +7,7 @@ import statistics
 
 import numpy as np
 from deap import base, creator, gp, tools
-from timing import median_seconds, peak_megabytes, seconds
+from timing import has_card, median_seconds, peak_megabytes, seconds
 
 import deap_cgp_npr as cgp
 
@@ -70,7 +70,7 @@ problem.map(problem, trees)
     print(f"50 full trees of depth 12 over 4096²: peak {peak_megabytes(script):.0f} MB")
 
 
-def pictures() -> None:
+def pictures(backend: str = "cpu") -> None:
     import torch
     from tensorgp import engine
 
@@ -80,25 +80,29 @@ def pictures() -> None:
     trees = [gp.PrimitiveTree(nodes) for nodes in cgp.Growth(pset, max_depth=6).population(50)]
     with contextlib.redirect_stdout(io.StringIO()):
         peer = engine.Engine(
-            target_dims=[1024, 1024, 3], effective_dims=2, no_disk=True, device="cpu", seed=0
+            target_dims=[1024, 1024, 3], effective_dims=2, no_disk=True, device=backend, seed=0
         )
     parsed = [engine.str_to_tree(str(tree), peer.terminal.set, constrain_domain=False)[1] for tree in trees]
-    theirs: list[np.ndarray] = []
-    peer_time = seconds(
-        lambda: theirs.extend(
-            engine.get_np_array(peer.domain_mapping(tree.get_tensor(peer))) for tree in parsed
-        )
+
+    def theirs() -> list[np.ndarray]:
+        return [engine.get_np_array(peer.domain_mapping(tree.get_tensor(peer))) for tree in parsed]
+
+    def ours() -> np.ndarray:
+        return cgp.draw(trees, pset, (1024, 1024), backend=backend)
+
+    peer_time, our_time = median_seconds(theirs, 3), median_seconds(ours)
+    matching = sum(
+        (np.abs(a.astype(int) - b) <= 1).mean() >= 0.99 for a, b in zip(ours(), theirs(), strict=True)
     )
-    our_time = median_seconds(lambda: cgp.draw(trees, pset, (1024, 1024), backend="cpu"))
-    ours = cgp.draw(trees, pset, (1024, 1024), backend="cpu")
-    matching = sum((np.abs(a.astype(int) - b) <= 1).mean() >= 0.99 for a, b in zip(ours, theirs, strict=True))
     assert matching >= 35, "tensorgp computes something else"
-    print(f"50 trees, {sum(map(len, trees)):,} nodes, as 1024² colour pictures: {our_time:.2f} s")
-    print(f"  tensorgp {peer_time:.1f} s, {peer_time / our_time:.0f}×; {matching} of 50 pictures match")
+    print(f"50 trees, {sum(map(len, trees)):,} nodes, as 1024² colour pictures, {backend}: {our_time:.3f} s")
+    print(f"  tensorgp {peer_time:.3f} s, {peer_time / our_time:.1f}×; {matching} of 50 pictures match")
 
 
 def main() -> None:
     cgp.set_threads(2)
     table_6_8()
     pictures()
+    if has_card():
+        pictures("cuda")
     memory()

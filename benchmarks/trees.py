@@ -55,12 +55,18 @@ def with_operon(pset: gp.PrimitiveSet, trees: list[Any], X: np.ndarray, y: np.nd
 
     # Converting is left out of Operon's time, though lowering is part of ours.
     forest = [operon.Tree(list(map(converted, reversed(tree)))).UpdateNodes() for tree in trees]
-    outputs = np.empty((len(trees), len(X)), np.float32)
+    # As many trees at a time as keep their outputs in the processor's cache, as Operon's own search does.
+    step = max(1, 2**17 // len(X))
+    outputs = np.empty((step, len(X)), np.float32)
 
     # The data set borrows `columns`, which must stay alive.
     def run(_: np.ndarray = columns) -> list[float]:
-        operon.EvaluateTrees(forest, dataset, operon.Range(0, len(X)), outputs.ravel(), 1)
-        return [float(np.dot(row, row)) / len(y) for row in np.subtract(outputs, y, out=outputs)]
+        errors = []
+        for first in range(0, len(forest), step):
+            rows = outputs[: len(some := forest[first : first + step])]
+            operon.EvaluateTrees(some, dataset, operon.Range(0, len(X)), rows.ravel(), 1)
+            errors += [float(np.dot(row, row)) / len(y) for row in np.subtract(rows, y, out=rows)]
+        return errors
 
     return run
 
