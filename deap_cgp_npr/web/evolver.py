@@ -1,5 +1,6 @@
 """The one thread that evolves runs. The run that was asked for last goes first, and the others wait."""
 
+import logging
 import threading
 from collections.abc import Callable
 
@@ -75,9 +76,17 @@ class Evolver:
                 self._stale = [each for each in self._stale if each != name]
             try:
                 self._take_turn(name)
-            except TROUBLE as error:
-                self.errors[name] = in_words(error)
-                self.pause(name)
+            except Exception as error:  # Whatever one run does, the others still need this thread.
+                self._give_up(name, error)
+
+    def _give_up(self, name: str, error: Exception) -> None:
+        words = in_words(error)
+        if not isinstance(error, TROUBLE):
+            logging.getLogger(__name__).error("The run %s stopped.", name, exc_info=error)
+            words = f"this is a fault in cgp-npr, and its terminal has the details: {error!r}"
+        with self._changed:
+            self.errors[name] = words
+            self.pause(name)
 
     def _take_turn(self, name: str) -> None:
         self._attention.give_way()
