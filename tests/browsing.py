@@ -1,6 +1,7 @@
 """A real server, and a browser's tab with the steps that the page's tests share."""
 
 import base64
+import contextlib
 import io
 import re
 import signal
@@ -19,15 +20,15 @@ expect.set_options(timeout=PATIENCE_MS)
 
 
 class Server:
-    def __init__(self, folder):
-        self.folder, self.port = folder, 0
+    def __init__(self, folder, prelude=""):
+        self.folder, self.port, self.prelude = folder, 0, prelude
         self.start()
 
     def start(self):
         arguments = [
             sys.executable,
             "-c",
-            WITH_SMALL_GALLERIES,
+            self.prelude + WITH_SMALL_GALLERIES,
             "serve",
             self.folder,
             "--port",
@@ -130,6 +131,20 @@ class Tab:
             }""",
             listed,
         )
+
+    @contextlib.contextmanager
+    def holding(self, path):
+        """Keep the block's posts to that path from the server, as if it were slow, until the block ends."""
+        held, is_holding = [], True
+
+        def hold(route):
+            held.append(route) if is_holding and route.request.method == "POST" else route.fallback()
+
+        self.route(f"**/api/{path}?*", hold)
+        yield
+        is_holding = False
+        for route in held:
+            route.fallback()
 
     def save(self, kind, format=None, sized=None, **fields):
         self("#save").click()

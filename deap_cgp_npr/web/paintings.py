@@ -173,5 +173,5 @@ class PaintingBench(Bench):
             },
             "paints": style.colors.paints,
             "colors": _kind_of(style.colors) if "colors" in changes else "own",
-            "masked": "mask" in changes,
+            "mask": changes.get("mask"),
         }

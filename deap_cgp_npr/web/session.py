@@ -131,11 +131,21 @@ class Session:
         if found := self.choices.index.pictures.get(key) or self._offers.peek(key):
             return found
         # A page that outlived a restart may ask for what it was offered before.
-        ready = [self.offer(each.with_changes(self.bench.changes)) for each, _ in self.bench.bundled()]
-        for each in (*self.gallery(), *ready):
+        for each in self._offerable():
             if each.key == key:
-                return each
+                return self.offer(each)
         raise InputError("that picture is not in this run")
+
+    def _offerable(self) -> Iterator[Choice]:
+        """Yield the styles with each mask in use, and the variations with their chosen kin's changes."""
+        chosen = [each for each in self.choices.index.pictures.values() if each.chosen]
+        styles = [*self.gallery(), *(each for each, _ in self.bench.bundled())]
+        masks = {each.changes.get("mask"): each.of_the_photo for each in chosen}
+        for changes in (self.bench.changes, *masks.values()):
+            yield from (each.with_changes(changes) for each in styles)
+        for each in chosen:
+            for source in filter(None, (each.source_key, each.varied_from)):
+                yield from (kin.with_changes(each.changes) for kin in self.variations(source))
 
     def trail(self, choice: Choice) -> list[Choice]:
         """Return its ancestors and then itself."""
@@ -158,6 +168,9 @@ class Session:
                 index.last, index.medium = choice.key, self.bench.medium(choice)
         if is_on_view:
             self.write_cover(choice)
+
+    def keep_best(self, step: str) -> None:
+        self.keep(dataclasses.replace(self.find(None), step=step), is_on_view=False)
 
     def write_cover(self, choice: Choice) -> None:
         write_whole(self.choices.cover, encoded(self.bench.render(choice, COVER_SIZE), "JPEG", quality=85))

@@ -1,7 +1,5 @@
 """Changing how a run searches. Each change is in its checkpoint at once, so every tab sees the same."""
 
-import dataclasses
-
 from ..documents import Document
 from ..errors import InputError, check_choice, check_number, check_whole
 from ..runs.painting_job import PaintingJob
@@ -27,14 +25,15 @@ def steer(session: Session, given: Document) -> None:
                 raise InputError("only a painting's objectives have weights, which go by name")
             other = job.reweighted(given["weights"])
             # Other weights crown another picture, and evolving under them may lose this one.
-            best = session.find(None)
-            session.keep(dataclasses.replace(best, step="Before other weights"), is_on_view=False)
+            session.keep_best("Before other weights")
         run.change(other, **search)
         session.look_around()
 
 
-def extend(session: Session) -> None:
-    """Give a run that has had all its generations some more."""
+def prepare_to_go_on(session: Session) -> None:
+    """Keep the picture that evolving will replace, and give a run that has had its generations some more."""
     done = session.run_state.generation
+    if done >= 0:
+        session.keep_best(f"Generation {done}")
     if done >= session.run_state.search.generations:
         steer(session, {"generations": done + max(_FEWEST_MORE_GENERATIONS, done // 2)})

@@ -24,7 +24,7 @@ def add_routes(app: Flask, studio: Studio, asked: Asked) -> None:
     @urgent()
     def choose() -> Document:
         session, choice = asked.picture()
-        session.keep(choice)
+        session.keep(choice, is_on_view="aside" not in request.args)
         return {}
 
     @app.post("/api/vary")

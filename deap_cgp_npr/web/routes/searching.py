@@ -49,7 +49,7 @@ def add_routes(app: Flask, studio: Studio, asked: Asked) -> None:
 
     @app.post("/api/go")
     def go() -> Document:
-        steering.extend(studio.session(asked.run))
+        steering.prepare_to_go_on(studio.session(asked.run))
         studio.evolver.go(asked.run)
         return {}
 

@@ -1,9 +1,10 @@
 // Sliders, paints and settings. Each change gives a new picture, with an address of its own.
 
-import { $, latestOnly, make, mirror, onFiles, write } from "./dom.js";
+import { change, subject } from "./changes.js";
+import { $, latestOnly, make, mirror, onFiles, onValue, write } from "./dom.js";
 import { showPicture } from "./easel.js";
-import { act, complain } from "./notices.js";
-import { about, go, shown } from "./place.js";
+import { complain } from "./notices.js";
+import { about } from "./place.js";
 import { address, post, postJson } from "./server.js";
 
 const SETTLE_MS = 450;
@@ -16,31 +17,26 @@ const PALETTES = {
   Sepia: ["#22160e", "#5b3d26", "#a17c55", "#d5ba94", "#f7eedc"],
 };
 
-const change = (words, asking) => act(words, async () => go(await asking()));
-const adjust = (changes) => change("", () => postJson("adjust", shown(), changes));
-const recolor = (fields) => change("Mixing the paints…", () => post("colors", shown(), fields));
+const adjust = (changes) => change("", (picture) => postJson("adjust", picture, changes));
+const recolor = (fields) => change("Mixing the paints…", (picture) => post("colors", picture, fields));
 
 // While a slider moves, the picture follows it. Only where it comes to rest is a choice.
 let moving = null;
 export const isSliding = () => moving !== null;
 
 const preview = latestOnly(async (asked) => {
-  const { picture } = await postJson("adjust", asked.about, { sliders: asked.sliders });
+  if (moving !== asked) return;
+  const { picture } = await postJson("adjust", await subject(), { sliders: asked.sliders });
   if (moving === asked) await showPicture(picture);
 });
 
 async function settle() {
   const asked = moving;
-  if (!asked) return;
+  if (!asked || asked.isSettled) return;
   clearTimeout(asked.timer);
-  try {
-    const place = await postJson("adjust", asked.about, { sliders: asked.sliders });
-    if (moving === asked) await go({ ...place, own: asked.own });
-  } catch (error) {
-    complain(error);
-  } finally {
-    if (moving === asked) moving = null;
-  }
+  asked.isSettled = true;
+  await adjust({ sliders: asked.sliders });
+  if (moving === asked) moving = null;
 }
 addEventListener("hashchange", () => (moving = null));
 
@@ -55,7 +51,7 @@ function makeSlider({ name, label, ends }) {
   input.oninput = () => {
     clearTimeout(moving?.timer);
     drawTrack(input);
-    moving = { about: moving?.about ?? shown(), own: location.hash.endsWith("/own"), sliders: { ...moving?.sliders, [name]: input.valueAsNumber } };
+    moving = { sliders: { ...(!moving?.isSettled && moving?.sliders), [name]: input.valueAsNumber } };
     preview(moving).catch(complain);
   };
   // Each press of an arrow key counts as coming to rest, so those are given a moment.
@@ -68,10 +64,7 @@ function makeSetting({ name, help, limits, choices }) {
   const input = choices.length ? make("select", {}, ...choices.map((each) => new Option(each))) : make("input");
   if (limits) Object.assign(input, { type: "number", min: limits[0], max: limits[1], step: "any" });
   input.name = name;
-  input.onchange = () => {
-    input.dataset.mirrored = input.value;
-    adjust({ settings: { [name]: input.value } });
-  };
+  onValue(input, (value) => adjust({ settings: { [name]: value } }));
   return make("label", {}, name.replaceAll("_", " "), input, make("small", {}, help));
 }
 
@@ -92,10 +85,14 @@ export function setUpAdjusting({ sliders, settings }) {
   );
 }
 
-$("own-paints").onsubmit = (event) => {
+$("own-paints").onsubmit = async (event) => {
   event.preventDefault();
-  recolor({ colors: "paints", paints: $("paints").value });
+  const paints = $("paints").value;
+  // A list that is refused stays, to be mended.
+  if (await recolor({ colors: "paints", paints })) $("paints").mirrored = paints;
 };
+// An emptied field shows the picture's paints again.
+$("paints").onblur = ({ target }) => void (target.value || (target.mirrored = ""));
 onFiles($("color-picture"), (file) => recolor({ colors: "picture", file }));
 onFiles($("swatches"), (file) => recolor({ colors: "swatches", file }));
 $("shuffle").onclick = () => adjust({ shuffle: true });
@@ -116,6 +113,6 @@ export function drawAdjusting({ picture }) {
   own.style.backgroundImage = `url("${address("tile", about(picture.unchanged, { size: 96 }))}")`;
   photos.style.backgroundImage = `url("${address("photo", about(null, { size: 160 }))}")`;
   for (const button of $("palettes").children) button.ariaPressed = button.name === inUse;
-  if (document.activeElement.form !== $("own-paints")) $("paints").value = picture.paints.join(", ");
-  write($("mark"), picture.masked ? "Change the subject…" : "Mark the subject…");
+  if (document.activeElement.form !== $("own-paints")) mirror($("paints"), picture.paints.join(", "));
+  write($("mark"), picture.mask ? "Change the subject…" : "Mark the subject…");
 }

@@ -22,10 +22,26 @@ export function write(element, text) {
   if (element.textContent !== text) element.textContent = text;
 }
 
-// Shows the server's value, unless the user has begun to type another.
+// Shows the server's value, unless the user has typed another that the server has not answered yet.
 export function mirror(input, value) {
-  const isBeingTyped = input === document.activeElement && input.value !== input.dataset.mirrored;
-  if (!isBeingTyped) input.value = input.dataset.mirrored = value;
+  if (input.sent || input.value !== (input.mirrored ?? input.value)) return;
+  input.value = value;
+  input.mirrored = input.value;
+}
+
+// Gives each new value to `send`, and holds it in the field until that is through.
+export function onValue(input, send) {
+  input.onchange = async () => {
+    const sent = (input.sent = { value: input.value });
+    await send(sent.value);
+    if (input.sent === sent) Object.assign(input, { sent: null, mirrored: sent.value });
+  };
+  return input;
+}
+
+// Has the browser ask before the page is closed or reloaded, while that would lose something.
+export function guardLeaving(wouldLose) {
+  addEventListener("beforeunload", (event) => void (wouldLose() && event.preventDefault()));
 }
 
 // Keeps each item's element from one drawing to the next, and with it the keyboard's focus.

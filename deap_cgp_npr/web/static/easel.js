@@ -1,8 +1,10 @@
 // The large picture, and the ways to look at it: beside another, close up, and stroke by stroke.
 
+import { act } from "./actions.js";
+import { subject } from "./changes.js";
 import { $, latestOnly, make, write } from "./dom.js";
-import { act, complain, during } from "./notices.js";
-import { about, link, now, on, shown } from "./place.js";
+import { complain, during } from "./notices.js";
+import { about, link, now, on } from "./place.js";
 import { address, blobAt, submit } from "./server.js";
 import { caption, fillTiles } from "./tiles.js";
 
@@ -71,7 +73,7 @@ $("replay").onclick = () => {
   drawReplay();
   act("Painting it again, stroke by stroke…", async () => {
     try {
-      const film = await (await submit("download", shown(), { kind: "time-lapse", format: "webp", size: REPLAY_SIZE })).blob();
+      const film = await (await submit("download", await subject(), { kind: "time-lapse", format: "webp", size: REPLAY_SIZE })).blob();
       if (replaying !== asked) return;
       await show($("replay-picture"), film);
       $("replay-picture").hidden = replaying !== asked;
@@ -106,18 +108,20 @@ $("other").onchange = () => showOther();
 $("split").oninput = () => $("frame").style.setProperty("--split", `${$("split").value}%`);
 
 $("zoom").onclick = () => act("Painting it larger…", async () => {
-  await show($("zoom-picture"), await blobAt(address("picture", about(shown().picture, { size: CLOSE_UP_SIZE }))));
+  const [{ edition }, picture] = [now.state, await subject()];
+  await show($("zoom-picture"), await blobAt(address("picture", { ...picture, edition, size: CLOSE_UP_SIZE })));
   await $("zoom-picture").decode();
   $("zoom-picture").width = $("zoom-picture").naturalWidth / Math.min(devicePixelRatio, 2);
   $("zoom-dialog").showModal();
   const view = $("zoom-view");
   view.scrollTo((view.scrollWidth - view.clientWidth) / 2, (view.scrollHeight - view.clientHeight) / 2);
-}, "zoom");
+}, { once: "zoom" });
 $("zoom-view").onpointermove = ({ buttons, pointerType, movementX, movementY }) => {
   if (buttons === 1 && pointerType === "mouse") $("zoom-view").scrollBy(-movementX, -movementY);
 };
 
 on("arrive", (isAnotherRun) => {
+  if (isAnotherRun || now.state.state !== "evolving") $("follow").hidden = true;
   if (!isAnotherRun) return;
   wanted = null;
   $("picture").removeAttribute("src");
@@ -131,7 +135,9 @@ export function drawEasel({ picture, trail, state }) {
   const words = isFollowing && ["evolving", "elsewhere"].includes(state) ? "The best so far" : caption(picture);
   write($("caption"), words);
   $("picture").alt = words;
-  Object.assign($("follow"), { href: link({}), hidden: isFollowing || state !== "evolving" });
+  // It stays when the run ends behind the user's pick, as the way to what the run found.
+  Object.assign($("follow"), { href: link({}), hidden: isFollowing || (state !== "evolving" && $("follow").hidden) });
+  write($("follow"), state === "evolving" ? "Watch" : "Result");
   // A picture that may change at any moment is no step yet.
   const steps = isFollowing ? trail.slice(0, -1) : trail;
   const isLonger = $("trail").children.length !== steps.length;

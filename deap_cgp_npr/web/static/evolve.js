@@ -1,12 +1,17 @@
 // Beginning searches from the picture, and steering this run's.
 
-import { $, fillByName, make, makeSvg, mirror, onFiles, write } from "./dom.js";
-import { act, say, sentence } from "./notices.js";
-import { go, now, refresh, shown } from "./place.js";
+import { act } from "./actions.js";
+import { subject } from "./changes.js";
+import { $, fillByName, make, makeSvg, mirror, onFiles, onValue, write } from "./dom.js";
+import { say, sentence } from "./notices.js";
+import { go, now, on, refresh } from "./place.js";
 import { post, postJson } from "./server.js";
 import { OBJECTIVES, stateInWords } from "./words.js";
 
-const begin = (words, fields) => act(words, async () => go(await post("evolve", shown(), fields)), "run");
+function begin(words, fields = {}) {
+  const picture = subject();
+  act(words, async () => go(await post("evolve", await picture, fields)), { lane: "runs", once: !fields.like && words + location.hash });
+}
 
 $("refine").onclick = () => begin("Starting from this picture…");
 $("explore").onclick = () => begin("Starting a new search…", { explore: true });
@@ -14,28 +19,23 @@ onFiles($("like"), (like) => begin(`Studying ${like.name}…`, { like, keep_colo
 
 const isUnderWay = ({ state }) => state === "evolving" || state === "waiting";
 
-// One after another, so that Go on comes after the change that was typed just before it.
-let steering = Promise.resolve(true);
+let lastError = null;
+on("arrive", (isAnotherRun) => isAnotherRun && (lastError = null));
 
+// In one lane, so that Go on comes after the change that was typed just before it.
 $("toggle").onclick = () => {
   const [path, { run }] = [isUnderWay(now.state) ? "pause" : "go", now.place];
-  steering.then((isAccepted) => isAccepted && act("", () => post(path, { run }).then(refresh), "toggle"));
+  act("", async () => {
+    await post(path, { run });
+    lastError = null;
+    await refresh();
+  }, { lane: "steering", once: `${path} ${run}` });
 };
 
-function steerBy(input, change) {
-  input.onchange = () => {
-    const [given, { run }] = [change(input.valueAsNumber), now.place];
-    let isAccepted = false;
-    const mine = (steering = steering.then(async () => {
-      await act("Changing the search…", async () => (isAccepted = Boolean(await postJson("steer", { run }, given))));
-      input.dataset.mirrored = input.value;
-      await refresh();
-      if (steering === mine) steering = Promise.resolve(true);
-      return isAccepted;
-    }));
-  };
-  return input;
-}
+const steerBy = (input, change) => onValue(input, () => {
+  const [given, { run }] = [change(input.valueAsNumber), now.place];
+  return act("Changing the search…", () => postJson("steer", { run }, given).then(refresh), { lane: "steering" });
+});
 steerBy($("rate"), (rate) => ({ rate }));
 steerBy($("generations"), (generations) => ({ generations }));
 
@@ -65,8 +65,6 @@ function drawObjective(row, { weight, value, history }) {
   write(row.querySelector("output"), value);
   mirror(row.querySelector("input"), weight ?? "");
 }
-
-let lastError = null;
 
 export function drawEvolving(run) {
   const { state, generation, generations, search, picture, error } = run;

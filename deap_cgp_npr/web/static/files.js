@@ -1,34 +1,37 @@
 // Photos and styles, chosen or dropped.
 
+import { act } from "./actions.js";
+import { change, subject } from "./changes.js";
 import { $, onFiles } from "./dom.js";
 import { previewMask } from "./mask.js";
-import { act, during, say, sentence } from "./notices.js";
-import { go, now, shown } from "./place.js";
-import { Offline, post } from "./server.js";
+import { say } from "./notices.js";
+import { go, now } from "./place.js";
+import { post } from "./server.js";
 
 const isStyle = (file) => /\.json$/i.test(file.name);
 
-// The first photo opens, and the others wait their turn. One bad file does not cost the rest.
-const paint = (photos, { style, from } = {}) => act("", async () => {
-  const [notes, failures, made] = [[], [], []];
-  for (const photo of photos) {
-    try {
-      await during(`Painting ${photo?.name ?? "the sample"}…`, async () => {
-        made.push(await post("runs", from, { photo, style, later: made.length > 0 }));
-        if (made.length === 1) await go(made[0]);
-      });
-      if (made.at(-1).isFrame) notes.push(`${photo.name} is a clip, and this is its first frame. Save can paint all of it as a film.`);
-    } catch (error) {
-      if (error instanceof Offline) throw error;
-      failures.push(sentence(error.message));
-    }
-  }
-  if (made.length > 1) notes.push(`Painted ${made.length} photos. The others are among your pictures.`);
-  const action = made.length > 1 && { label: "Show all", work: () => go({ run: null }) };
-  if (failures.length + notes.length) say([...new Set(failures), ...notes].join(" "), { failure: failures.length > 0, action });
-}, "run");
+const SHOW_ALL = { label: "Show all", work: () => go({ run: null }) };
+// The runs made since there was last no photo in line.
+let burst = null;
 
-const wear = (style) => act(`Painting in ${style.name}…`, async () => go(await post("style", shown(), { style })));
+// Of photos that are given together the first opens, and the others wait their turn to evolve.
+async function paint(photos, { style, from } = {}) {
+  const made = burst?.made ?? [];
+  const mine = (burst = { made });
+  let later = false;
+  await Promise.all(photos.map((photo) => act(`Painting ${photo?.name ?? "the sample"}…`, async () => {
+    const place = await post("runs", await from, { photo, style, later });
+    made.push(place);
+    if (!later) await go(place);
+    later = true;
+    if (place.isFrame) say(`${photo.name} is a clip, and this is its first frame. Save can paint all of it as a film.`);
+  }, { lane: "runs", once: !photo && !style && "sample" })));
+  if (burst !== mine) return;
+  burst = null;
+  if (made.length > 1) say(`Painted ${made.length} photos. The others are among your pictures.`, { action: SHOW_ALL });
+}
+
+const wear = (style) => change(`Painting in ${style.name}…`, (about) => post("style", about, { style }));
 
 function take(...files) {
   const [styles, photos] = [files.filter(isStyle), files.filter((file) => !isStyle(file))];
@@ -39,7 +42,7 @@ function take(...files) {
 
 onFiles($("photo"), take);
 onFiles($("style-file"), wear);
-onFiles($("another"), (photo) => paint([photo], { from: shown() }));
+onFiles($("another"), (photo) => paint([photo], { from: subject() }));
 $("sample").onclick = () => paint([null]);
 
 document.ondragover = (event) => {
@@ -53,6 +56,8 @@ document.ondrop = (event) => {
   event.preventDefault();
   const files = [...event.dataTransfer.files];
   if (!files.length) return;
-  if ($("mask-dialog").open) previewMask(files[0]);
-  else if (!document.querySelector("dialog[open]")) take(...files);
+  if (!document.querySelector("dialog[open]")) take(...files);
+  else if (!$("mask-dialog").open) say("Close this window, and then drop that again.", { failure: true });
+  else if (files.length > 1) say("Give one mask at a time.", { failure: true });
+  else previewMask(files[0]);
 };

@@ -1,7 +1,8 @@
 // The start screen: every run with its picture, and the trash.
 
+import { act } from "./actions.js";
 import { $, fillByName, icon, make, write } from "./dom.js";
-import { act, say } from "./notices.js";
+import { isSaid, say } from "./notices.js";
 import { link, refresh } from "./place.js";
 import { address, post } from "./server.js";
 import { stateInWords } from "./words.js";
@@ -12,13 +13,21 @@ export const restore = (run) => act("", async () => {
   const restored = await post("restore", { run });
   await refresh();
   cardOf(restored.run)?.firstChild.focus();
-}, "restore");
+}, { lane: "library", once: `restore ${run}` });
 
-const remove = ({ name, title }) => act("Deleting…", async () => {
-  const { run } = await post("delete", { run: name });
-  await refresh();
-  say(`Deleted ${title}.`, { action: { label: "Undo", work: () => restore(run) } });
-}, "delete");
+// Runs that are deleted in a row share one Undo.
+let undoable = [];
+const UNDO = { label: "Undo", work: () => undoable.forEach(({ run }) => restore(run)) };
+
+function remove({ name, title }) {
+  if (!isSaid(UNDO)) undoable = [];
+  act("Deleting…", async () => {
+    undoable.push({ title, ...(await post("delete", { run: name })) });
+    say(`Deleted ${new Intl.ListFormat("en-GB").format(undoable.map((each) => each.title))}.`, { action: UNDO, topic: UNDO });
+    $("message-action").focus();
+    await refresh();
+  }, { lane: "library", once: `delete ${name}` });
+}
 
 function rename({ name, title }) {
   $("new-title").value = title;
@@ -26,11 +35,13 @@ function rename({ name, title }) {
   $("new-title").select();
   $("new-title").form.onsubmit = (event) => {
     event.preventDefault();
-    act("", async () => {
-      await post("rename", { run: name }, { title: $("new-title").value });
-      $("rename-dialog").close();
+    const fields = { title: $("new-title").value };
+    act("Renaming…", async () => {
+      await post("rename", { run: name }, fields);
+      // By now the dialog may be open for another run.
+      if ($("new-title").value === fields.title) $("rename-dialog").close();
       await refresh();
-    });
+    }, { lane: "library" });
   };
 }
 

@@ -6,7 +6,7 @@ import { drawEasel, showPicture } from "./easel.js";
 import { drawEvolving } from "./evolve.js";
 import "./files.js";
 import { drawLibrary, restore } from "./library.js";
-import { complain, during, say, sentence } from "./notices.js";
+import { complain, during, hush, refuse, sentence } from "./notices.js";
 import "./peek.js";
 import { arrive, go, link, now, on, refresh } from "./place.js";
 import { setUpSaving } from "./save.js";
@@ -59,7 +59,6 @@ on("trouble", (error) => {
 on("arrive", async (isAnotherRun) => {
   const { place } = now;
   if (isAnotherRun) {
-    say("");
     resetTabs();
     $("studio").hidden = true;
     document.querySelectorAll(".tiles, #trail").forEach(clearTiles);
@@ -73,11 +72,17 @@ on("arrive", async (isAnotherRun) => {
     await refresh();
     return answer;
   }, PATIENCE_MS);
-  if (place !== now.place || !now.state) return;
-  if (refusal instanceof Error) return complain(refusal);
+  const isHere = place === now.place;
+  // Where the picture cannot be shown either, the whole screen says so.
+  if (refusal instanceof Error && (now.state || !isHere)) return refuse(new Error(`your pick was not saved: ${refusal.message}`));
+  if (!isHere || !now.state) return;
   await painted;
   if (place === now.place) await varyIfNew().catch(complain);
 });
+
+// Only when the user leaves: a run that opens by itself must not take away a refusal.
+const runAt = (url) => new URL(url).hash.split("/")[0];
+addEventListener("hashchange", ({ oldURL, newURL }) => runAt(oldURL) === runAt(newURL) || hush());
 
 for (const button of document.querySelectorAll("[data-close]")) button.onclick = () => button.closest("dialog").close();
 

@@ -1,9 +1,11 @@
 // Brushing a mask over the photo, by pointer or by keyboard. On the canvas, the subject is what is opaque.
 
-import { $, make, onFiles } from "./dom.js";
-import { act } from "./notices.js";
-import { about, go, shown } from "./place.js";
-import { address, blobAt, post, submit } from "./server.js";
+import { act } from "./actions.js";
+import { change, subject } from "./changes.js";
+import { $, guardLeaving, make, onFiles } from "./dom.js";
+import { say } from "./notices.js";
+import { now } from "./place.js";
+import { address, ask, blobAt, post, submit } from "./server.js";
 
 const SIZE = 1000;
 const TINT = [242, 178, 99];
@@ -17,9 +19,15 @@ const pixels = () => pen.getImageData(0, 0, canvas.width, canvas.height);
 const breadth = () => ($("brush-size").valueAsNumber / 100) * Math.max(canvas.width, canvas.height);
 let at = [0.5, 0.5];
 let earlier = [];
+// Marks that are not in use yet, by the run and the mask that they began from.
+const drafts = new Map();
+let draftName = null;
+let isEdited = false;
+guardLeaving(() => isEdited || drafts.size > 0);
 
 function remember(steps = [...earlier, pixels()]) {
   earlier = steps.slice(-UNDO_STEPS);
+  isEdited ||= earlier.length > 0;
   $("mask-undo").ariaDisabled = !earlier.length;
 }
 
@@ -94,17 +102,43 @@ export const previewMask = (mask) => act("Reading the mask…", async () => {
 onFiles($("mask-file"), previewMask);
 
 $("mark").onclick = () => act("", async () => {
-  const photo = Object.assign($("mask-photo"), { src: address("photo", about(null, { size: SIZE })) });
-  const [grey] = await Promise.all([blobAt(address("mask", about(shown().picture))), photo.decode()]);
+  const about = await subject();
+  const { edition, picture } = await ask("state", about);
+  const photo = Object.assign($("mask-photo"), { src: address("photo", { run: about.run, edition, size: SIZE }) });
+  const [grey] = await Promise.all([blobAt(address("mask", { ...about, edition })), photo.decode()]);
   Object.assign(canvas, { width: photo.naturalWidth, height: photo.naturalHeight });
   await showGrey(grey);
-  remember([]);
+  if (about.run !== now.place.run) return;
+  draftName = `${about.run}/${picture.mask}`;
+  const steps = drafts.get(draftName) ?? [pixels()];
+  isEdited = drafts.delete(draftName);
+  pen.putImageData(steps.at(-1), 0, 0);
+  remember(steps.slice(0, -1));
   moveTo([0.5, 0.5], false);
   $("mask-dialog").showModal();
-}, "mask");
+}, { once: "mask" });
 
-$("mask-use").onclick = () => act("", async () => {
-  const place = await post("mask", shown(), { mask: await asGrey() });
+// Returns what forgets the draft.
+function keepDraft() {
+  const name = draftName;
+  drafts.set(name, [...earlier, pixels()]);
+  isEdited = false;
+  return () => drafts.delete(name);
+}
+
+$("mask-dialog").onclose = () => {
+  if (!isEdited || $("mask-dialog").open) return;
+  say("Your marks are kept, but not in use yet.", { action: { label: "Discard", work: keepDraft() } });
+};
+// The next picture may be of another photo.
+addEventListener("hashchange", () => $("mask-dialog").close());
+
+$("mask-use").onclick = () => {
+  const [grey, forget] = [asGrey(), keepDraft()];
   $("mask-dialog").close();
-  await go(place);
-}, "mask");
+  change("Marking the subject…", async (about) => {
+    const place = await post("mask", about, { mask: await grey });
+    forget();
+    return place;
+  });
+};

@@ -1,12 +1,14 @@
 // Saying what is happening, and what went wrong.
 
-import { $, write } from "./dom.js";
+import { $, guardLeaving, write } from "./dom.js";
 import { ask, Offline } from "./server.js";
 
 const READINESS_MS = 600;
-const FIRST_TIME = " Getting the brushes ready, which takes up to a minute the first time.";
+const FIRST_TIME = "Getting the brushes ready, which takes up to a minute the first time.";
+const UNREAD_MS = 1000;
 const tasks = [];
-const pending = new Set();
+const said = new Map();
+let queued = 0;
 let isCompiling = false;
 
 export const sentence = (text) => (/^[a-z]+ /.test(text) ? text[0].toUpperCase() + text.slice(1) : text).replace(/(?<![.…])$/, ".");
@@ -18,24 +20,52 @@ function raise() {
 }
 document.addEventListener("close", raise, true);
 
-export function say(text, { failure = false, action } = {}) {
+function drawMessage() {
+  const lines = [...said.values()];
+  const action = lines.findLast((each) => each.action)?.action;
   raise();
-  $("message").hidden = !text;
-  $("message").classList.toggle("failure", failure);
-  $("message").firstChild.textContent = text;
-  Object.assign($("message-action"), { hidden: !action, textContent: action?.label ?? "", onclick: action?.work });
-  if (action) $("message-action").focus();
+  $("message").hidden = !lines.length;
+  $("message").classList.toggle("failure", lines.some((each) => each.failure));
+  write($("message").firstChild, lines.map((each) => each.text).join(" "));
+  Object.assign($("message-action"), { hidden: !action, textContent: action?.label ?? "" });
+  $("message-action").onclick = () => {
+    action.work();
+    dismiss();
+  };
 }
-$("message-close").onclick = () => say("");
 
+// Adds to the message, since several things may be going on. It replaces only what was said on its `topic`.
+export function say(text, { failure = false, action, topic = text } = {}) {
+  said.set(topic, { text, failure, action, at: Date.now() });
+  drawMessage();
+}
+
+export const isSaid = (topic) => said.has(topic);
+
+function dismiss() {
+  said.clear();
+  drawMessage();
+}
+$("message-close").onclick = dismiss;
+
+// The user has moved on, though not from a failure that has only just appeared.
+export function hush() {
+  for (const [topic, { failure, at }] of said) if (!failure || Date.now() > at + UNREAD_MS) said.delete(topic);
+  drawMessage();
+}
+
+export const refuse = (error) => say(sentence(error.message), { failure: true });
+
+// For what the page does unasked, and tries again when the server is back.
 export function complain(error) {
-  if (!(error instanceof Offline)) say(sentence(error.message), { failure: true });
+  if (!(error instanceof Offline)) refuse(error);
 }
 
 function drawTasks() {
   raise();
-  $("working").hidden = !tasks.length;
-  write($("working"), tasks.length ? tasks.at(-1).words + (isCompiling ? FIRST_TIME : "") : "");
+  const words = [tasks.at(-1)?.words, queued && `${queued} more in line.`, tasks.length && isCompiling && FIRST_TIME].filter(Boolean);
+  $("working").hidden = !words.length;
+  write($("working"), words.join(" "));
 }
 
 setInterval(async () => {
@@ -56,16 +86,12 @@ export async function during(words, work, patience = 0) {
   }
 }
 
-// Does what the user set off. While work of the same `group` goes on, another click does nothing.
-export async function act(words, work, group) {
-  if (pending.has(group)) return;
-  if (group) pending.add(group);
-  say("");
-  try {
-    await (words ? during(words, work) : work());
-  } catch (error) {
-    complain(error);
-  } finally {
-    pending.delete(group);
-  }
+export async function whileWaiting(turn) {
+  queued += 1;
+  drawTasks();
+  await turn;
+  queued -= 1;
+  drawTasks();
 }
+
+guardLeaving(() => queued > 0);

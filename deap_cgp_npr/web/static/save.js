@@ -1,7 +1,8 @@
 // Taking the picture home.
 
+import { act } from "./actions.js";
+import { subject } from "./changes.js";
 import { $, make } from "./dom.js";
-import { act } from "./notices.js";
 import { go, now, shown } from "./place.js";
 import { submit } from "./server.js";
 
@@ -23,6 +24,7 @@ const OF_EXPRESSIONS = { picture: KINDS.picture, file: ["Expression", "As text, 
 const fields = $("order").elements;
 const kinds = () => (now.state.kind === "paint" ? KINDS : OF_EXPRESSIONS);
 let hasVideo = false;
+let lastOrder = null;
 
 function drawSize() {
   for (const id of Object.keys(PAPERS)) $(id).hidden = $("size-choice").value !== id;
@@ -70,16 +72,12 @@ $("order").onsubmit = (event) => {
   const [kind, size] = [fields.kind.value, $("size-choice").value];
   const sizes = { paper: { print_size: fields.print_size.value || "?", dpi: fields.dpi.value }, pixels: { size: fields.size.value || "?" } };
   const order = { kind, format: fields.format.value, clip: kind === "film" && fields.clip.files[0], ...(sizes[size] ?? { size }) };
+  const [picture, mine] = [subject(), (lastOrder = JSON.stringify([location.hash, order, order.clip?.name]))];
   act(`Making your ${kinds()[kind][0].toLowerCase()}. A large one takes a while…`, async () => {
-    $("download").ariaDisabled = true;
-    try {
-      const response = await submit("download", shown(), order);
-      const file = make("a", { download: nameOf(response), href: URL.createObjectURL(await response.blob()) });
-      $("save-dialog").close();
-      file.click();
-      setTimeout(() => URL.revokeObjectURL(file.href), 60_000);
-    } finally {
-      $("download").ariaDisabled = null;
-    }
-  }, "download");
+    const response = await submit("download", await picture, order);
+    const file = make("a", { download: nameOf(response), href: URL.createObjectURL(await response.blob()) });
+    if (mine === lastOrder) $("save-dialog").close();
+    file.click();
+    setTimeout(() => URL.revokeObjectURL(file.href), 60_000);
+  }, { lane: "downloads", once: mine });
 };

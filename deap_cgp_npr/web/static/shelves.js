@@ -15,9 +15,9 @@ const steady = () => isUnderPointer || Date.now() < touchedAt + AFTER_TOUCH_MS |
 
 function drawGallery({ origin, gallery, trail, state }, current) {
   const [items, tiles] = [[...origin, ...gallery], [...$("gallery").children]];
-  // What the user picked keeps its place, even when the search has moved on from it.
+  // What the user picked keeps its place, even when the search has moved on, but pushes nothing out.
   const place = tiles.findIndex((tile) => tile.dataset.key === current);
-  if (place >= 0 && !items.some(({ key }) => key === current)) items.splice(place, 1, trail.find(({ key }) => key === current));
+  if (place >= 0 && !items.some(({ key }) => key === current)) items.splice(place, 0, trail.find(({ key }) => key === current));
   const isFilling = !origin.length && ["evolving", "waiting", "saving"].includes(state);
   // A shorter gallery would pull the shelves below it away from the pointer.
   const fewest = $("styles-panel").matches(":hover") ? tiles.length : isFilling ? GALLERY : 0;

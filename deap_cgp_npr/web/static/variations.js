@@ -1,7 +1,7 @@
 // The strip under the picture.
 
+import { act } from "./actions.js";
 import { $, write } from "./dom.js";
-import { act } from "./notices.js";
 import { go, now, refresh, shown } from "./place.js";
 import { post } from "./server.js";
 import { clearTiles, fillTiles } from "./tiles.js";
@@ -34,7 +34,7 @@ $("vary").onclick = () => act("", async () => {
   const first = $("variations").children[before];
   first?.focus();
   first?.scrollIntoView({ inline: "start", block: "nearest" });
-}, "vary");
+}, { once: `vary ${location.hash}` });
 
 export function drawVariations({ variations, amongSiblings, picture }) {
   const [row, isMaking] = [$("variations"), making === picture.key];

@@ -1,12 +1,12 @@
 // The plain words for what the server names.
 
-export function stateInWords({ state, generation, generations }) {
+export function stateInWords({ state, generation, generations, error }) {
   const progress = `${generation} of ${generations}`;
   return {
     evolving: `Evolving: ${progress}`,
     waiting: "Waiting for its turn to evolve",
     saving: "Saving the results…",
-    paused: `Paused at ${progress}`,
+    paused: `${error ? "Stopped by an error" : "Paused"} at ${progress}`,
     finished: `Finished: ${generation} generations`,
     reached: `Reached its goal at generation ${generation}`,
     elsewhere: `Evolving in a terminal: ${progress}`,
