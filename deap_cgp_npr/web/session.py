@@ -2,13 +2,14 @@
 
 import contextlib
 import dataclasses
+import json
 import secrets
 import threading
 from collections.abc import Iterator
 from pathlib import Path
 from typing import NamedTuple
 
-from ..documents import Document
+from ..documents import DAMAGE, Document
 from ..errors import InputError
 from ..evolution.checkpoint import Pace
 from ..imaging.files import encoded
@@ -116,13 +117,25 @@ class Session:
         """Give the picture an address. One that is known already keeps its name and its ancestry."""
         return self.choices.index.pictures.get(choice.key) or self._offers.get(choice.key, lambda: choice)
 
+    def _evolved(self, source: Document, changes: Document, step: str) -> Choice:
+        index = self.choices.index
+        return Choice(source, changes, index.style or "Evolved", step, index.origin)
+
     def gallery(self, changes: Document | None = None) -> list[Choice]:
-        index, changes = self.choices.index, self.bench.changes if changes is None else changes
-        name = index.style or "Evolved"
+        changes = self.bench.changes if changes is None else changes
         return [
-            self.offer(Choice(source, changes, name, f"No. {number + 1}" if number else "", index.origin))
+            self.offer(self._evolved(source, changes, f"No. {number + 1}" if number else ""))
             for number, source in enumerate(self.found.sources)
         ]
+
+    def offer_again(self, recipe: str) -> None:
+        """Take back a picture that was once in the gallery: its source, changes and step, as JSON."""
+        try:
+            source, changes, step = json.loads(recipe)
+            self.bench.text(choice := self._evolved(source, changes, str(step)))
+        except DAMAGE as error:
+            raise InputError(f"that picture is damaged ({error})") from None
+        self.offer(choice)
 
     def find(self, key: str | None) -> Choice:
         """Return the picture at that address or, with none, the search's best."""

@@ -1,5 +1,6 @@
 """A run as the page draws it."""
 
+import json
 import math
 from pathlib import Path
 
@@ -62,7 +63,12 @@ def run_view(session: Session, choice: Choice, own_variations: bool) -> Document
             for each in variations
         ],
         "origin": list(map(_card, origin)),
-        "gallery": [_card(each) for each in gallery if each.key != index.origin],
+        # The search may have dropped a picture by the time that it is picked, so the pick brings it back.
+        "gallery": [
+            _card(each) | {"recipe": json.dumps([each.source, each.changes, each.step])}
+            for each in gallery
+            if each.key != index.origin
+        ],
         "styles": [
             _card(session.offer(each.with_changes(masked))) | {"name": each.name} | words
             for each, words in session.bench.bundled()

@@ -80,7 +80,7 @@ def test_a_dropped_style_is_applied_and_two_photos_are_both_painted(tab, new_run
     for name in ("one", "two"):
         expect(tab(f"#runs [data-name={name}]")).to_contain_text("My swirls")
         tab.get_by_label(f"Delete {name}", exact=True).click()
-        expect(tab("#message")).to_contain_text(f"Deleted {name}")
+        expect(tab("#message")).to_contain_text(f"{name}.")
 
 
 def test_slow_work_is_announced_and_more_clicks_make_no_more_runs(tab, server):

@@ -3,6 +3,7 @@ import http.client
 import json
 import shutil
 import socket
+from urllib.parse import urlencode
 
 import pytest
 from support import ROOT
@@ -21,10 +22,10 @@ def port(server):
     return server.port
 
 
-def ask(port, path, method="GET", **headers):
+def ask(port, path, method="GET", body=None, **headers):
     with contextlib.closing(http.client.HTTPConnection("127.0.0.1", port, timeout=100)) as connection:
         connection.request(
-            method, path, headers={name.replace("_", "-"): value for name, value in headers.items()}
+            method, path, body, headers={name.replace("_", "-"): value for name, value in headers.items()}
         )
         response = connection.getresponse()
         return response.status, response.read()
@@ -61,6 +62,15 @@ def test_a_strangers_choices_cannot_name_a_file_outside_the_run(port, server):
         index.keep(choice)
     status, body = ask(port, f"/api/picture?run=stranger&picture={choice.key}")
     assert (status, b"which is missing" in body) == (400, True)
+
+
+@pytest.mark.parametrize(
+    "recipe", ["{", "[1, 2, 3]", '[{"base": "../../secret.json", "formulas": []}, {}, ""]']
+)
+def test_a_pick_with_a_bad_recipe_is_refused(recipe, port):
+    headers = {"Content_Type": "application/x-www-form-urlencoded"}
+    status, body = ask(port, "/api/choose?run=inside", "POST", urlencode({"recipe": recipe}), **headers)
+    assert (status, b"that picture is damaged" in body) == (400, True)
 
 
 def test_uploads_are_limited(port):

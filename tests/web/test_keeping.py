@@ -1,5 +1,6 @@
 """Every action is done, queued or refused in words, and nothing that was made or typed vanishes."""
 
+import json
 import re
 import shutil
 import signal
@@ -81,7 +82,7 @@ def test_picking_the_leader_does_not_hide_what_the_run_ends_with(tab, new_run, s
     expect(tab(FIRST)).to_have_attribute("data-key", re.compile("."))
     # The run's end is staged, since a real one need not leave its early leader behind.
     state = tab.request.get(f"{server.address}api/state", params={"run": run}).json()
-    leader, *final = state["gallery"]
+    leader, final = state["gallery"][0], state["gallery"][:0:-1]
     staged = {"state": "evolving"}
     tab.route("**/api/state?*", lambda route: route.fulfill(json=state | staged))
     assert tab.choose(FIRST) == leader["key"]
@@ -89,7 +90,7 @@ def test_picking_the_leader_does_not_hide_what_the_run_ends_with(tab, new_run, s
     staged |= {"state": "finished", "gallery": final}
     tab.mouse.move(0, 0)
     expect(tab("#status")).to_contain_text("Finished")
-    expect(tab(f"#gallery [data-key='{final[0]['key']}']")).to_have_count(1)
+    expect(tab(SECOND)).to_have_attribute("data-key", final[0]["key"])
     expect(tab("#follow")).to_have_text("Result")
     expect(tab(FIRST)).to_have_attribute("data-key", leader["key"])
     tab("#follow").click()
@@ -214,9 +215,12 @@ def test_what_is_done_while_the_server_is_down_is_saved_when_it_is_back(tab, new
     tab.moved(tab("#mask-use").click)
     redrawn(tab)
     tab.panel("Styles")
-    picks = [tab.keys("#variations")[1], tab.keys("#shelf-media")[0]]
+    picks = [tab.keys("#variations")[1], tab.keys("#shelf-media")[0], tab.keys("#gallery")[-1]]
     server.stop(signal.SIGKILL)
     try:
+        # As when a search moves on between the page's last look and Ctrl-C.
+        stored = json.loads((path := server.folder / run / "checkpoint.json").read_text())
+        path.write_text(json.dumps(stored | {"islands": []}))
         expect(tab("#offline")).to_contain_text("saved only then")
         tab("#zoom").click()
         expect(tab("#message")).to_contain_text("was not done")
@@ -233,6 +237,7 @@ def test_what_is_done_while_the_server_is_down_is_saved_when_it_is_back(tab, new
     tab.open(run).panel("History")
     for key in picks:
         expect(tab(f"#chosen [data-key='{key}']")).to_be_visible()
+    tab.choose(f"#chosen [data-key='{picks[-1]}']")
     assert not warns_of_leaving(tab)
 
 

@@ -23,6 +23,8 @@ def add_routes(app: Flask, studio: Studio, asked: Asked) -> None:
     @app.post("/api/choose")
     @urgent()
     def choose() -> Document:
+        if "recipe" in request.form:
+            studio.session(asked.run).offer_again(request.form["recipe"])
         session, choice = asked.picture()
         session.keep(choice, is_on_view="aside" not in request.args)
         return {}

@@ -10,8 +10,8 @@ import { complain, during, hush, refuse, sentence } from "./notices.js";
 import "./peek.js";
 import { arrive, go, link, now, on, refresh } from "./place.js";
 import { setUpSaving } from "./save.js";
-import { ask, Offline, post } from "./server.js";
-import { drawShelves } from "./shelves.js";
+import { ask, isHolding, Offline, post } from "./server.js";
+import { drawShelves, recipeOf } from "./shelves.js";
 import { resetTabs } from "./tabs.js";
 import { clearTiles } from "./tiles.js";
 import { drawVariations, varyIfNew } from "./variations.js";
@@ -43,7 +43,8 @@ on("state", (state) => {
 });
 
 on("trouble", (error) => {
-  if (error instanceof Offline) return;
+  // A pick that is still held may be news to the server.
+  if (error instanceof Offline || isHolding()) return;
   const { run, picture } = now.place;
   const isPicture = picture && /picture/.test(error.message);
   const heading = error.restorable ? "This run was deleted" : error.status === 404 ? "This run is not here"
@@ -66,7 +67,7 @@ on("arrive", async (isAnotherRun) => {
     painted = showPicture(place.picture) ?? painted;
   }
   // Stored first, so that what is on view can never be lost.
-  const keep = () => post("choose", place).catch((error) => error);
+  const keep = () => post("choose", place, { recipe: recipeOf(place.picture) }).catch((error) => error);
   const refusal = await during("Opening…", async () => {
     const answer = place.picture && (await keep());
     await refresh();

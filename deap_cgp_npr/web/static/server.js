@@ -27,7 +27,8 @@ export const blobAt = async (url) => (await respond(url)).blob();
 
 const isUp = () => ask("readiness").then(() => true, () => false);
 const held = new Set();
-guardLeaving(() => held.size > 0);
+export const isHolding = () => held.size > 0;
+guardLeaving(isHolding);
 
 // What cannot be delivered is held, and sent in its order when the server is back.
 async function deliver(url, options) {

@@ -25,6 +25,8 @@ function drawGallery({ origin, gallery, trail, state }, current) {
   write($("gallery-title"), origin.length ? `Evolved from ${origin[0].name}` : "Evolved for this picture");
 }
 
+export const recipeOf = (key) => [...$("gallery").children].find((tile) => tile.dataset.key === key)?.item.recipe;
+
 export function drawShelves(state) {
   // A variation or an adjustment still belongs to the style that it came from.
   const offered = new Set([...state.gallery, ...state.origin, ...state.styles].map(({ key }) => key));

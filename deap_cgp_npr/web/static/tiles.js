@@ -54,7 +54,7 @@ function makeTile() {
 export const caption = ({ name, step }) => [name, step].filter(Boolean).join(" · ");
 
 function describe(tile, item, label) {
-  Object.assign(tile, { href: link({ picture: item.key, own: item.own }), ariaLabel: label, title: item.about ?? label });
+  Object.assign(tile, { item, href: link({ picture: item.key, own: item.own }), ariaLabel: label, title: item.about ?? label });
   tile.dataset.key = item.key;
   write(tile.lastChild, label);
 }
