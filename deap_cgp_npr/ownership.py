@@ -19,6 +19,8 @@ def _mark(checksum: int, suffix: str) -> bytes:
         return b"!\xfe\x15deap_cgp_npr %08x\0" % checksum
     if suffix == ".mp4":
         return b"\0\0\0\x1dfreedeap_cgp_npr %08x" % checksum
+    if suffix == ".webp":
+        return b"SOFT\x16\0\0\0deap_cgp_npr %08x\0" % checksum
     return f"\n{checksum:032b}\n".translate(str.maketrans("01", " \t")).encode() * (
         suffix in (".json", ".svg")
     )
@@ -26,6 +28,11 @@ def _mark(checksum: int, suffix: str) -> bytes:
 
 def mark_file(file: BinaryIO, suffix: str) -> None:
     """Mark a file in place, without holding it all."""
+    if suffix.lower() == ".webp":
+        # It begins with its length, which must count the mark.
+        length = file.seek(0, os.SEEK_END) - 8 + len(_mark(0, ".webp"))
+        file.seek(4)
+        file.write(struct.pack("<I", length))
     file.seek(0)
     checksum = 0
     while block := file.read(2**20):

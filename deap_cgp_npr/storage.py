@@ -1,11 +1,13 @@
 """Writing files so that a crash or a full disk never leaves half of one."""
 
 import contextlib
+import errno
 import functools
 import itertools
 import os
 import platform
 import re
+import shutil
 import zlib
 from collections.abc import Iterator
 from pathlib import Path
@@ -37,17 +39,30 @@ def free_name(path: Path, word: str) -> Path:
 _tidy_once = functools.cache(remove_dead_drafts)
 
 
+def file_behind(path: Path) -> Path:
+    """Return the file that writing to `path` makes or replaces: for a link, its target."""
+    target = Path(os.path.realpath(path))
+    # A device or a pipe would be replaced, and not written to.
+    if os.path.lexists(target) and not target.is_file():
+        raise OSError(errno.EINVAL, "Not an ordinary file", str(path))
+    return target
+
+
 @contextlib.contextmanager
 def whole_file(path: Path) -> Iterator[BinaryIO]:
-    """Replace the file with what is written, or leave it as it was."""
-    _tidy_once(path.parent)
-    draft = path.with_name(f".{path.name[:50]}.{os.urandom(4).hex()}.{os.getpid()}@{_HOST}.part")
+    """Replace the file with what is written, or leave it as it was. Links and permissions are kept."""
+    target = file_behind(path)
+    _tidy_once(target.parent)
+    draft = target.with_name(f".{target.name[:50]}.{os.urandom(4).hex()}.{os.getpid()}@{_HOST}.part")
     try:
         with draft.open("xb+") as file:
+            # Before any content, which may be private. There may be no file, or no modes on its disk.
+            with contextlib.suppress(OSError):
+                shutil.copymode(target, draft)
             yield file
             file.flush()
             os.fsync(file.fileno())
-        draft.replace(path)
+        draft.replace(target)
     except OSError as error:
         raise OSError(error.errno, error.strerror, str(path)) from None
     finally:

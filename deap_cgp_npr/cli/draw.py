@@ -1,5 +1,6 @@
 """`cgp-npr draw`."""
 
+import os
 from pathlib import Path
 
 import click
@@ -51,7 +52,7 @@ def draw(
     language = Language.of(primitive_set("tensor", list("xyz")[: len(shape)], dialect=dialect))
     programs = lower_trees(read_expressions(file, language.pset), language)
     paths = [output / f"{number:04}.{'gif' if frames else 'png'}" for number in range(len(programs))]
-    if taken := next(filter(Path.exists, paths), None):
+    if taken := next(filter(os.path.lexists, paths), None):
         raise InputError(f"{taken} is already there; choose another folder")
     pictures = Pictures(language, shape, limits, backend, supersample, options.paints(palette))
     domain = pictures.domain

@@ -5,6 +5,7 @@ from pathlib import Path
 
 from ..errors import InputError
 from ..ownership import is_own
+from ..storage import file_behind
 
 
 def check_replaceable(path: Path, inputs: list[Path], named_by_user: bool) -> None:
@@ -17,3 +18,5 @@ def check_replaceable(path: Path, inputs: list[Path], named_by_user: bool) -> No
         raise InputError(
             f"{path} is already there, and not as cgp-npr left it; move it, or choose another output"
         )
+    if not (folder := file_behind(path).parent).is_dir():
+        raise InputError(f"{path} is a link into {folder}, and there is no such folder")

@@ -26,6 +26,7 @@ def check_unused(folder: Path) -> None:
         raise InputError(
             f"{folder} already holds a run; choose another folder, or go on with `cgp-npr resume`"
         )
+    _check_no_links(folder)
     for name in (*_RESULTS, INPUTS):
         # Inputs beside a lock are all that is left of a run that died before its first checkpoint.
         if (folder / name).exists() and not (name == INPUTS and (folder / _LOCK).exists()):
@@ -37,6 +38,10 @@ def check_unused(folder: Path) -> None:
 def check_is_run(folder: Path) -> None:
     if not (folder / CHECKPOINT).is_file():
         raise InputError(f"{folder} holds no run; name a folder that `paint` or `evolve` wrote")
+    _check_no_links(folder)
+
+
+def _check_no_links(folder: Path) -> None:
     own = [folder / name for name in (CHECKPOINT, INPUTS, CHOICES, _LOCK, _WRITTEN, *_RESULTS)]
     # In a stranger's folder, a link could have any file read or written.
     for path in [*own, *(inner for each in own for inner in each.rglob("*"))]:

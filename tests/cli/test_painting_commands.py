@@ -154,10 +154,11 @@ def apply(*arguments):
     cli(["apply", "ink", *map(str, arguments), "--output-size", "40"], standalone_mode=False)
 
 
-@pytest.mark.parametrize("name", ["a.png", "a.strokes.gif", "a.strokes.json"])
+@pytest.mark.parametrize("name", ["a.png", "a.strokes.gif", "a.strokes.webp", "a.strokes.json"])
 def test_a_name_that_apply_chooses_replaces_only_its_own_unchanged_file(tmp_path, name):
     Image.fromarray(photo()).save(tmp_path / "a.jpg")
     arguments = (tmp_path / "a.jpg", "-o", tmp_path, "--animate", "--stroke-list")
+    arguments += ("--animate-format", "webp") * name.endswith("webp")
     apply(*arguments)
     apply(*arguments)
     own = (tmp_path / name).read_bytes()
