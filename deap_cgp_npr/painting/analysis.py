@@ -138,7 +138,11 @@ class Analysis:
         likeness *= (2.4 - blur(grain, 3 * self.unit) / 0.006).clip(0, 1)
         # Eyes and lips belong to the face, and its far side is as much the subject as its near side.
         likeness = ndimage.grey_closing(likeness, 1 + 2 * round(13 * self.unit))
-        near = ndimage.maximum_filter(likeness * self.focus, 1 + 2 * round(40 * self.unit))
+        reach = 1 + 2 * round(40 * self.unit)
+        near = ndimage.maximum_filter(likeness * self.focus, reach)
+        # An empty wall or sky is smooth too, but has no feature within reach.
+        marks = np.abs(lightness - blur(lightness, 6 * self.unit)) / (lightness + 0.1)
+        near *= (ndimage.maximum_filter(marks, reach) / 0.015 - 1).clip(0, 1)
         return blur(likeness * (2.5 * blur(near, 12 * self.unit) - 0.7).clip(0, 1), 3 * self.unit)
 
     @functools.cached_property

@@ -28,6 +28,7 @@ from .brushes import Brush
 from .colors import Colors
 from .coverage import CoveragePlanner
 from .cpu import Kit, Strokes, paint_rows
+from .focus import check_mask_counts
 from .layout import Layout
 from .medium import Medium, amounts
 from .mixing import pairs_table, pigments
@@ -58,8 +59,8 @@ class Easel:
         backend: str,
     ) -> None:
         check_backend(backend)
-        if analysis.mask is not None and not settings.focus:
-            raise InputError("a mask does nothing where focus is 0; set focus, or choose another preset")
+        if analysis.mask is not None:
+            check_mask_counts(settings)
         check_whole("seed", seed, 0, 2**32 - 1)
         self.photo, self.is_grey = (
             analysis.photo,
@@ -113,9 +114,9 @@ class Easel:
         layers, counts = np.array([(layer, sites.shape[1]) for layer, sites in self.layout.groups]).T
         ends = np.cumsum(counts)
         spare = (0, with_spare(ends[-1]) - ends[-1])
-        sites = np.pad(
-            np.concatenate([each.sites for each in self.layout.groups], axis=1), ((0, 0), spare), "edge"
-        )
+        sites = np.concatenate([each.sites for each in self.layout.groups], axis=1)
+        # A drawing of a white picture may have no sites.
+        sites = np.pad(sites, ((0, 0), spare), "edge" if ends[-1] else "constant")
         values = np.empty((len(ALL_TERMINALS), sites.shape[1]), np.float32)
         values[: len(WITH_FOCUS)] = self.terminals.values[:, *site_pixels(sites, self.analysis)]
         values[PHOTO_TERMINALS] += sites[OWN : OWN + 3]

@@ -7,8 +7,14 @@ from PIL import Image
 from ..errors import InputError
 from ..imaging.files import Picture, cut_out, load_picture
 from ..imaging.filters import mirrored_bell
+from .settings import Settings
 
 _BORDER_PATCHES = 6
+
+
+def check_mask_counts(settings: Settings) -> None:
+    if not settings.focus:
+        raise InputError("a mask does nothing where focus is 0; set focus, or choose another preset")
 
 
 def read_mask(mask: Picture) -> Image.Image:

@@ -37,7 +37,9 @@ def darkness(analysis: Analysis) -> Field:
 def _darkness(analysis: Analysis) -> Field:
     masses, details = relative_lightness(analysis)
     skin, calm = analysis.finely(np.array([analysis.skin, blur(analysis.calm, 4 * analysis.unit)]))
-    lightest = max(0.45, np.quantile(masses[::4, ::4], 0.95))
+    low, high = np.quantile(masses[::4, ::4], [0.05, 0.95]).astype(masses.dtype)
+    # A picture of about one tone has only white to be compared with.
+    lightest = max(0.45, high, 1 - 10 * (high - low))
     tone = (
         0.45 * (1 - _shares_below(masses)) ** 1.5 + 0.55 * ((lightest - masses) / lightest).clip(0, 1) ** 1.3
     )
@@ -48,6 +50,8 @@ def _darkness(analysis: Analysis) -> Field:
     usual, light = np.average(tone, weights=weights), np.average(masses, weights=weights)
     on_skin = 0.06 + 0.25 * usual + 0.55 * np.tanh(1.6 * (light - masses) / light)
     tone += (np.minimum(on_skin, tone + 0.15) - tone) * (1.4 * skin).clip(0, 1)
+    # White is bare paper, whatever it is compared with or taken for.
+    tone = np.minimum(tone, 2 * (0.98 - masses))
     return (tone - 0.15 * details * np.where(details < 0, 1, 0.5 + tone.clip(0, 1))).clip(0, 1)
 
 

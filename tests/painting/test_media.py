@@ -53,6 +53,26 @@ def test_a_drawing_shows_pale_windows_in_a_pale_wall(medium):
     assert drawn[70:210, 250:350].min() < 140
 
 
+@pytest.mark.parametrize("medium", DRAWN)
+@pytest.mark.parametrize("spot", [0, 25])
+def test_a_drawing_of_an_empty_area_has_an_even_tone(medium, spot):
+    style, tones = cgp.Style.load(medium).changed(size=192), []
+    for shade in ("black", "#404040", "#805030", "#808080"):
+        picture = Image.new("RGB", (300, 200), shade)
+        picture.paste("white", (0, 200 - spot, spot, 200))
+        drawn = greys(style.paint(picture, 600))
+        tones.append(drawn[60:220, 220:380].mean())
+        assert tones[-1] == pytest.approx(drawn[20:380, 520:590].mean(), abs=6), shade
+    assert spot or tones[0] < tones[1] < tones[3]
+
+
+@pytest.mark.parametrize("medium", DRAWN)
+def test_a_drawing_of_white_has_no_strokes(medium):
+    style, white = cgp.Style.load(medium).changed(size=64, touches=0), Image.new("RGB", (90, 60), "white")
+    assert stroke_list(style.easel(white), style.program) == []
+    assert np.ptp(greys(style.paint(white, 90))) < 8
+
+
 def test_ink_is_one_colour_in_ordered_directions():
     style = cgp.Style.load("ink")
     ramp = np.tile(np.linspace((0, 0, 40), (215, 235, 255), 300).astype(np.uint8), (200, 1, 1))

@@ -56,3 +56,15 @@ def test_the_route_holds_every_line_once():
         assert sorted(sorted(map(abs, each)) for each in in_travel_order(some)) == sorted(
             sorted(map(abs, each)) for each in some
         )
+
+
+@pytest.mark.parametrize("name", ["oil", "ink", "watercolor", "dots"])
+def test_a_pen_leaves_white_bare(name):
+    style, picture = cgp.Style.load(name).changed(size=128), Image.new("RGB", (300, 200), "white")
+    assert "<path" not in style.svg(picture, pen=True)
+    picture.paste("black", (130, 60, 170, 100))
+    ink = np.asarray(drawn(style.svg(picture, 300, pen=True))).min(axis=2) < 250
+    assert ink[60:100, 130:170].mean() > 0.1
+    # A stroke may overrun the shape.
+    ink[40:120, 110:190] = False
+    assert not ink.any()
