@@ -90,7 +90,7 @@ class Format:
         """`path` names the content in messages."""
         document = _parsed(content, path, self.kind, self.edited)
         if as_meant(document.get("format")) != f"deap_cgp_npr {self.kind}":
-            raise InputError(f"{path} is not a {self.kind} file")
+            raise InputError(f'{path} is not a {self.kind} file, with "format": "deap_cgp_npr {self.kind}"')
         version = as_meant(document.get("version"))
         check_whole(f"the version of {path}", version, 1)
         if version > self.version:

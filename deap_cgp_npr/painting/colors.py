@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from typing import Any, TypeAlias
 
 import numpy as np
-from PIL import Image
+from PIL import Image, ImageColor
 
 from ..errors import InputError, check_whole
 from ..imaging.files import Picture, Pixels, read_image
@@ -24,6 +24,8 @@ _SAMPLED_PIXELS = 400 * 400
 _FRAME = 0.03
 # In a picture of swatches: the least share of it that one covers, and the least distance between two.
 _LEAST_SWATCH, _SAME_SWATCH = 0.004, 0.025
+# Letters that are no code, and do not begin one such as `rgb(…)`.
+_WORD = r"(?![a-fA-F]{6}\b)[a-zA-Z]+(?![^,;\s])"
 
 
 @dataclass(frozen=True)
@@ -71,19 +73,31 @@ def sampled(picture: Pixels) -> tuple[tuple[str, str], ...]:
     )
 
 
+def _items(text: str) -> list[str]:
+    """Where commas or lines part the colours, words in a row are one name, such as `light blue`."""
+    has_commas = re.search(r"[,;\n]", re.sub(r"\([^)]*\)", "", text.strip()))
+    name = rf"|{_WORD}(?:[^\S\r\n]+{_WORD})+" if has_commas else ""
+    return re.findall(rf"\w+\([^)]*\){name}|[^,;\s]+", text)
+
+
+def _paint(color: Any) -> str:
+    try:
+        return hex_color(color)
+    except ValueError:
+        words = color.split() if isinstance(color, str) else []
+    if len(words) > 1 and all(word.lower() in ImageColor.colormap for word in words):
+        raise InputError(
+            f"the palette has {color!r}; do you mean {' or '.join(words)}? Give one, or put a comma between"
+        )
+    raise InputError(
+        f"the palette has {color!r}, which is no opaque colour and no picture; give colours such as "
+        "'#20303a,ivory,sienna', or a picture of swatches"
+    )
+
+
 def listed_paints(colors: Any) -> tuple[str, ...]:
-    if isinstance(colors, str):
-        colors = re.findall(r"\w+\([^)]*\)|[^,;\s]+", colors)
-    paints = []
-    for color in colors if isinstance(colors, Sequence) else [colors]:
-        try:
-            is_bare = isinstance(color, str) and re.fullmatch(r"[0-9a-fA-F]{6}", color)
-            paints.append(hex_color(f"#{color}" if is_bare else color))
-        except ValueError:
-            raise InputError(
-                f"the palette has {color!r}, which is no colour and no picture; give colours such as "
-                "'#20303a,ivory,sienna', or a picture of swatches"
-            ) from None
+    colors = _items(colors) if isinstance(colors, str) else colors
+    paints = list(map(_paint, colors if isinstance(colors, Sequence) else [colors]))
     check_whole("the number of different paints", len(set(paints)), 2, MAX_PAINTS)
     return tuple(dict.fromkeys(paints))
 

@@ -48,10 +48,15 @@ def _bundled(name: str) -> Preset:
 
 
 def _checked(preset: Preset) -> Preset:
+    for part in ("weights", "tolerances"):
+        preset[part] = {name: as_meant(value) for name, value in preset[part].items()}
     search = preset["search"]
     for name, value in search.items():
         check_choice("a part of a preset's search", name, (*_COUNTS, *_RATES, "genome", "start"))
-        search[name] = value if name == "start" else as_meant(value)
+        search[name] = as_meant(value)
+    if not isinstance(search["start"], Mapping):
+        raise InputError("a preset's start must be outputs with the names of terminals")
+    search["start"] = {output: as_meant(terminal) for output, terminal in search["start"].items()}
     for name in _COUNTS:
         check_whole(f"the preset's {name}", search[name], 0 if name in ("generations", "niches") else 1)
     for name in _RATES:

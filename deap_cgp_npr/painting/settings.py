@@ -4,6 +4,7 @@ The command line reads this module to write its help, so it imports nothing heav
 """
 
 import dataclasses
+import re
 from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any, NamedTuple
@@ -76,14 +77,21 @@ def _read_passes(value: Any) -> tuple[Pass, ...]:
 
 
 def hex_color(color: Any) -> str:
-    """Return `#rrggbb` for a colour's name, its code, or its three levels; raise ValueError for any other."""
+    """Return `#rrggbb` for an opaque colour's name, code or levels; raise ValueError for any other."""
     from PIL import ImageColor
 
+    if isinstance(color, str):
+        # People write `light blue`, and copy codes without their `#`.
+        text = re.sub(r"(?<=[a-z])\s+(?=[a-z])", "", color.strip().lower())
+        color = ImageColor.getrgb(f"#{text}" if re.fullmatch("[0-9a-f]{6}", color.strip().lower()) else text)
     try:
-        red, green, blue = ImageColor.getrgb(color.strip())[:3] if isinstance(color, str) else color
-        return f"#{bytes([red, green, blue]).hex()}"
+        red, green, blue, *alpha = color
+        code = f"#{bytes([red, green, blue]).hex()}"
     except TypeError:
         raise ValueError(color) from None
+    if alpha not in ([], [255]):
+        raise ValueError(color)
+    return code
 
 
 def _read_canvas(value: Any) -> str:
@@ -91,7 +99,7 @@ def _read_canvas(value: Any) -> str:
         return as_meant(value) if as_meant(value) in ("photo", "wash") else hex_color(value)
     except ValueError:
         raise InputError(
-            f"canvas is {value!r}; give photo, wash, or a colour such as ivory or #fffff0"
+            f"canvas is {value!r}; give photo, wash, or an opaque colour such as ivory or #fffff0"
         ) from None
 
 

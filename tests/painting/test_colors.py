@@ -112,3 +112,35 @@ def test_a_blank_picture_can_be_the_photo_or_the_painting(size, shade):
     ):
         painter = cgp.Painter(pixels, size=48, strokes=30, **options)
         assert np.isfinite(painter(genomes(painter.grid, 1)[0])).all()
+
+
+@pytest.mark.parametrize(
+    ("text", "paints"),
+    [
+        ("Light Blue, dark slate gray", "#add8e6 #2f4f4f"),
+        ("orange red;ivory,", "#ff4500 #fffff0"),
+        ("orange red\r\nivory\r\n", "#ff4500 #fffff0"),
+        ("orange red rgb(0, 0, 9)", "#ffa500 #ff0000 #000009"),
+        ("FFEEDD aabbcc red #123, rgba(0, 0, 9, 255)", "#ffeedd #aabbcc #ff0000 #112233 #000009"),
+    ],
+)
+def test_words_between_commas_are_one_name(text, paints):
+    assert read_palette(text) == tuple(paints.split())
+
+
+@pytest.mark.parametrize("palette", ["navy blue,ivory", ["navy blue", "ivory"]])
+def test_two_names_with_no_comma_get_a_question(palette):
+    with pytest.raises(cgp.InputError, match=r"do you mean navy or blue\?"):
+        read_palette(palette)
+
+
+@pytest.mark.parametrize("clear", ["#00000000", "#f008", "rgba(9, 9, 9, 128)", (9, 9, 9, 0)])
+@pytest.mark.parametrize("use", [lambda each: {"canvas": each}, lambda each: {"palette": [each, "red"]}])
+def test_a_colour_with_transparency_is_refused(clear, use):
+    with pytest.raises(cgp.InputError, match="opaque"):
+        cgp.Style.load("oil").changed(**use(clear))
+
+
+@pytest.mark.parametrize("text", ["Light blue", "ADD8E6", "#add8e6ff"])
+def test_a_canvas_reads_as_a_paint_does(text):
+    assert cgp.Style.load("oil").changed(canvas=text).settings.canvas == "#add8e6"

@@ -98,3 +98,15 @@ def test_masks_read_alike_however_they_are_saved():
         read_mask(np.zeros((4, 4)))
     with pytest.raises(cgp.InputError, match="focus is 0"):
         cgp.Painter(photo(), "thesis", mask=mask)
+
+
+def test_a_preset_reads_as_it_was_meant_in_every_table():
+    typed = {
+        "weights": {"lum": "2.5"},
+        "tolerances": {"sd": " 1"},
+        "search": {"start": {"red": "Photo_Blue"}},
+    }
+    meant = {"weights": {"lum": 2.5}, "tolerances": {"sd": 1}, "search": {"start": {"red": "photo_blue"}}}
+    assert read_preset(typed) == read_preset(meant)
+    with pytest.raises(cgp.InputError, match="start must be"):
+        read_preset({"search": {"start": 3}})
