@@ -74,10 +74,12 @@ def apply(style: Path, sources: tuple[Path, ...], output: str, changes: dict[str
         raise InputError(f"{sources[0]} holds no pictures")
     for name in changes:
         check_choice("a setting", name, SETTINGS)
+    if given["pen"] and given["palette"] is not None:
+        raise InputError("--pen draws with one black pen, and so takes no --palette; leave one of them out")
     inputs = [style, *photos, *map(Path, filter(None, [given["mask"], given["palette"]]))]
     click.get_current_context().with_resource(compiling_ahead(for_search=False))
     loaded = Style.load(style).changed(**take(given, "seed", "palette"), **changes)
-    order, failures = Order(loaded, inputs, Path(output), **given), []
+    order, failures = Order(loaded, list(changes), inputs, Path(output), **given), []
     for photo, path in zip(photos, destinations(photos, output, order.pen), strict=True):
         try:
             paint = order.checked(photo, path)

@@ -11,15 +11,18 @@ from typing import Any
 
 from tqdm import tqdm
 
+from ..backends.choice import check_backend
 from ..errors import InputError
 from ..imaging.clips import Clip, is_clip, is_video
-from ..imaging.files import check_format, read_image
+from ..imaging.files import WITH_RESOLUTION, check_format, read_image
 from ..imaging.films import check_film, write_film
 from ..painting import exports, replay
 from ..painting.easel import Easel
+from ..painting.focus import check_mask_counts, read_mask
 from ..painting.printing import Print
 from ..painting.rendering import MAX_OUTPUT_SIZE, check_output_size
 from ..painting.style import Style
+from .effects import check_settings_show
 from .options import DEFAULT_OUTPUT_SIZE
 from .outputs import check_replaceable
 
@@ -53,9 +56,10 @@ def _with_progress(frames: Iterable[Any], count: int) -> Iterable[Any]:
 
 @dataclass
 class Order:
-    """The fields after `output` are the command's options."""
+    """`changed` names the settings that were set. The fields after `output` are the command's options."""
 
     style: Style
+    changed: list[str]
     inputs: list[Path]
     output: Path
     output_size: int | None
@@ -85,6 +89,10 @@ class Order:
         )
         if self.animate:
             check_film(Path(f"NAME{self.time_lapse}"), self.animate_size or 1)
+        if self.mask is not None:
+            check_mask_counts(self.style.settings)
+        self.subject = None if self.mask is None else read_mask(self.mask)
+        check_backend(self.backend)
 
     def checked(self, photo: Path, path: Path) -> Callable[[], None]:
         """Return the work of painting it."""
@@ -94,27 +102,37 @@ class Order:
         is_svg = path.suffix.lower() == ".svg"
         if self.pen and not is_svg:
             raise InputError(f"--pen draws a photo as an SVG, which {path} is not")
-        if is_clip(photo):
+        film = is_clip(photo)
+        # A time-lapse or a stroke list beside a plot shows the painting.
+        check_settings_show(self.changed, self.style, self.pen and not others, film)
+        if film:
             if others or self.print or self.dpi:
-                raise InputError(f"{photo} is a clip, which has no print size, time-lapse or stroke list")
+                raise InputError(
+                    f"{photo} is a clip, whose film takes no --print-size, --dpi, --animate or --stroke-list"
+                )
             check_film(path, self.output_size or 1)
             clip = Clip(photo)
             check_film(path, self.output_size or max(clip.size), clip)
             return functools.partial(self._paint_film, clip, path)
         size = self.print.pixels(MAX_OUTPUT_SIZE) if self.print and not is_svg else self.output_size
-        if not is_svg:
-            check_format(path, size or 1)
+        if is_svg:
+            if self.dpi and self.print:
+                raise InputError("an SVG has no pixels for --dpi to set; give --print-size alone")
+        elif check_format(path, size or 1) not in WITH_RESOLUTION and self.dpi and not self.print:
+            raise InputError(f"{path} cannot record --dpi; add --print-size, or end it in .png, .jpg or .tif")
         # In a list that painting empties, so that the photo's memory is free for the picture.
         pixels = [read_image(photo)]
         size = size or min(max(*pixels[0].shape, DEFAULT_OUTPUT_SIZE), MAX_OUTPUT_SIZE)
         if not is_svg:
             check_format(path, size)
-        return lambda: self._paint_still(self.style.easel(pixels.pop(), self.backend, self.mask), path, size)
+        return lambda: self._paint_still(
+            self.style.easel(pixels.pop(), self.backend, self.subject), path, size
+        )
 
     def _paint_film(self, clip: Clip, path: Path) -> None:
         from ..painting.film import painted_frames
 
-        frames = painted_frames(self.style, clip, self.output_size, self.backend, self.mask)
+        frames = painted_frames(self.style, clip, self.output_size, self.backend, self.subject)
         write_film(path, _with_progress(frames, len(clip.durations)), clip.durations, clip)
 
     def _paint_still(self, easel: Easel, path: Path, size: int) -> None:

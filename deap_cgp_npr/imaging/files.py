@@ -36,7 +36,8 @@ _PICTURE_SUFFIXES = {
     ".gif",
 }
 _LOSSY = ("JPEG", "WEBP", "AVIF")
-_LONGEST_SIDES = {"WEBP": 16_383, "AVIF": 16_384, "HEIF": 16_384, "ICO": 256, "ICNS": 1024}
+_LONGEST_SIDES = {"WEBP": 16_383, "AVIF": 16_384, "HEIF": 16_384, "ICO": 256}
+WITH_RESOLUTION = ("PNG", "JPEG", "MPO", "TIFF", "BMP", "DIB", "PCX", "PDF", "EPS")
 # By EXIF's orientation.
 _TURNS = {2: "FLIP_LEFT_RIGHT", 3: "ROTATE_180", 4: "FLIP_TOP_BOTTOM", 5: "TRANSPOSE", 6: "ROTATE_270"}
 _TURNS |= {7: "TRANSVERSE", 8: "ROTATE_90"}
@@ -201,6 +202,8 @@ def check_format(path: Path, long_side: int = 1) -> str:
         raise InputError(
             f"cannot write a picture named {path.name}; end it in .png, .jpg, .webp or .tif"
         ) from None
+    if kind == "ICNS":
+        raise InputError("ICNS holds only squares of fixed sizes; end the name in .png or .ico")
     if long_side > _LONGEST_SIDES.get(kind, long_side):
         raise InputError(
             f"{kind} holds at most {_LONGEST_SIDES[kind]:,} px a side; choose that size, or .png"
@@ -208,11 +211,23 @@ def check_format(path: Path, long_side: int = 1) -> str:
     return kind
 
 
+def _eps_on_paper(content: bytes, size: tuple[int, int], dpi: float) -> bytes:
+    """Pillow makes each pixel a point, whatever the resolution."""
+    width, height = (72 * side / dpi for side in size)
+    exact, whole = b"%.3f %.3f" % (width, height), b"%d %d" % (max(1, round(width)), max(1, round(height)))
+    boxes = b"BoundingBox: 0 0 " + whole + b"\n%%HiResBoundingBox: 0 0 " + exact
+    content = content.replace(b"BoundingBox: 0 0 %d %d" % size, boxes, 1)
+    return content.replace(b"%d %d scale" % size, exact + b" scale", 1)
+
+
 def encoded(image: Image.Image, kind: str, **options: Any) -> bytes:
     file = io.BytesIO()
     # Paintings barely shrink at higher levels of compression, which take several times as long.
     usual = {"quality": 95} if kind in _LOSSY else {"compress_level": 1}
-    image.save(file, kind, **usual | {"icc_profile": srgb_profile()} | options)
+    # An icon would otherwise shrink to the usual sizes.
+    image.save(file, kind, **usual | {"icc_profile": srgb_profile(), "sizes": [image.size]} | options)
+    if kind == "EPS" and "dpi" in options:
+        return _eps_on_paper(file.getvalue(), image.size, options["dpi"][0])
     return marked(file.getvalue(), f".{kind}")
 
 

@@ -17,6 +17,7 @@ from .easel import Easel
 from .fields import Points, at, resized
 from .outlines import Shape, center_lines, shapes
 from .rendering import check_output_size
+from .settings import MAX_STROKES
 from .shape import Mark
 from .sites import TOUCH
 from .tones import darkness
@@ -177,9 +178,8 @@ def in_travel_order(lines: list[Points]) -> list[Points]:
 
 def _contours(easel: Easel, width: int, height: int) -> list[Points]:
     side, u = max(easel.analysis.fine.shape), np.linspace(-1, 1, 7)
-    x, y, half_x, half_y, bend = contour_arcs(easel.analysis, 1, side / 12, easel.settings.focus).T[
-        :5, :, None
-    ]
+    arcs = contour_arcs(easel.analysis, easel.settings.contours, side / 12, easel.settings.focus)
+    x, y, half_x, half_y, bend = arcs.T[:5, :, None]
     lines = (x + 1j * y + (half_x + 1j * half_y) * (u + 1j * bend * u * u)) * (_UNITS / side)
     return list(lines.real.clip(0, width) + 1j * lines.imag.clip(0, height))
 
@@ -187,7 +187,12 @@ def _contours(easel: Easel, width: int, height: int) -> list[Points]:
 def for_pen(easel: Easel, program: Program, size: int | str) -> str:
     """A pen cannot lay washes, so it hatches them. It gives other paintings the contours that they lack."""
     if easel.settings.placement == "washes":
-        hatched = easel.settings.changed({"placement": "hatching", "strokes": 4500, "stroke_length": 0.085})
+        # The numbers of the preset watercolor become those of ink.
+        strokes = min(MAX_STROKES, round(4500 * easel.settings.strokes / 2000))
+        length = max(0.001, 0.085 * (easel.settings.stroke_length / 0.55))
+        hatched = easel.settings.changed(
+            {"placement": "hatching", "strokes": strokes, "stroke_length": length}
+        )
         easel = Easel(easel.analysis, hatched, easel.brushes, easel.colors, easel.seed, easel.language, "cpu")
     plan, (width, height) = easel.plan(program)[1], fitted(*easel.photo.size, _UNITS)
     marks = plan.table[:, : plan.count]

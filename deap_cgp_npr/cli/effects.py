@@ -1,0 +1,29 @@
+"""Refusing the settings that cannot show in what `apply` is to make."""
+
+from collections.abc import Iterable
+
+from ..errors import InputError
+from ..painting.style import Style
+
+# The rest are about paint, colour and the surface.
+_PLACING_LINES = "size strokes stroke_length placement passes coverage touches lines finish contours"
+_SHOWN_BY_A_PEN = (*_PLACING_LINES.split(), "rotation", "levels", "focus", "manner")
+_PLACEMENTS = {"passes": "passes", "contours": "hatching", "smudge": "hatching", "margin": "washes"}
+
+
+def check_settings_show(names: Iterable[str], style: Style, pen: bool, film: bool) -> None:
+    """`style` has the changes to those settings already."""
+    placement = style.settings.placement
+    for name in names:
+        if pen and name not in _SHOWN_BY_A_PEN:
+            reason = "with --pen, which draws black lines of one width"
+        elif film and name == "margin":
+            reason = "in a film, which fills its frame"
+        elif name == "pigments" and style.colors.paints:
+            reason = "with a palette, which gives the paints"
+        # A pen draws the contours of any style.
+        elif _PLACEMENTS.get(name, placement) != placement and not (pen and name == "contours"):
+            reason = f"in the placement {placement}, but only in {_PLACEMENTS[name]}"
+        else:
+            continue
+        raise InputError(f"the setting {name} does nothing {reason}; leave it out")
