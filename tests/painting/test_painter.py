@@ -175,7 +175,7 @@ def test_odd_photos_give_paintings(preset, size):
         ({"preset": "ink", "weights": dict.fromkeys(["dfn", "lum", "brushwork"], 0)}, "every weight is 0"),
         ({"preset": "thesis", "like": photo()}, "another preset"),
         ({"keep_colors": True}, "needs a painting"),
-        ({"palette": "navy,plaid"}, "'plaid', which is no colour"),
+        ({"palette": "navy,plaid"}, "'plaid', which is no opaque colour"),
         ({"palette": "navy,#000080"}, "different paints is 1"),
         ({"palette": cgp.sample_photo()}, "colour target"),
         ({"preset": {"setings": {}}}, "a part of a preset is 'setings'"),
