@@ -1,7 +1,10 @@
 """The JSON files that users keep: one reader, which checks the version and migrates."""
 
 import json
-from collections.abc import Callable, Sequence
+import re
+import unicodedata
+from collections import Counter
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -15,13 +18,45 @@ _MAX_BYTES, _MAX_EDITED_BYTES = 2**31, 2**28
 DAMAGE = (KeyError, IndexError, TypeError, ValueError, AttributeError, OverflowError)
 
 
+def unusable(path: object, error: Exception) -> InputError:
+    """Return the error to raise for a document that gave one of `DAMAGE`."""
+    damage = f"{error} is missing" if isinstance(error, KeyError) else error
+    cause = error if isinstance(error, InputError) else f"it is damaged: {damage}"
+    return InputError(f"cannot use {path}: {cause}")
+
+
+def composed(text: str) -> str:
+    """Return the text with each accented letter as one character. A path may not then find its file."""
+    return unicodedata.normalize("NFC", text)
+
+
+def plain_name(name: str) -> str:
+    """Return what names have in common that differ only in case, outer spaces or how accents are stored."""
+    return composed(name.strip().lower())
+
+
+def respelled(lines: Iterable[str], names: Iterable[str]) -> list[str]:
+    """Return lines of `name = expression` with `ADD` as `add`, where just one of `names` is meant."""
+    lines, names = list(map(composed, lines)), set(names)
+    counts = Counter(map(plain_name, names))
+    meant = {plain_name(name): name for name in names if counts[plain_name(name)] == 1}
+    # A step of the lines' own keeps its name, even if that is `X` beside an input `x`.
+    used = {word for line in lines for word in re.findall(r"\w+", line.partition("=")[2])}
+    kept = names | (used & {line.partition("=")[0].strip() for line in lines})
+
+    def usual(word: re.Match[str]) -> str:
+        return word[0] if word[0] in kept else meant.get(plain_name(word[0]), plain_name(word[0]))
+
+    return [re.sub(r"\w+", usual, line) for line in lines]
+
+
 def as_meant(value: Any) -> Any:
     """Return a name or a number, typed by hand, in its usual form: ` Passes` as `passes`, 4.0 as 4."""
     if isinstance(value, str):
         try:
             value = float(value)
         except ValueError:
-            return value.strip().lower()
+            return plain_name(value)
     if isinstance(value, list | tuple):
         return list(map(as_meant, value))
     return int(value) if isinstance(value, float) and value.is_integer() and abs(value) < 2**53 else value
@@ -30,7 +65,7 @@ def as_meant(value: Any) -> Any:
 def _with_plain_keys(pairs: list[tuple[str, Any]]) -> Document:
     found: Document = {}
     for key, value in pairs:
-        if (key := key.strip().lower()) in found:
+        if (key := plain_name(key)) in found:
             raise InputError(f"{key!r} is given twice; keep one")
         found[key] = value
     return found
@@ -102,6 +137,5 @@ class Format:
             for migrate in self.migrations[version - 1 :]:
                 document = migrate(document)
         except DAMAGE as error:
-            cause = error if isinstance(error, InputError) else f"it is damaged ({error!r})"
-            raise InputError(f"cannot use {path}: {cause}") from None
+            raise unusable(path, error) from None
         return document

@@ -35,6 +35,8 @@ class Reading:
     outputs: tuple[str, ...]
     columns: tuple[str, ...]
     guards: bool = True
+    # Points like those that it was fitted to, at which printing checks its rounding.
+    typical: tuple[tuple[float, ...], ...] = ()
 
 
 Readable: TypeAlias = Genome | gp.PrimitiveTree | bytes | Reading

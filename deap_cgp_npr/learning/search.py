@@ -13,7 +13,7 @@ from threadpoolctl import ThreadpoolController
 from ..backends.threads import thread_count
 from ..errors import InputError, check_whole
 from ..fitting.normal import Rows
-from ..models.model import Model
+from ..models.model import Model, typical_points
 from ..problems.regression import Regression
 from ..programs.mixing import mixed
 from ..programs.program import Ints, Program, table_width
@@ -69,6 +69,9 @@ class FormulaSearch:
             raise InputError("the loss is not finite for a constant formula; rescale y, or give another loss")
         self._seconds_per_child: dict[Climber, float] = {}
         self._end = limit.seconds
+        self._typical = typical_points(
+            task.judged.inputs[: len(task.language.inputs), : min(task.count, JUDGED_ROWS)]
+        )
 
     def _finished(self, table: Ints, rows: Rows, steps: int) -> Candidate:
         task, work = self.task, self.work
@@ -155,7 +158,8 @@ class FormulaSearch:
         if task.loss is None and task.is_exact(candidate):
             candidate = with_round_numbers(task, self.work, candidate)
         table = mixed(candidate.table, task.language, (candidate.mix / task.scale).tolist())
-        model = Model(Program(table.tobytes()), task.language, ("out0",), task.language.inputs, guards=False)
+        program, typical = Program(table.tobytes()), self._typical
+        model = Model(program, task.language, ("out0",), task.language.inputs, guards=False, typical=typical)
         return Formula(model.size, candidate.loss / task.scale / (1 if task.loss else task.scale), model)
 
     def findings(self) -> Findings:

@@ -1,6 +1,8 @@
 """A result on its own: formulas that predict, pickle, and are saved as text."""
 
+import itertools
 import keyword
+import math
 import os
 import re
 import unicodedata
@@ -13,12 +15,13 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from ..backends.python import PythonData
-from ..documents import DAMAGE, Document, Format
-from ..errors import InputError
+from ..documents import DAMAGE, Document, Format, as_meant, composed, respelled, unusable
+from ..errors import InputError, check_choice, check_number
 from ..individuals.reading import Pset, Readable, Reading, read, tree_sizes
 from ..language.builtin import Builtin
 from ..language.language import Language
 from ..language.sets import LANGUAGES, ON_REQUEST, primitive_set
+from ..language.tensor import DIALECTS, HELPERS, WARP
 from ..primitives.columns import FLOAT64, as_column
 from ..primitives.meaning import is_users
 from ..problems.data import as_points
@@ -29,8 +32,18 @@ Values: TypeAlias = NDArray[np.float64]
 
 FORMAT = Format("model", edited=True)
 # The languages whose primitives mean the same in any set.
-_KNOWN = {name: LANGUAGES[name] | ON_REQUEST.get(name, {}) for name in ("arithmetic", "boolean", "painting")}
+_KNOWN: dict[str, dict[str, Any]] = {
+    name: {key: Builtin(each) for key, each in (table | ON_REQUEST.get(name, {})).items()}
+    for name, table in LANGUAGES.items()
+    if name != "tensor"
+} | {
+    f"tensor {name}": {key: Builtin(each) for key, each in (LANGUAGES["tensor"] | dialect.changes).items()}
+    | ({"warp": WARP} if dialect.has_warp else {})
+    | {"scalar": HELPERS["scalar"][0]}
+    for name, dialect in DIALECTS.items()
+}
 _MOST_NODES_IN_A_LINE = 2000
+_TRUTHS = {"true": True, "false": False, "1": True, "0": False}
 
 
 def identifiers(labels: Iterable[str], taken: Iterable[str]) -> list[str]:
@@ -45,6 +58,30 @@ def identifiers(labels: Iterable[str], taken: Iterable[str]) -> list[str]:
         used.add(name)
         names.append(name)
     return names
+
+
+def typical_points(columns: Values) -> tuple[tuple[float, ...], ...]:
+    """Return eight points within a standard deviation of each column's mean. A file gives away no row."""
+    steps = np.array([np.roll(np.linspace(-1, 1, 8), 3 * place) for place in range(len(columns))])
+    sizes = np.maximum(abs(columns).max(axis=1, keepdims=True), np.finfo(float).tiny)
+    means, spreads = (each(columns / sizes, axis=1, keepdims=True) for each in (np.mean, np.std))
+    return tuple(map(tuple, (sizes * (means + spreads * steps).clip(-1, 1)).T.tolist()))
+
+
+def _named(content: Document, part: str) -> list[tuple[str, str]]:
+    """Return the name and the column of each input, or of each output."""
+    entries = content[part]
+    if not isinstance(entries, list) or not all(isinstance(each["name"], str) for each in entries):
+        raise InputError(f"{part} must be a list in which each name is text")
+    return [(composed(each["name"].strip()), composed(str(each["column"]))) for each in entries]
+
+
+def _ready_made(name: object, inputs: list[str]) -> Pset:
+    if name is None:
+        raise InputError("it uses primitives of your own; pass their set as pset")
+    check_choice("its language", name := as_meant(name), _KNOWN)
+    language, _, dialect = name.partition(" ")
+    return primitive_set(language, inputs, None if dialect else _KNOWN[name], dialect or "thesis")
 
 
 class Model(Reading):
@@ -112,7 +149,7 @@ class Model(Reading):
         opcodes = set(as_table(self.program, self.language)[:, 0].tolist())
         used = [self.language.operations[each] for each in opcodes if each >= 0]
         for name, table in _KNOWN.items():
-            if all(each.name in table and each.function == Builtin(table[each.name]) for each in used):
+            if all(each.function == table.get(each.name) for each in used):
                 return name
         return None
 
@@ -131,6 +168,7 @@ class Model(Reading):
             ],
             "formulas": write_formulas(self.program, self.language, names[count:], names[:count]),
             "guards": self.guards,
+            "typical": self.typical,
         }
         FORMAT.write(Path(path), content)
 
@@ -141,33 +179,29 @@ class Model(Reading):
         try:
             return cls._from(content, pset)
         except DAMAGE as error:
-            cause = error if isinstance(error, InputError) else f"it is damaged ({error!r})"
-            raise InputError(f"cannot use {path}: {cause}") from None
+            raise unusable(path, error) from None
 
     @classmethod
     def _from(cls, content: Document, pset: Pset) -> "Model":
-        inputs, outputs = (
-            [(each["name"], str(each["column"])) for each in content[part]] for part in ("inputs", "outputs")
-        )
-        if pset is None:
-            if content["language"] is None:
-                raise InputError("it uses primitives of your own; pass their set as pset")
-            pset = primitive_set(
-                content["language"], [name for name, _ in inputs], _KNOWN[content["language"]]
-            )
-        language = Language.of(pset)
+        inputs, outputs = _named(content, "inputs"), _named(content, "outputs")
+        language = Language.of(pset or _ready_made(content["language"], [name for name, _ in inputs]))
         if len(language.inputs) != len(inputs) or not outputs:
             raise InputError(
                 f"it has {len(inputs)} input(s) and {len(outputs)} output(s); "
                 f"it needs an output, and the {len(language.inputs)} input(s) of pset"
             )
-        if sorted(language.inputs) == sorted(label for _, label in inputs):
-            inputs.sort(key=lambda each: language.inputs.index(each[1]))
-        program = read_formulas(
-            content["formulas"], language, [n for n, _ in outputs], [n for n, _ in inputs]
-        )
-        results, columns = (tuple(label for _, label in each) for each in (outputs, inputs))
-        return cls(program, language, results, columns, bool(content["guards"]))
+        labels = [label for _, label in inputs]
+        by_label = sorted(language.inputs) == sorted(labels)
+        places = list(map(labels.index, language.inputs) if by_label else range(len(labels)))
+        names, columns = ([inputs[place][part] for place in places] for part in (0, 1))
+        results, result_labels = zip(*outputs, strict=True)
+        lines = respelled(content["formulas"], [*language.opcodes, *language.constants, *names, *results])
+        program = read_formulas(lines, language, results, names)
+        check_choice("guards", guards := str(as_meant(content["guards"])).lower(), _TRUTHS)
+        typical = tuple(tuple(as_meant(row[place]) for place in places) for row in content.get("typical", ()))
+        for value in itertools.chain(*typical):
+            check_number("a value in typical", value, -math.inf)
+        return cls(program, language, result_labels, tuple(columns), _TRUTHS[guards], typical)
 
 
 def to_function(individual: Readable, pset: Pset = None) -> Model:

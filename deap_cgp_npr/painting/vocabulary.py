@@ -16,6 +16,7 @@ from ..cgp.genome import Genome
 from ..cgp.grid import Grid
 from ..compiling.cache import plain_kernel
 from ..compiling.filling import filled
+from ..documents import respelled
 from ..errors import InputError, check_choice
 from ..language import painting
 from ..language.language import Language
@@ -75,6 +76,7 @@ def genome_grid(genome: str, nodes: int, has_focus: bool, pset: gp.PrimitiveSetT
 
 
 def from_formulas(lines: Sequence[str], language: Language) -> Program:
+    lines = respelled(lines, [*language.pset.mapping, *ALL_OUTPUTS])
     given = formula_names(lines)
     used = {word for line in lines for word in re.findall(r"\w+", line.partition("=")[2])}
     if stray := [name for name in given if name not in _PLAIN and name not in used]:

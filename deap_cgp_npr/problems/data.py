@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from ..documents import plain_name
 from ..errors import InputError, check_number
 from ..primitives.columns import FLOAT64, Table, as_column
 
@@ -43,7 +44,7 @@ def as_table(name: str, table: Any) -> Table:
 
 
 def _plain(label: Any) -> str:
-    return str(label).strip().casefold()
+    return plain_name(str(label).casefold())
 
 
 def as_points(table: Any, inputs: Sequence[str]) -> Table:

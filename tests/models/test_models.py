@@ -1,7 +1,10 @@
+import functools
 import json
 import math
 import pickle
+import unicodedata
 from dataclasses import replace
+from pathlib import Path
 from xml.etree import ElementTree
 
 import matplotlib
@@ -27,7 +30,7 @@ def model_of(text, pset=PSET):
 @np.errstate(all="ignore")
 def by_sympy(expression, rows):
     function = sympy.lambdify(sympy.symbols("x y"), expression, "numpy")
-    return np.zeros(len(rows)) + function(*rows.T)
+    return np.array([function(*row) for row in rows], float)
 
 
 def test_sympy_gives_the_values_of_every_arithmetic_primitive():
@@ -113,3 +116,71 @@ def test_column_names_stay_text(tmp_path):
         for each in ElementTree.parse(tmp_path / "graph.svg").iter("{http://www.w3.org/2000/svg}text")
     }
     assert texts == {"mul", "sin", *ODD_NAMES}
+
+
+VERSION_1 = Path(__file__).with_name("version1") / "model.json"
+ROWS, PREDICTED = (
+    np.array([[2, 3], [1, 1], [-2.5, 0]]),
+    [1022.5320034313182, 875.1166348587236, 443.1595160228237],
+)
+
+
+def edited(path, change):
+    path.write_text(change(json.dumps(json.loads(VERSION_1.read_text()), ensure_ascii=False)), "utf-8")
+    return path
+
+
+@pytest.mark.parametrize(
+    "change",
+    [
+        str,
+        str.upper,
+        functools.partial(unicodedata.normalize, "NFD"),
+        lambda text: text.replace("arithmetic", " ARITHMETIC").replace("t1 =", "T1 =").replace("sin", "Sin"),
+    ],
+)
+def test_a_file_of_version_1_is_read_as_meant(change, tmp_path):
+    model = cgp.Model.load(edited(tmp_path / "model.json", lambda text: change(text).replace("TRUE", "true")))
+    for form in ("NFC", "NFD"):
+        frame = pd.DataFrame(ROWS[:, ::-1], columns=["E", unicodedata.normalize(form, "Höhe (m)")])
+        np.testing.assert_allclose(model(frame), PREDICTED, 1e-14)
+
+
+def test_names_that_differ_only_in_case_stay_apart(tmp_path):
+    replace(model_of("sub(mul(x, x), y)"), columns=("t", "T"), outputs=("SUB",)).save(tmp_path / "model.json")
+    assert cgp.Model.load(tmp_path / "model.json")(3, 1) == 8
+
+
+def test_guards_in_quotes_are_read(tmp_path):
+    assert not cgp.Model.load(
+        edited(tmp_path / "m.json", lambda text: text.replace("true", '"False"'))
+    ).guards
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "cause"),
+    [
+        ("arithmetic", "algebra", "its language is 'algebra'; choose from arithmetic"),
+        ('"formulas"', '"lines"', "'formulas' is missing"),
+        ('"name": "E"', '"name": null', "each name is text"),
+        ('"guards"', '"typical": [[1, "n/a"]], "guards"', "a value in typical is 'n/a'"),
+    ],
+)
+def test_a_damaged_file_is_refused_with_the_cause(old, new, cause, tmp_path):
+    with pytest.raises(cgp.InputError, match=cause):
+        cgp.Model.load(edited(tmp_path / "model.json", lambda text: text.replace(old, new)))
+
+
+def test_a_styles_formulas_are_read_as_a_models_are(tmp_path):
+    document, found = json.loads(cgp.Style.bundled("oil").to_json()), []
+    for lines in (["é = sin(calm)", "turn = add(é, é)"], ["E\u0301 = SIN(Calm)", "Turn = Add(é, e\u0301)"]):
+        (tmp_path / "style.json").write_text(json.dumps(document | {"formulas": lines}))
+        found.append(cgp.Style.load(tmp_path / "style.json").formulas)
+    assert found[0] == found[1] == ["t1 = sin(calm)", "turn = add(t1, t1)"]
+
+
+def test_a_file_holds_no_row_of_a_small_table():
+    rows = np.array([[1.25, 70.5], [3.5, 81.25], [9.75, 64.0]])
+    typical = cgp.CGPRegressor(max_evaluations=10).fit(rows, [1, 2, 4]).model_.typical
+    assert len(typical) == 8
+    assert not np.isin(typical, rows).any()
