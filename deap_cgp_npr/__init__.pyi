@@ -34,8 +34,8 @@ from .models.drawing import draw_graph
 from .models.model import Model, to_function
 from .models.printing import to_infix, to_latex
 from .models.symbolic import to_sympy
-from .painting.painter import Painter
-from .painting.style import Style
+from .painting.search.painter import Painter
+from .painting.styles.style import Style
 from .problems.constants import fit_constants
 from .problems.problem import Problem, Result
 from .problems.regression import Regression, evaluate

@@ -85,7 +85,7 @@ def painting(scale):
 def brushwork(scale):
     """The paintings above are too small to have any."""
     from deap_cgp_npr.compiling.cuda import cuda
-    from deap_cgp_npr.painting.counting_cuda import CardCounter
+    from deap_cgp_npr.painting.search.counting_cuda import CardCounter
 
     aim = photo(86 * min(scale, 10), 22 * min(scale, 20))
     measure, picture = Brushwork(aim), pack(aim[::-1, ::-1].copy())
@@ -112,7 +112,7 @@ def tensors(scale):
 
 
 def more_strokes_than_are_marked_at_once(scale):
-    from deap_cgp_npr.painting import cuda
+    from deap_cgp_npr.painting.raster import cuda
 
     # The simulator is slow, and reads this as it runs; a card has it compiled in.
     if scale == 1:

@@ -15,11 +15,11 @@ from deap_cgp_npr.backends.cuda import chunk_kernel, unpack_kernel
 from deap_cgp_npr.backends.instructions import instructions_of
 from deap_cgp_npr.compiling.shelf import cache_folder
 from deap_cgp_npr.language.language import Language
-from deap_cgp_npr.painting.counting_cuda import count_kernel, texture_kernel
-from deap_cgp_npr.painting.cuda import _Batch, _View, paint_kernel
-from deap_cgp_npr.painting.medium import Medium
-from deap_cgp_npr.painting.preset import read_preset
-from deap_cgp_npr.painting.settings import Settings
+from deap_cgp_npr.painting.marks.medium import Medium
+from deap_cgp_npr.painting.raster.cuda import _Batch, _View, paint_kernel
+from deap_cgp_npr.painting.search.counting_cuda import count_kernel, texture_kernel
+from deap_cgp_npr.painting.settings.declarations import Settings
+from deap_cgp_npr.painting.settings.preset import read_preset
 from deap_cgp_npr.problems.errors import squared_error, wrong_bit
 from deap_cgp_npr.programs.schedule import Code
 

@@ -8,10 +8,10 @@ import math
 import numpy as np
 from naive import clamp, run_genome
 
-from deap_cgp_npr.painting import sites as site
-from deap_cgp_npr.painting.atlas import _pyramid, texture_of
-from deap_cgp_npr.painting.shape import Mark
-from deap_cgp_npr.painting.sites import TOUCH
+from deap_cgp_npr.painting.layout import sites as site
+from deap_cgp_npr.painting.layout.sites import TOUCH
+from deap_cgp_npr.painting.marks.atlas import _pyramid, texture_of
+from deap_cgp_npr.painting.marks.shape import Mark
 
 OPACITY, CANVAS = 2, slice(6, 9)
 

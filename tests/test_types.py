@@ -6,8 +6,8 @@ import re
 from support import ROOT, python
 
 import deap_cgp_npr as cgp
-from deap_cgp_npr.painting.keywords import AllSettingKeywords
-from deap_cgp_npr.painting.settings import SETTINGS
+from deap_cgp_npr.painting.settings.declarations import SETTINGS
+from deap_cgp_npr.painting.settings.keywords import AllSettingKeywords
 
 SCRIPT = """\
 import deap_cgp_npr as cgp

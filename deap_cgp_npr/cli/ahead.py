@@ -17,8 +17,8 @@ from ..cgp.variation import cxNodes, mutPoint
 from ..compiling.cache import NotCompiled, promised, without_compiling
 from ..imaging.measures import measure
 from ..language.language import Language
-from ..painting.plan import compile_placing, compile_planner, pass_kernel
-from ..painting.vocabulary import genome_grid, whole_set
+from ..painting.planning.plan import compile_placing, compile_planner, pass_kernel
+from ..painting.planning.vocabulary import genome_grid, whole_set
 
 
 def _has_planner() -> bool:

@@ -6,8 +6,8 @@ from typing import Any
 import click
 
 from ..errors import InputError, check_choice
-from ..painting.printing import USUAL_DPI
-from ..painting.settings import SETTINGS
+from ..painting.output.printing import USUAL_DPI
+from ..painting.settings.declarations import SETTINGS
 from . import options
 from .options import DEFAULT_OUTPUT_SIZE, PATH, named_values, option, take
 
@@ -65,7 +65,7 @@ def apply(style: Path, sources: tuple[Path, ...], output: str, changes: dict[str
     STYLE is a style file, or a name from `cgp-npr styles`. An animation or a video gives a film.
     """
     from ..imaging.files import pictures_in
-    from ..painting.style import Style
+    from ..painting.styles.style import Style
     from .ahead import compiling_ahead
     from .orders import Order, destinations
 

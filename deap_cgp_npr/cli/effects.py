@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 
 from ..errors import InputError
-from ..painting.style import Style
+from ..painting.styles.style import Style
 
 # The rest are about paint, colour and the surface.
 _PLACING_LINES = "size strokes stroke_length placement passes coverage touches lines finish contours"

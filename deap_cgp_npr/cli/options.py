@@ -6,7 +6,7 @@ from typing import Any
 
 import click
 
-from ..painting.settings import SETTINGS, Setting
+from ..painting.settings.declarations import SETTINGS, Setting
 
 PATH = click.Path(path_type=Path)
 DEFAULT_OUTPUT_SIZE = 2048
@@ -31,7 +31,7 @@ def option(name: str, kind: Any, metavar: str, text: str, default: Any = None, *
 
 
 def paints(palette: str | None) -> tuple[str, ...]:
-    from ..painting.colors import read_palette
+    from ..painting.colors.palettes import read_palette
 
     return () if palette is None else read_palette(palette)
 

@@ -16,12 +16,12 @@ from ..errors import InputError
 from ..imaging.clips import Clip, is_clip, is_video
 from ..imaging.files import WITH_RESOLUTION, check_format, read_image
 from ..imaging.films import check_film, write_film
-from ..painting import exports, replay
-from ..painting.easel import Easel
-from ..painting.focus import check_mask_counts, read_mask
-from ..painting.printing import Print
-from ..painting.rendering import MAX_OUTPUT_SIZE, check_output_size
-from ..painting.style import Style
+from ..painting.easel.rendering import MAX_OUTPUT_SIZE, check_output_size
+from ..painting.easel.setup import Easel
+from ..painting.output import exports, replay
+from ..painting.output.printing import Print
+from ..painting.photo.subject import check_mask_counts, read_mask
+from ..painting.styles.style import Style
 from .effects import check_settings_show
 from .options import DEFAULT_OUTPUT_SIZE
 from .outputs import check_replaceable
@@ -130,7 +130,7 @@ class Order:
         )
 
     def _paint_film(self, clip: Clip, path: Path) -> None:
-        from ..painting.film import painted_frames
+        from ..painting.output.film import painted_frames
 
         frames = painted_frames(self.style, clip, self.output_size, self.backend, self.subject)
         write_film(path, _with_progress(frames, len(clip.durations)), clip.durations, clip)

@@ -53,10 +53,10 @@ def paint(photo: Path | None, output: Path, workers: int | None, hostfile: Path 
     move_to_workers(workers, hostfile)
     from ..imaging.clips import first_frame, is_clip
     from ..imaging.files import read_image, sample_photo
-    from ..painting.brushes import load_brushes
-    from ..painting.colors import read_palette
-    from ..painting.focus import read_mask
-    from ..painting.preset import preset_changes
+    from ..painting.colors.palettes import read_palette
+    from ..painting.marks.brushes import load_brushes
+    from ..painting.photo.subject import read_mask
+    from ..painting.settings.preset import preset_changes
     from ..runs.folder import check_unused
     from ..runs.painting_job import PaintingJob
     from ..runs.run import Run

@@ -4,7 +4,7 @@ from pathlib import Path
 
 import click
 
-from ..painting.catalog import about, style_names
+from ..painting.styles.catalog import about, style_names
 from . import options
 from .options import PATH, option
 from .outputs import check_replaceable
@@ -29,8 +29,8 @@ def styles(photo: Path | None, output: Path | None, backend: str) -> None:
     from ..backends.threads import spread_map
     from ..imaging.files import check_format, read_image, sample_photo, write_image
     from ..imaging.sheets import sheet
-    from ..painting.analysis import Analysis
-    from ..painting.style import Style
+    from ..painting.photo.analysis import Analysis
+    from ..painting.styles.style import Style
 
     photo, path = photo or sample_photo(), output or Path("styles.png")
     path = path / "styles.png" if path.is_dir() or not path.suffix else path

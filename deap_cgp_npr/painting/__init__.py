@@ -1,1 +1,1 @@
-"""The painter: brushes, the stroke plan, laying paint, objectives, presets and style files."""
+"""The painter. A photo passes through its folders in the order that `docs/code.md` shows."""

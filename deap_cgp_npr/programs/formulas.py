@@ -7,15 +7,7 @@ from collections.abc import Sequence
 from ..errors import InputError
 from ..language.language import Language
 from .parsing import parse
-from .program import (
-    CONSTANT,
-    INPUT,
-    OUTPUT,
-    Program,
-    argument_rows,
-    as_table,
-    constant_value,
-)
+from .program import CONSTANT, INPUT, OUTPUT, Program, argument_rows, as_table, constant_value
 from .writing import Writer
 
 _HEAD = re.compile(r"\s*(\w+)\s*=")

@@ -19,16 +19,7 @@ from ..compiling.objects import list_item, number_attribute
 from ..errors import InputError
 from ..language.language import NUMBERS, Language, exact_float
 from ..language.tensor import Color, Scalar
-from .program import (
-    INPUT,
-    Ints,
-    Program,
-    empty_slots,
-    find_or_add,
-    table_width,
-    write_constant,
-    write_output,
-)
+from .program import INPUT, Ints, Program, empty_slots, find_or_add, table_width, write_constant, write_output
 
 _NUMBER, _COLOR = 2**30, 2**30 + 1
 _PLAIN_NUMBERS, _VALUE = (id(float), id(int), id(Scalar)), "value"

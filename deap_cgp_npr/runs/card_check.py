@@ -16,7 +16,7 @@ from ..backends.threads import thread_count
 from ..cgp.genome import Genome
 from ..imaging.files import sample_photo
 from ..language.sets import primitive_set
-from ..painting.painter import Painter
+from ..painting.search.painter import Painter
 from ..problems.problem import Problem
 from ..problems.regression import Regression
 

@@ -14,8 +14,8 @@ from ..errors import InputError, check_choice, check_whole
 from ..imaging.files import Pixels, fitted, write_image
 from ..individuals.reading import to_tree, tree_size
 from ..language.sets import primitive_set
-from ..painting.colors import read_palette
-from ..painting.rendering import check_output_size
+from ..painting.colors.palettes import read_palette
+from ..painting.easel.rendering import check_output_size
 from ..tensors.pictures import MOST_SAMPLES
 from ..tensors.problem import METRICS, TensorProblem
 from ..trees.growth import Growth

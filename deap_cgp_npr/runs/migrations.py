@@ -1,7 +1,7 @@
 """Bringing earlier releases' run folders up to date. The names here are those releases', for good."""
 
 from ..documents import Document
-from ..painting.migrations import SETTINGS_SINCE_VERSION_1
+from ..painting.styles.migrations import SETTINGS_SINCE_VERSION_1
 
 _WINDOWS = [f"{name}{size}" for name in ("mean", "sd", "min", "max") for size in (5, 7, 9, 11, 13)]
 _TERMINALS = "x y opacity photo_red photo_green photo_blue canvas_red canvas_green canvas_blue"

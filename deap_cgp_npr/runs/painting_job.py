@@ -10,12 +10,12 @@ from ..cgp.genome import Genome
 from ..cgp.variation import cxOutputs
 from ..errors import check_choice
 from ..imaging.files import Pixels, write_image
-from ..painting.analysis import Analysis
-from ..painting.brushes import Brush
-from ..painting.gestures import gestured
-from ..painting.painter import Painter
-from ..painting.preset import preset_names
-from ..painting.rendering import check_output_size
+from ..painting.easel.rendering import check_output_size
+from ..painting.marks.brushes import Brush
+from ..painting.photo.analysis import Analysis
+from ..painting.search.gestures import gestured
+from ..painting.search.painter import Painter
+from ..painting.settings.preset import preset_names
 from .fitness import with_fitness
 from .job import Job
 from .search_settings import SearchSettings

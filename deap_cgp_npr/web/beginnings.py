@@ -2,7 +2,7 @@
 
 from ..backends.threads import side_by_side
 from ..imaging.files import Pixels
-from ..painting.style import Style
+from ..painting.styles.style import Style
 from ..runs.breeding import descendants
 from ..runs.choices import Choice
 from ..runs.painting_job import PaintingJob

@@ -3,8 +3,8 @@
 import numpy as np
 from PIL import Image
 
-from ..painting.easel import Easel
-from ..painting.rendering import Rendering
+from ..painting.easel.rendering import Rendering
+from ..painting.easel.setup import Easel
 from ..programs.program import Program
 
 _SHARE_OF_SHORT_SIDE, _LARGEST = 0.58, 1600

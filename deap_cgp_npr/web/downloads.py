@@ -7,9 +7,9 @@ from ..documents import as_meant
 from ..errors import InputError, check_choice, check_whole
 from ..imaging.files import check_format, write_image
 from ..imaging.films import check_film
-from ..painting import exports
-from ..painting.printing import USUAL_DPI, Print
-from ..painting.rendering import MAX_OUTPUT_SIZE
+from ..painting.easel.rendering import MAX_OUTPUT_SIZE
+from ..painting.output import exports
+from ..painting.output.printing import USUAL_DPI, Print
 from ..runs.choices import Choice
 from .bench import Bench
 from .library import slug

@@ -8,7 +8,7 @@ from pathlib import Path
 
 from ..documents import DAMAGE, Document
 from ..errors import InputError
-from ..painting.preset import medium_name
+from ..painting.settings.preset import medium_name
 from ..runs.choices import Choices
 from ..runs.folder import CHECKPOINT, INPUTS, check_is_run, lock
 from ..runs.run import FORMAT, read_run_state

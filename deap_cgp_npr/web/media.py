@@ -5,10 +5,10 @@ import functools
 from typing import NamedTuple
 
 from ..documents import Document
-from ..painting.catalog import about, style_names
-from ..painting.preset import preset_names, read_preset
-from ..painting.settings import Settings
-from ..painting.style import FORMAT, Style
+from ..painting.settings.declarations import Settings
+from ..painting.settings.preset import preset_names, read_preset
+from ..painting.styles.catalog import about, style_names
+from ..painting.styles.style import FORMAT, Style
 
 # Plenty for a screen. A download is painted at its own size.
 _OUTPUT_SIZE = 2048

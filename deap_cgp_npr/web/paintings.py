@@ -12,12 +12,12 @@ from PIL import Image
 from ..documents import DAMAGE, Document
 from ..errors import InputError, check_choice, check_number
 from ..imaging.files import Pixels, encoded, open_image, read_image
-from ..painting.analysis import Analysis
-from ..painting.colors import Colors
-from ..painting.easel import Easel
-from ..painting.inheritance import can_be_bred
-from ..painting.style import FORMAT, Style
-from ..painting.vocabulary import from_formulas
+from ..painting.colors.palettes import Colors
+from ..painting.easel.setup import Easel
+from ..painting.photo.analysis import Analysis
+from ..painting.planning.vocabulary import from_formulas
+from ..painting.search.encoding import can_be_bred
+from ..painting.styles.style import FORMAT, Style
 from ..programs.program import Program
 from ..runs.breeding import variations
 from ..runs.choices import Choice, Choices

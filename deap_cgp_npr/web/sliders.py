@@ -5,9 +5,9 @@ from collections.abc import Callable
 from typing import NamedTuple
 
 from ..language.painting import OUTPUTS
-from ..painting.settings import SETTINGS
-from ..painting.style import Style
-from ..painting.vocabulary import from_formulas
+from ..painting.planning.vocabulary import from_formulas
+from ..painting.settings.declarations import SETTINGS
+from ..painting.styles.style import Style
 from ..programs.formulas import formula_names
 
 # What is added to a manner's outputs at the loose end of the first slider, and at the fine end.

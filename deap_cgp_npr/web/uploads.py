@@ -12,8 +12,8 @@ from werkzeug.datastructures import FileStorage
 from ..errors import InputError
 from ..imaging.clips import first_frame, is_clip
 from ..imaging.files import Pixels, open_image, read_image
-from ..painting.focus import read_mask
-from ..painting.style import FORMAT, Style
+from ..painting.photo.subject import read_mask
+from ..painting.styles.style import FORMAT, Style
 
 # Plenty for a print, since strokes are drawn at the output's size whatever the photo's.
 _PHOTO_SIZE, _MASK_SIZE = 2560, 1280

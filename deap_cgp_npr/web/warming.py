@@ -7,9 +7,9 @@ from numba.core import event
 from PIL import Image
 
 from ..imaging.files import read_image, sample_photo
-from ..painting.analysis import Analysis
-from ..painting.keywords import AllSettingKeywords
-from ..painting.style import Style
+from ..painting.photo.analysis import Analysis
+from ..painting.settings.keywords import AllSettingKeywords
+from ..painting.styles.style import Style
 from ..runs.island import RANDOM_LOCK
 from ..runs.painting_job import PaintingJob
 from ..runs.state import RunState

@@ -10,8 +10,8 @@ from support import command, refusal
 
 import deap_cgp_npr as cgp
 from deap_cgp_npr.cli.paint import paint
-from deap_cgp_npr.painting.catalog import style_names
-from deap_cgp_npr.painting.settings import SETTINGS
+from deap_cgp_npr.painting.settings.declarations import SETTINGS
+from deap_cgp_npr.painting.styles.catalog import style_names
 from deap_cgp_npr.runs.breeding import variations
 from deap_cgp_npr.runs.painting_job import PaintingJob
 from deap_cgp_npr.runs.results import gallery_members

@@ -15,8 +15,8 @@ from support import ROOT, command, photo, refusal
 from deap_cgp_npr.cli.apply import apply
 from deap_cgp_npr.imaging.clips import Clip, is_clip
 from deap_cgp_npr.imaging.films import write_film
-from deap_cgp_npr.painting import easel
-from deap_cgp_npr.painting.style import Style
+from deap_cgp_npr.painting.easel import setup as easel
+from deap_cgp_npr.painting.styles.style import Style
 
 STILLS = ("png", "jpg", "tif", "bmp", "webp", "avif", "gif", "ico", "pdf", "eps", "svg")
 OUTPUTS = {

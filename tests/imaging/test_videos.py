@@ -15,7 +15,7 @@ from deap_cgp_npr.cli.main import cli
 from deap_cgp_npr.imaging.clips import Clip
 from deap_cgp_npr.imaging.films import write_film
 from deap_cgp_npr.ownership import is_own
-from deap_cgp_npr.painting import replay
+from deap_cgp_npr.painting.output import replay
 
 # The shares of red and blue in luma.
 BT601, BT709, BT2020 = (0.299, 0.114), (0.2126, 0.0722), (0.2627, 0.0593)

@@ -10,11 +10,11 @@ import pytest
 from support import individual_class, photo
 
 import deap_cgp_npr as cgp
-from deap_cgp_npr.painting.analysis import Analysis
-from deap_cgp_npr.painting.catalog import style_names
-from deap_cgp_npr.painting.inheritance import can_be_bred
-from deap_cgp_npr.painting.settings import SETTINGS
-from deap_cgp_npr.painting.vocabulary import from_formulas
+from deap_cgp_npr.painting.photo.analysis import Analysis
+from deap_cgp_npr.painting.planning.vocabulary import from_formulas
+from deap_cgp_npr.painting.search.encoding import can_be_bred
+from deap_cgp_npr.painting.settings.declarations import SETTINGS
+from deap_cgp_npr.painting.styles.catalog import style_names
 from deap_cgp_npr.runs.breeding import variations
 from deap_cgp_npr.runs.painting_job import PaintingJob
 from deap_cgp_npr.runs.state import RunState

@@ -6,7 +6,7 @@ from PIL import Image, ImageDraw, ImageOps
 from support import ROOT
 
 import deap_cgp_npr as cgp
-from deap_cgp_npr.painting.brushes import load_brushes
+from deap_cgp_npr.painting.marks.brushes import load_brushes
 
 
 def stroke():

@@ -6,7 +6,7 @@ from support import genomes, photo
 
 import deap_cgp_npr as cgp
 from deap_cgp_npr.imaging.oklab import from_oklab, to_oklab
-from deap_cgp_npr.painting.colors import read_palette
+from deap_cgp_npr.painting.colors.palettes import read_palette
 
 MUTED = ("#2f3a45", "#6b7f8c", "#a89f8c", "#8a5a44", "#e6dfcf")
 

@@ -7,11 +7,11 @@ from skimage import data
 from support import genomes, photo
 
 import deap_cgp_npr as cgp
-from deap_cgp_npr.painting.analysis import Analysis
-from deap_cgp_npr.painting.catalog import about, style_names
-from deap_cgp_npr.painting.focus import read_mask
-from deap_cgp_npr.painting.preset import preset_names, read_preset
-from deap_cgp_npr.painting.settings import Settings
+from deap_cgp_npr.painting.photo.analysis import Analysis
+from deap_cgp_npr.painting.photo.subject import read_mask
+from deap_cgp_npr.painting.settings.declarations import Settings
+from deap_cgp_npr.painting.settings.preset import preset_names, read_preset
+from deap_cgp_npr.painting.styles.catalog import about, style_names
 
 
 def oval(size, box):

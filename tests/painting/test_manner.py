@@ -14,9 +14,9 @@ from support import genomes, individual_class, photo
 
 import deap_cgp_npr as cgp
 from deap_cgp_npr.language.painting import LAYERS, MANNER_OUTPUTS, STROKE_TERMINALS
-from deap_cgp_npr.painting.replay import stroke_list
-from deap_cgp_npr.painting.shape import Mark
-from deap_cgp_npr.painting.vocabulary import from_formulas
+from deap_cgp_npr.painting.marks.shape import Mark
+from deap_cgp_npr.painting.output.replay import stroke_list
+from deap_cgp_npr.painting.planning.vocabulary import from_formulas
 
 
 @functools.cache

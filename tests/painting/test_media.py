@@ -6,10 +6,10 @@ from skimage import color
 from support import photo
 
 import deap_cgp_npr as cgp
-from deap_cgp_npr.painting.preset import preset_names
-from deap_cgp_npr.painting.replay import stroke_list
-from deap_cgp_npr.painting.shape import Mark
-from deap_cgp_npr.painting.surface import grain
+from deap_cgp_npr.painting.marks.shape import Mark
+from deap_cgp_npr.painting.marks.surface import grain
+from deap_cgp_npr.painting.output.replay import stroke_list
+from deap_cgp_npr.painting.settings.preset import preset_names
 
 MEDIA = [name for name in preset_names() if name != "thesis"]
 DRAWN = ["ink", "pencil", "charcoal"]

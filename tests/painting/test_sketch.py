@@ -1,6 +1,6 @@
 import numpy as np
 
-from deap_cgp_npr.painting.shape import _slab, is_sketched, sketched_span
+from deap_cgp_npr.painting.marks.shape import _slab, is_sketched, sketched_span
 
 
 def test_a_sketched_stroke_lies_within_its_spans(monkeypatch):

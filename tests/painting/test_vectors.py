@@ -9,7 +9,7 @@ from PIL import Image
 from skimage import color
 
 import deap_cgp_npr as cgp
-from deap_cgp_npr.painting.vectors import in_travel_order
+from deap_cgp_npr.painting.output.vectors import in_travel_order
 
 
 def drawn(svg):

@@ -11,7 +11,7 @@ from playwright.sync_api import expect
 from support import photo
 
 import deap_cgp_npr as cgp
-from deap_cgp_npr.painting.settings import SETTINGS
+from deap_cgp_npr.painting.settings.declarations import SETTINGS
 
 SECOND = "#gallery a:nth-child(2)"
 

@@ -6,7 +6,7 @@ from flask import Flask, request
 
 from ...documents import Document
 from ...errors import InputError, check_choice
-from ...painting.colors import Colors, listed_paints, read_palette, sampled
+from ...painting.colors.palettes import Colors, listed_paints, read_palette, sampled
 from ...runs.choices import Choice
 from .. import uploads
 from ..studio import Studio

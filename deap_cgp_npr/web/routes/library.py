@@ -7,7 +7,7 @@ from flask import Flask, Response, request
 from ...documents import Document
 from ...errors import InputError
 from ...imaging.files import open_image
-from ...painting.settings import SETTINGS
+from ...painting.settings.declarations import SETTINGS
 from ..library import ROOT
 from ..session import COVER_SIZE
 from ..sliders import SLIDERS

@@ -1,0 +1,1 @@
+"""Where strokes may go, before any program runs."""

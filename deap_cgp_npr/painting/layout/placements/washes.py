@@ -1,0 +1,212 @@
+"""The sites of a watercolour: washes shaped by the picture's regions, from the lightest to the darkest.
+
+A wash divides the light by 1 + its **density**. Each round of washes takes what the picture still
+lacks, sorts it by hue, and wets each connected patch of one hue as one mark with a shape of its own.
+"""
+
+from typing import Any, NamedTuple
+
+import numpy as np
+from PIL import Image, ImageColor
+from scipy import ndimage
+
+from ...colors.clusters import group_sums, outlier
+from ...marks.atlas import PER_STEP, SHORE, bordered
+from ...marks.brushes import Brush
+from ...marks.medium import graded, luminance, planned_grading
+from ...photo.analysis import FINE_SIZE, Analysis
+from ...photo.fields import Field, blur, edge_tensor, noise, resized, smooth_within_edges
+from ...photo.tones import relative_lightness
+from ...settings.declarations import Settings
+from .. import sites as site
+from ..sites import BODY, DETAIL, Group, Sites, ranks, sites_at
+
+_MARGIN = 5
+
+
+class _Round(NamedTuple):
+    """Lengths are in pixels of the fine picture, and tones are logarithms of the light."""
+
+    detail: float  # the smallest shapes that it follows
+    least: float  # it wets only what lacks this much tone
+    most: float  # and adds at most this much
+    flow: float  # how far colours run into each other within a wash
+    hues: int
+
+
+_ROUNDS = (
+    _Round(2.6, 0.09, 0.3, 16, 3),
+    _Round(2.2, 0.17, 0.42, 11, 4),
+    _Round(1.7, 0.21, 0.6, 7, 3),
+    _Round(1.1, 0.22, 0.8, 4, 2),
+    _Round(0.6, 0.2, 1.3, 1.2, 1),
+)
+
+
+def _wanted(analysis: Analysis, settings: Settings, colors: Field) -> Field:
+    """Return the tone of each channel that the paper should get. The lights are left bare."""
+    fine = analysis.fine + (analysis.finely(colors - analysis.colors) if colors is not analysis.colors else 0)
+    grey = luminance(fine).clip(0.004, 1)
+    skin, details = analysis.finely(analysis.skin), relative_lightness(analysis)[1]
+    # A watercolour is lighter than its scene, above all in the shadows, where a face must still show.
+    lifted = (grey ** (0.72 - 0.1 * skin) * np.exp(0.05 * skin * details.clip(-4, 1))).clip(0, 1)
+    fine = lifted + (fine - grey) * ((lifted + 0.05) / (grey + 0.05)) ** 0.8
+    is_paper = settings.canvas not in ("wash", "photo")
+    paper = np.reshape(ImageColor.getrgb(settings.canvas if is_paper else "white"), (3, 1, 1)) / 255
+    aim = np.array(graded(fine, *planned_grading(settings)), np.float32)
+    tones = np.log((paper + 1e-3) / aim.clip(0.06, 1), dtype=np.float32).clip(0)
+    # No pigment is as pure as a screen's colours.
+    least = tones.min(axis=0)
+    return least + 1.9 * np.tanh((tones - least) / 1.9)
+
+
+def _hue_groups(lack: Field, is_wet: Any, count: int) -> Any:
+    """Number the wet pixels from 1 by their hue, in groups that are clearly apart."""
+    hues = np.array([lack[0] - lack[1], 0.5 * (lack[0] + lack[1]) - lack[2]]) / (lack.mean(axis=0) + 0.25)
+    some = hues[:, ::5, ::5][:, is_wet[::5, ::5]]
+    if count < 2 or not some.size:
+        return is_wet.astype(np.int8)
+    centers = some.mean(axis=1, keepdims=True)
+    for _ in range(count - 1):
+        far, gap = outlier(some, centers, 0.97)
+        if gap > 0.4:
+            centers = np.column_stack([centers, far])
+        for _ in range(4):
+            sums, total = group_sums(some, centers, np.ones(some.shape[1]))
+            centers = sums / np.maximum(total, 1)
+    distances = [np.square(hues - each[:, None, None].astype(np.float32)).sum(axis=0) for each in centers.T]
+    return (1 + np.argmin(distances, axis=0)) * is_wet
+
+
+def _spread_over(values: Field, weights: Field, sigma: float) -> Field:
+    """Return the weighted mean around each pixel. It is smooth, so it is worked out at a smaller size."""
+    shape = weights.shape
+    small = tuple(max(1, round(side / max(1, sigma / 1.5))) for side in shape)
+    sums = blur(resized(np.array([*(values * weights), weights]), small), sigma * small[0] / shape[0])
+    return resized(sums[:-1] / (sums[-1] + 1e-6), shape)
+
+
+def _inland(is_wet: Any, wobble: Field) -> Field:
+    """Return about how many pixels each lies from the shore, for those near it."""
+    wet = is_wet.astype(np.float32)
+    near, far = blur(wet, 1.0), blur(wet, 2.4)
+    return (
+        2.6 * (near - 0.5) + 9 * np.maximum(far - 0.62, 0) - 7 * np.maximum(0.3 - far, 0) * (near < 0.3)
+    ) + wobble
+
+
+class _Sheet:
+    """The paper, with what its washes still lack."""
+
+    def __init__(
+        self, analysis: Analysis, settings: Settings, colors: Field, random: np.random.RandomState
+    ) -> None:
+        self.analysis, self.settings, self.colors, self.random = analysis, settings, colors, random
+        self.lack = _wanted(analysis, settings, colors)
+        self.shape = self.lack.shape[1:]
+        self.unit = max(self.shape) / FINE_SIZE
+        self.features, self.care = settings.focus * analysis.finely(
+            np.array([analysis.features, analysis.care])
+        )
+        # Where the picture has no edge, a wash may fade away.
+        slope = np.sqrt(np.abs(edge_tensor(blur(self.lack.mean(axis=0, keepdims=True), 1.5 * self.unit)))) / 8
+        self.edges = blur((slope * self.unit / 0.022).astype(np.float32), self.unit).clip(0, 1)
+        self.shapes: list[Brush] = []
+        # The brush stops short of the paper's edge.
+        y, x = (np.minimum(each, each[::-1]) for each in map(np.arange, self.shape))
+        self.inside = (np.minimum.outer(y, x) - settings.margin * max(self.shape)) / (1.5 * self.unit)
+        self.inside += 1.3 * self.noise(90) + (0 if settings.margin else np.inf)
+
+    def noise(self, cell: float) -> Field:
+        return noise(self.shape, max(1, cell * self.unit), self.random)
+
+    def paint(self, this: _Round) -> Sites:
+        unit, loose, is_last = self.unit, 1 - 0.8 * self.care, this is _ROUNDS[-1]
+        fineness = (2000 / self.settings.strokes) ** 0.3
+        tone = self.lack.mean(axis=0)
+        lack = smooth_within_edges(self.lack, tone, 2 * this.detail * unit * fineness, 0.1)
+        lack = blur(lack, this.detail * unit * fineness * 0.6).clip(0)
+        tone = 0.6 * lack.mean(axis=0) + 0.4 * lack.max(axis=0)
+        least = this.least * (1 + 0.16 * loose * (self.noise(45) + 0.6 * self.noise(9)))
+        if is_last:
+            least = least * (2 - 1.45 * self.features - 0.4 * self.care)
+        groups = _hue_groups(
+            lack, (tone > least) & (self.inside > 1.5 * self.noise(60) + 0.5 * self.noise(7)), this.hues
+        )
+        added = lack * np.minimum(1, this.most / (tone + 1e-6))
+        # Pigment gathers unevenly, and drying water pushes it into blooms.
+        blooms = self.noise(70) + 0.25 * self.noise(14) + 0.1 * self.noise(4)
+        uneven = 1 + loose * (0.2 * self.noise(55) + 0.09 * self.noise(16) + 0.04 * self.noise(5))
+        uneven += loose * np.where(
+            blooms > 1.15,
+            -0.25 - 0.5 * (blooms - 1.15).clip(0, 0.5),
+            0.3 * np.exp(7 * np.minimum(blooms - 1.15, 0)),
+        )
+        # Its pigments part a little, into warmer and cooler.
+        parting = loose**2 * (0.13 * self.noise(40) + 0.04 * self.noise(9))
+        uneven = uneven.clip(0.3) * (1 + np.array([-1, -0.1, 1], np.float32)[:, None, None] * parting)
+        softness = (1 - self.edges) * (0.55 + 0.9 * self.noise(60) + 1.2 * self.care).clip(0, 1)
+        wobble = loose * 0.3 * (self.noise(3.5) + self.noise(11)) * min(1, this.detail / 2)
+        # Neighbours overlap here, and leave a sliver of paper there.
+        wobble += loose * self.edges * (0.45 * self.noise(28) - 0.35) * min(1, this.detail / 2)
+        found = []
+        for group in range(1, int(groups.max()) + 1):
+            is_wet = groups == group
+            # Taken from well inside the wash, since its shore has the neighbours' colours.
+            weights = is_wet * (blur(is_wet.astype(np.float32), 1.5 * unit) ** 4 + 1e-3)
+            tones = _spread_over(added, weights, this.flow * unit)
+            fade = (2 * blur((tone > least).astype(np.float32), 0.55 * this.flow * unit) - 1).clip(0, 1)
+            tones *= 1 - softness * (1 - fade) * (not is_last)
+            patches = ndimage.label(is_wet)[0]
+            areas = np.bincount(patches.ravel())
+            for number, box in enumerate(ndimage.find_objects(patches), 1):
+                care = self.features[box].max()
+                if areas[number] > (this.detail * unit * fineness) ** 2 * (22 - 16 * care):
+                    window = tuple(slice(max(0, each.start - _MARGIN), each.stop + _MARGIN) for each in box)
+                    found.append(
+                        self._wash(
+                            window,
+                            patches[window] == number,
+                            tones[:, *window],
+                            uneven[:, *window],
+                            wobble[window],
+                        )
+                    )
+        return np.concatenate([sites_at(np.zeros(0, complex), 1, 1), *found], axis=1)
+
+    def _wash(self, window: Any, is_wet: Any, tones: Field, uneven: Field, wobble: Field) -> Sites:
+        height, width = self.shape
+        inland = _inland(is_wet, wobble)
+        self.lack[:, *window] -= tones * (inland + 0.5).clip(0, 1)
+        density = np.expm1((tones * uneven).clip(0))
+        (top, left), (rows, columns) = (each.start for each in window), is_wet.shape
+        sites = sites_at(np.array([complex(left + columns / 2, top + rows / 2)]), width, height)
+        # Its colour is that of its pigment at about full strength, and its load says how thin that is.
+        mean, most = density[:, is_wet].mean(axis=1), density[:, is_wet].max(axis=1)
+        usual = np.maximum(mean, most / 1.95) + 1e-4
+        color = 1 - 0.75 * usual / usual.max()
+        shown = np.array(graded(color, *planned_grading(self.settings))).clip(0, 0.97)
+        load = (usual / (1 - shown)).max()
+        shares = density / (load * (1 - shown))[:, None, None]
+        texels = np.dstack([SHORE + PER_STEP * inland, *(128 * shares)])
+        texels[:, :, 0] *= inland > -2.7
+        image = np.rint(texels).clip(0, 255).astype(np.uint8)
+        self.shapes.append(Brush("wash", Image.fromarray(image[:, :, 0]), texels=bordered(image)))
+        under = self.colors[:, *site.site_pixels(sites, self.analysis)]
+        sites[site.OWN : site.OWN + 3] = color[:, None] - under
+        sites[site.LENGTH], sites[site.BREADTH] = columns / max(self.shape), rows / max(self.shape)
+        sites[site.SHAPE], sites[site.HELD], sites[site.FAINT] = len(self.shapes), 1, 1 - load
+        sites[site.PLAIN] = 0.8 * self.features[window][is_wet].mean()
+        sites[site.RANK] = (mean.mean() * (0.05 + self.care[window]))[is_wet].sum()
+        return sites
+
+
+def washes(
+    analysis: Analysis, settings: Settings, colors: Field, random: np.random.RandomState
+) -> tuple[list[Group], list[Brush]]:
+    sheet, groups = _Sheet(analysis, settings, colors, random), []
+    for number, each in enumerate(_ROUNDS):
+        sites = sheet.paint(each)
+        sites[site.RANK] = ranks(-sites[site.RANK]) * (number > 0)
+        groups.append(Group(BODY if number < 2 else DETAIL, sites))
+    return groups, sheet.shapes

@@ -1,0 +1,218 @@
+"""What a photo holds, whatever the style: its colours, its subject, its edges and its calm."""
+
+import functools
+from collections.abc import Callable, Hashable
+from typing import Any, TypeVar
+
+import numpy as np
+from PIL import Image
+from scipy import ndimage
+
+from ...errors import check_whole
+from ...imaging.counts import LUMINANCE_WEIGHTS
+from ...imaging.files import Pixels, fitted
+from ...imaging.oklab import to_oklab
+from ...language.painting import WINDOWS
+from ..settings.declarations import MAX_WORKING_SIZE
+from .fields import Field, Points, blur, edge_tensor, on_crest, resized
+from .subject import focus_map
+
+# Lengths here are in pixels of a working picture with this long side.
+USUAL_SIZE = 384
+FINE_SIZE = 2 * USUAL_SIZE
+
+T = TypeVar("T")
+
+
+def stretched(pixels: Pixels, black: float, white: float) -> Pixels:
+    table = np.rint(np.interp(np.arange(256), (black, white), (0, 255))).astype(np.uint8)
+    return pixels if (black, white) == (0, 255) else table[pixels]
+
+
+class Analysis:
+    """A photo at a working long side of `size`. Each part is computed when it is first needed."""
+
+    def __init__(self, photo: Pixels, size: int, mask: Image.Image | None = None) -> None:
+        check_whole("size", size, 1, MAX_WORKING_SIZE)
+        self.photo, self.size, self.mask = Image.fromarray(photo), size, mask
+        self.width, self.height = fitted(*self.photo.size, size)
+        self.pixels = np.asarray(self.photo.resize((self.width, self.height), Image.Resampling.LANCZOS))
+        self.colors: Field = np.moveaxis(self.pixels, 2, 0) / 255
+        self.unit = size / USUAL_SIZE
+        self._kept: dict[str, dict[Hashable, Any]] = {}
+
+    def kept(self, kind: str, key: Hashable, make: Callable[[], T], most: int = 4) -> T:
+        """Return what `make` makes of this photo. The last few of each kind are kept, by their keys."""
+        known = self._kept.get(kind, {})
+        value = known[key] if key in known else make()
+        # A new table each time, since other threads may be reading the old.
+        others = [each for each in self._kept.get(kind, {}).items() if each[0] != key]
+        self._kept[kind] = dict([*others, (key, value)][-most:])
+        return value
+
+    def levels(self, amount: float) -> tuple[float, float]:
+        """Return the levels that should become black and white. A well exposed photo keeps its own."""
+        low, high = np.percentile(self.pixels.min(axis=2), 0.5), np.percentile(self.pixels.max(axis=2), 99.5)
+        # A picture of about one tone is meant that way.
+        if np.ptp(np.percentile(self.pixels.mean(axis=2), [0.5, 99.5])) < 20:
+            return 0.0, 255.0
+        fade, gloom = np.interp(low, (20, 70), (0, 0.95)), np.interp(high, (140, 220), (0.97, 0))
+        return float(amount * fade * low), float(255 - amount * gloom * (255 - high))
+
+    def leveled(self, black: float, white: float) -> "Analysis":
+        if (black, white) == (0, 255):
+            return self
+        return self.kept(
+            "leveled",
+            (black, white),
+            lambda: Analysis(stretched(np.asarray(self.photo), black, white), self.size, self.mask),
+        )
+
+    @functools.cached_property
+    def is_grey(self) -> bool:
+        # Compression leaves a little colour.
+        return bool(np.percentile(np.ptp(self.pixels, axis=2), 99.8) <= 4)
+
+    @functools.cached_property
+    def fine(self) -> Field:
+        """The colours at the size at which lines, washes and eyes are planned."""
+        size = fitted(*self.photo.size, min(2 * self.size, max(self.size, FINE_SIZE)))
+        pixels = np.asarray(self.photo.resize(size, Image.Resampling.LANCZOS, reducing_gap=3))
+        return np.moveaxis(pixels, 2, 0).astype(np.float32, order="C") / 255
+
+    @functools.cached_property
+    def fine_lab(self) -> Field:
+        return to_oklab(self.fine).astype(np.float32)
+
+    def finely(self, planes: Field) -> Field:
+        """Return working planes at the size of `fine`."""
+        return resized(planes, self.fine.shape[1:])
+
+    @functools.cached_property
+    def focus(self) -> Field:
+        return focus_map(self.colors, self.mask)
+
+    @functools.cached_property
+    def statistics(self) -> dict[str, Any]:
+        """The terminals that are made from the luminance."""
+        luminance = (self.pixels @ np.array(LUMINANCE_WEIGHTS)) / 255_000
+        planes: dict[str, Any] = {"luminance": luminance.mean()}
+        for size in WINDOWS:
+            mean = ndimage.uniform_filter(luminance, size)
+            low = planes[f"min{size}"] = ndimage.minimum_filter(luminance, size)
+            high = planes[f"max{size}"] = ndimage.maximum_filter(luminance, size)
+            variance = ndimage.uniform_filter(luminance**2, size) - mean**2
+            # Rounding would leave noise in flat areas, which a division can turn into speckles.
+            planes[f"mean{size}"] = mean.clip(low, high)
+            planes[f"sd{size}"] = np.sqrt(np.maximum(variance, 0)) * (high > low)
+        return planes
+
+    @functools.cached_property
+    def lab(self) -> Field:
+        return to_oklab(self.colors)
+
+    @functools.cached_property
+    def forms(self) -> Field:
+        """The colours without their grain, at a contrast that does not depend on the exposure."""
+        lab = blur(self.lab, 0.8 * self.unit) * np.array([1, 1.5, 1.5])[:, None, None]
+        lab *= (0.17 / max(lab[0].std(), 0.04)) ** 0.8
+        # A face's features count as much in its shadows as in its lights.
+        details = lab[0] - blur(lab[0], 5 * self.unit)
+        gain = (0.036 / (blur(np.abs(details), 12 * self.unit) + 0.006) - 1).clip(0, 1.5)
+        lab[0] += self.skin * gain * details
+        return lab
+
+    @functools.cached_property
+    def skin(self) -> Field:
+        """How likely a pixel is to be the subject's skin, of any shade, judged by its hue and its place."""
+        lightness, a, b = blur(self.lab, 2 * self.unit)
+        hue, strength = np.degrees(np.arctan2(b, a)), np.hypot(a, b) / (lightness + 0.1)
+        likeness = np.exp(-(((hue - 56) / 44) ** 6) - ((strength - 0.085) / 0.068) ** 6)
+        if self.is_grey:
+            likeness = (2.5 * self.focus - 1).clip(0, 1)
+        # Skin is smooth between its features, where fur, wood and stone are not.
+        grain = np.abs(blur(self.lab[0], 0.6 * self.unit) - blur(self.lab[0], 2 * self.unit)) / (
+            lightness + 0.1
+        )
+        grain = ndimage.minimum_filter(blur(grain, 1.5 * self.unit), 1 + 2 * round(7 * self.unit))
+        likeness *= (2.4 - blur(grain, 3 * self.unit) / 0.006).clip(0, 1)
+        # Eyes and lips belong to the face, and its far side is as much the subject as its near side.
+        likeness = ndimage.grey_closing(likeness, 1 + 2 * round(13 * self.unit))
+        reach = 1 + 2 * round(40 * self.unit)
+        near = ndimage.maximum_filter(likeness * self.focus, reach)
+        # An empty wall or sky is smooth too, but has no feature within reach.
+        marks = np.abs(lightness - blur(lightness, 6 * self.unit)) / (lightness + 0.1)
+        near *= (ndimage.maximum_filter(marks, reach) / 0.015 - 1).clip(0, 1)
+        return blur(likeness * (2.5 * blur(near, 12 * self.unit) - 0.7).clip(0, 1), 3 * self.unit)
+
+    @functools.cached_property
+    def features(self) -> Field:
+        """Near 1 on what stands out from the skin: eyes, nostrils and lips."""
+        details = np.abs(self.forms - blur(self.forms, 5 * self.unit)).sum(axis=0)
+        # Fur may pass for skin, but not all of it for features.
+        usual = np.average(details, weights=self.skin + 1e-9)
+        # Under a fringe, the skin may end at the eyes.
+        face = ndimage.maximum_filter(self.skin, 1 + 2 * round(4 * self.unit))
+        strong = (details / max(0.04, usual) - 0.9).clip(0, 1) * (2 * face - 0.5).clip(0, 1)
+        return blur(ndimage.maximum_filter(strong, 1 + 2 * round(2 * self.unit)), 1.5 * self.unit)
+
+    @functools.cached_property
+    def care(self) -> Field:
+        """How much a pixel's details matter, from 0 to 1. A face's features matter most."""
+        return np.maximum(
+            self.focus**2 * (0.55 if self.mask is None else 0.9), 0.6 * self.skin + 0.4 * self.features
+        )
+
+    @functools.cached_property
+    def _edges(self) -> Points:
+        return edge_tensor(self.forms) * (self.unit / 8) ** 2
+
+    @functools.cached_property
+    def slope(self) -> Field:
+        """How much the colour changes in a pixel."""
+        return np.sqrt(np.abs(self._edges))
+
+    @functools.cached_property
+    def calm(self) -> Field:
+        """Near 1 where nothing happens, and near 0 on an edge."""
+        return 1 / (1 + (blur(self.slope, 1.5 * self.unit) * (1 + self.care) / 0.018) ** 2)
+
+    @functools.cached_property
+    def flow(self) -> Points:
+        """Unit numbers of twice the angle of the edges, which spread out over calm areas."""
+        edges, unit = self._edges * np.minimum(self.slope / 0.006, 1) ** 2, self.unit
+        flow = blur(edges, 2 * unit) + 0.25 * blur(edges, 7 * unit) + 0.06 * blur(edges, 24 * unit) + 2e-8
+        return flow / np.abs(flow)
+
+    @functools.cached_property
+    def contours(self) -> tuple[Field, Field]:
+        """The strength of the larger forms' edges; and along their crests, what each whole curve is worth."""
+        edges = edge_tensor(blur(self.forms, 1.3 * self.unit)) * (self.unit / 8) ** 2
+        strength = np.sqrt(np.abs(edges))
+        y, x = np.nonzero(is_crest := strength > 0.011)
+        is_crest[y, x] = on_crest(strength, y, x, np.exp(1j * (np.angle(edges[y, x]) + np.pi) / 2), "nearest")
+        curves = ndimage.label(is_crest, np.ones((3, 3)))[0]
+        lengths = np.bincount(curves.ravel())[curves] / self.unit
+        # An edge among many others is texture.
+        alone = strength / (blur(strength, 8 * self.unit) + 0.008)
+        worth = (np.sqrt(strength * np.minimum(lengths, 90)) * alone * (0.6 + self.focus)).ravel()
+        means = np.bincount(curves.ravel(), worth) / np.bincount(curves.ravel()).clip(1)
+        return strength, is_crest * (lengths > 14) * means[curves]
+
+    @functools.cached_property
+    def room(self) -> Field:
+        """The distance in pixels to the nearest of the `outlines`."""
+        is_edge = self.outlines > 0.6
+        return (
+            ndimage.distance_transform_edt(~is_edge)
+            if is_edge.any()
+            else np.full(is_edge.shape, float(self.size))
+        )
+
+    @functools.cached_property
+    def outlines(self) -> Field:
+        """Near 1 beside the contours that carry the picture, and on a face's features."""
+        crests = self.contours[1]
+        level = max(np.quantile(crests, 1 - 0.012 / self.unit), 0.5)
+        beside = ndimage.maximum_filter((crests / level).clip(0, 1) ** 2, 1 + 2 * round(1.5 * self.unit))
+        return np.maximum(blur(beside, self.unit), self.features)

@@ -1,0 +1,61 @@
+"""How dark a drawing is at each place: by its surroundings and the subject, and not by the exposure."""
+
+import numpy as np
+
+from ..marks.medium import luminance
+from .analysis import FINE_SIZE, Analysis
+from .fields import Field, blur, resized, smooth_within_edges
+
+
+def _shares_below(values: Field) -> Field:
+    shares = np.linspace(0, 1, 33)
+    # Tones that hardly differ stay alike.
+    steps = np.quantile(values[::4, ::4], shares) + 0.05 * (shares - 0.5)
+    return np.interp(values, steps, shares).astype(np.float32)
+
+
+def relative_lightness(analysis: Analysis) -> tuple[Field, Field]:
+    """Return the lightness of the large masses, and their details at about one contrast everywhere."""
+    return analysis.kept("relative lightness", None, lambda: _relative_lightness(analysis))
+
+
+def _relative_lightness(analysis: Analysis) -> tuple[Field, Field]:
+    lightness, unit = analysis.fine_lab[0], max(analysis.fine.shape[1:]) / FINE_SIZE
+    # In proportion, as the eye sees it, so that a shadow holds as much as a light.
+    ratios = np.log(lightness + 0.12)
+    masses = smooth_within_edges(ratios, ratios, 16 * unit, 0.3)
+    details = smooth_within_edges(ratios, ratios, 1.5 * unit, 0.04) - masses
+    usual = 0.6 * blur(np.abs(details), 30 * unit) + 0.4 * np.abs(details).mean() + 0.018
+    return np.exp(masses) - 0.12, details / usual
+
+
+def darkness(analysis: Analysis) -> Field:
+    """Return, at the fine size, 0 for bare paper and 1 for the darkest that a drawing gets."""
+    return analysis.kept("darkness", None, lambda: _darkness(analysis))
+
+
+def _darkness(analysis: Analysis) -> Field:
+    masses, details = relative_lightness(analysis)
+    skin, calm = analysis.finely(np.array([analysis.skin, blur(analysis.calm, 4 * analysis.unit)]))
+    low, high = np.quantile(masses[::4, ::4], [0.05, 0.95]).astype(masses.dtype)
+    # A picture of about one tone has only white to be compared with.
+    lightest = max(0.45, high, 1 - 10 * (high - low))
+    tone = (
+        0.45 * (1 - _shares_below(masses)) ** 1.5 + 0.55 * ((lightest - masses) / lightest).clip(0, 1) ** 1.3
+    )
+    # An empty sky or wall is left nearly bare.
+    tone = 0.85 * tone * (1 - 0.45 * calm * (1 - tone)) - 0.04
+    # Skin of any shade is light enough to carry its features, and darker skin is still darker.
+    weights = skin**2 + 1e-9
+    usual, light = np.average(tone, weights=weights), np.average(masses, weights=weights)
+    on_skin = 0.06 + 0.25 * usual + 0.55 * np.tanh(1.6 * (light - masses) / light)
+    tone += (np.minimum(on_skin, tone + 0.15) - tone) * (1.4 * skin).clip(0, 1)
+    # White is bare paper, whatever it is compared with or taken for.
+    tone = np.minimum(tone, 2 * (0.98 - masses))
+    return (tone - 0.15 * details * np.where(details < 0, 1, 0.5 + tone.clip(0, 1))).clip(0, 1)
+
+
+def in_drawn_tones(colors: Field, analysis: Analysis) -> Field:
+    """Return the working colours, each as light as a drawing would be there."""
+    wanted, grey = 1 - 0.9 * resized(darkness(analysis), colors.shape[1:]), luminance(colors)
+    return (wanted + (colors - grey) * (1.15 - wanted) / (grey + 0.3)).clip(0, 1)

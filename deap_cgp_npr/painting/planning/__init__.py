@@ -1,0 +1,1 @@
+"""From sites and a program to a list of marks."""

@@ -1,0 +1,97 @@
+"""The values of the terminals at each pixel, before any paint is laid."""
+
+from collections.abc import Iterable
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+from PIL import Image
+
+from ...imaging.counts import padded
+from ...language.painting import TERMINALS, WITH_FOCUS
+from ..colors.ground import ground
+from ..colors.palettes import Colors
+from ..colors.recoloring import in_paints, recolored
+from ..marks.medium import graded, grading
+from ..marks.surface import grain
+from ..photo.analysis import Analysis
+from ..photo.tones import in_drawn_tones
+from ..settings.declarations import Settings
+
+Planes = NDArray[np.float32]
+
+OPACITY_TERMINAL = TERMINALS.index("opacity")
+FIRST_PHOTO_TERMINAL = TERMINALS.index("photo_red")
+FIRST_CANVAS_TERMINAL = TERMINALS.index("canvas_red")
+PHOTO_TERMINALS = range(FIRST_PHOTO_TERMINAL, FIRST_PHOTO_TERMINAL + 3)
+CANVAS_TERMINALS = range(FIRST_CANVAS_TERMINAL, FIRST_CANVAS_TERMINAL + 3)
+# After the terminals comes the surface's grain, which is 0 at the working size.
+GRAIN_PLANE = len(WITH_FOCUS)
+
+
+class Terminals:
+    """A photo's terminals in a style's colours: `planes` at the working size, and `band` at any other."""
+
+    def __init__(self, analysis: Analysis, settings: Settings, colors: Colors, seed: int) -> None:
+        self.analysis, self.width, self.height = analysis, analysis.width, analysis.height
+        self.colors = analysis.kept("colors", colors, lambda: recolored(analysis, colors))
+        self.surface = settings.surface
+        if settings.placement == "hatching":
+            self.colors = in_drawn_tones(self.colors, analysis)
+        self._shows_photo = settings.canvas == "photo" and not colors.paints
+        # What a faithful painting in this medium would look like.
+        aim = np.array(graded(self.colors, *grading(settings)))
+        self.aim_pixels = np.rint(np.moveaxis(aim, 0, 2) * 255).astype(np.uint8, order="C")
+        self.focus = analysis.focus if settings.focus else np.zeros(self.colors.shape[1:])
+        values = {
+            "x": _coordinates(self.width),
+            "y": _coordinates(self.height)[:, None],
+            "opacity": 1.0,
+            **analysis.statistics,
+            "constant": np.random.RandomState(seed).uniform(),
+            "focus": self.focus,
+        }
+        self.planes = np.zeros((GRAIN_PLANE + 1, *padded(self.width, self.height)), np.float32)
+        self.values = self.planes[:GRAIN_PLANE, : self.height, : self.width]
+        for name, value in values.items():
+            self.values[WITH_FOCUS.index(name)] = value
+        self.values[PHOTO_TERMINALS] = self.colors
+        canvas = ground(analysis, self.colors, settings)
+        if settings.canvas == "wash" and settings.vividness != 1:
+            canvas = np.array(graded(canvas, settings.vividness, 1, 0))
+        is_painted = colors.paints and settings.canvas in ("wash", "photo")
+        self.values[CANVAS_TERMINALS] = in_paints(canvas, colors) if is_painted else canvas
+
+    def band(self, wanted: Iterable[int], width: int, height: int, top: int, bottom: int) -> Planes:
+        """Return planes for rows top..bottom of a picture of that size, with those wanted filled in."""
+
+        def resized(image: Image.Image, method: Image.Resampling) -> NDArray[Any]:
+            box = (0, top * image.height / height, image.width, bottom * image.height / height)
+            return np.asarray(image.resize((width, bottom - top), method, box))
+
+        def smoothly(plane: NDArray[Any]) -> NDArray[Any]:
+            return resized(Image.fromarray(plane.astype(np.float32)), Image.Resampling.BILINEAR)
+
+        planes = np.zeros((GRAIN_PLANE + 1, *padded(width, bottom - top)), np.float32)
+        values, photo = planes[:, : bottom - top, :width], None
+        for terminal in {*wanted, *CANVAS_TERMINALS}:
+            if WITH_FOCUS[terminal] == "x":
+                values[terminal] = _coordinates(width)
+            elif WITH_FOCUS[terminal] == "y":
+                values[terminal] = _coordinates(height)[top:bottom, None]
+            elif terminal in PHOTO_TERMINALS or (terminal in CANVAS_TERMINALS and self._shows_photo):
+                photo = resized(self.analysis.photo, Image.Resampling.LANCZOS) if photo is None else photo
+                channel = (terminal - FIRST_PHOTO_TERMINAL) % 3
+                values[terminal] = photo[:, :, channel] / np.float32(255)
+                if self.colors is not self.analysis.colors:
+                    change = smoothly(self.colors[channel] - self.analysis.colors[channel])
+                    values[terminal] = (values[terminal] + change).clip(0, 1)
+            else:
+                values[terminal] = smoothly(self.values[terminal])
+        if self.surface != "none":
+            values[GRAIN_PLANE] = grain(self.surface, width, height, top, bottom)
+        return planes
+
+
+def _coordinates(count: int) -> NDArray[np.float64]:
+    return (np.arange(count) + 0.5) / count

@@ -1,0 +1,1 @@
+"""From marks to pixels, on the CPU and on a card."""

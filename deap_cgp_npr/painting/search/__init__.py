@@ -1,0 +1,1 @@
+"""Evolving a style: the kinds of genome, and what a painting is judged by."""

@@ -1,0 +1,221 @@
+"""The painter's settings. Each is declared once, and its check, option and control follow from that.
+
+The command line reads this module to write its help, so it imports nothing heavy.
+"""
+
+import dataclasses
+import re
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Any, NamedTuple
+
+from ...documents import as_meant
+from ...errors import InputError, check_choice, check_number, check_whole
+
+# So a change to a help text keeps the compiled kernels.
+READ_BY_KERNELS = False
+
+MAX_WORKING_SIZE = 2048
+MAX_STROKES = 1_000_000
+# The sum of the strokes' squared lengths, to which the time for a painting is proportional.
+_MAX_PAINT = 5000
+# Bakurov's placements, which track the pixels that are painted.
+BY_COVERAGE = ("next", "skip", "scan")
+
+
+class Pass(NamedTuple):
+    share: float  # of the strokes
+    length: float  # as a share of `stroke_length`
+    power: float  # strokes are as dense as the remaining error to this power
+
+
+class Setting(NamedTuple):
+    """A number within `limits`, whole if they are; one of `choices`; or whatever `read` accepts."""
+
+    help: str
+    limits: tuple[float, float] | None = None
+    choices: tuple[str, ...] = ()
+    read: Callable[[Any], Any] | None = None
+    # Whether a change moves the places of the strokes, which takes far longer than painting them.
+    moves_sites: bool = True
+
+    def checked(self, name: str, value: Any) -> Any:
+        """Return the value in its usual form. It may be text, as typed."""
+        if self.read:
+            return self.read(value)
+        value = as_meant(value)
+        if self.limits is None:
+            check_choice(name, value, self.choices)
+        else:
+            check: Any = check_whole if self.is_whole else check_number
+            check(name, value, *self.limits)
+        return value
+
+    @property
+    def is_whole(self) -> bool:
+        return self.limits is not None and isinstance(self.limits[0], int)
+
+
+def _setting(default: Any, *declaration: Any, **more: Any) -> Any:
+    return dataclasses.field(default=default, metadata={"setting": Setting(*declaration, **more)})
+
+
+def _read_passes(value: Any) -> tuple[Pass, ...]:
+    rows = value
+    if isinstance(value, str):
+        rows = [row.strip(" ,[(").split(",") for row in value.replace(")", "]").replace(";", "]").split("]")]
+        rows = [row for row in rows if row != [""]]
+    try:
+        passes = tuple(Pass(*as_meant(each)) for each in rows)
+    except TypeError:
+        raise InputError(f"passes is {value!r}; give a list of (share, length, power)") from None
+    for share, length, power in passes:
+        check_number("a pass's share", share, 1e-6, 1e6)
+        check_number("a pass's length", length, 0.001, 1)
+        check_number("a pass's power", power, 0, 8)
+    return passes
+
+
+def hex_color(color: Any) -> str:
+    """Return `#rrggbb` for an opaque colour's name, code or levels; raise ValueError for any other."""
+    from PIL import ImageColor
+
+    if isinstance(color, str):
+        # People write `light blue`, and copy codes without their `#`.
+        text = re.sub(r"(?<=[a-z])\s+(?=[a-z])", "", color.strip().lower())
+        color = ImageColor.getrgb(f"#{text}" if re.fullmatch("[0-9a-f]{6}", color.strip().lower()) else text)
+    try:
+        red, green, blue, *alpha = color
+        code = f"#{bytes([red, green, blue]).hex()}"
+    except TypeError:
+        raise ValueError(color) from None
+    if alpha not in ([], [255]):
+        raise ValueError(color)
+    return code
+
+
+def _read_canvas(value: Any) -> str:
+    try:
+        return as_meant(value) if as_meant(value) in ("photo", "wash") else hex_color(value)
+    except ValueError:
+        raise InputError(
+            f"canvas is {value!r}; give photo, wash, or an opaque colour such as ivory or #fffff0"
+        ) from None
+
+
+@dataclass(frozen=True)
+class Settings:
+    """All that a painting depends on, besides the photo, program, brushes, colours and seed."""
+
+    size: int = _setting(384, "The long side in pixels while evolving.", (8, MAX_WORKING_SIZE))
+    strokes: int = _setting(
+        5400, "The number of strokes, before touches, lines and finish.", (1, MAX_STROKES)
+    )
+    stroke_length: float = _setting(0.45, "The longest stroke, as a share of the long side.", (0.001, 2))
+    placement: str = _setting(
+        "passes", "How strokes get their places.", choices=("passes", "hatching", "washes", *BY_COVERAGE)
+    )
+    passes: tuple[Pass, ...] = _setting(
+        ((1, 1, 0),), "SHARE,LENGTH,POWER for each pass, with semicolons between.", read=_read_passes
+    )
+    coverage: float = _setting(1, "Stop when this share of the pixels is painted.", (0.001, 1))
+    touches: float = _setting(0, "Places for touches all over the picture, for each stroke.", (0.0, 20))
+    lines: float = _setting(0, "Places for lines along the edges, for each stroke.", (0.0, 20))
+    finish: float = _setting(0, "The most small strokes on a face's features, for each stroke.", (0.0, 20))
+    contours: float = _setting(1, "How many of the photo's edges the placement hatching draws.", (0.0, 4))
+    smudge: float = _setting(0, "Soft tone under the lines of the placement hatching.", (0.0, 1))
+    margin: float = _setting(0, "Bare paper around washes, as a share of the long side.", (0.0, 0.2))
+    read_photo: str = _setting(
+        "center", "Where a stroke reads the photo.", choices=("pixel", "center"), moves_sites=False
+    )
+    rotation: str = _setting("edges", "What a stroke's angle starts from.", choices=("absolute", "edges"))
+    paint: str = _setting(
+        "blend", "How paint meets the canvas.", choices=("replace", "blend", "glaze", "wash")
+    )
+    canvas: str = _setting("wash", "A colour, photo, or wash (the photo, blurred).", read=_read_canvas)
+    relief: float = _setting(0, "How strongly light catches the paint.", (0.0, 1), moves_sites=False)
+    streaks: float = _setting(
+        0, "Streaks of other colours within a stroke, and of the paint beneath.", (0.0, 2), moves_sites=False
+    )
+    surface: str = _setting(
+        "none", "What the paint lies on.", choices=("none", "weave", "paper"), moves_sites=False
+    )
+    grain: float = _setting(0, "How much paint catches on the surface's grain.", (0.0, 2), moves_sites=False)
+    pigments: int = _setting(
+        0, "Paint with this many pigments, chosen for the photo; 0 mixes any.", (0, 32), moves_sites=False
+    )
+    tone: float = _setting(0, "Random differences in lightness between strokes.", (0.0, 1))
+    tint: float = _setting(0, "Random differences in hue between strokes.", (0.0, 1))
+    width: float = _setting(1, "Multiplies the strokes' width.", (0.05, 8))
+    load: float = _setting(1, "Multiplies the paint's opacity.", (0.05, 8))
+    saturation: float = _setting(1, "Multiplies the colours' strength.", (0.0, 8))
+    vividness: float = _setting(
+        1, "Multiplies saturation as the paint is laid, so that no stroke moves.", (0.0, 8), moves_sites=False
+    )
+    contrast: float = _setting(1, "Multiplies the differences of light and dark.", (0.05, 8))
+    brightness: float = _setting(0, "Lightens or darkens every colour.", (-1.0, 1))
+    levels: float = _setting(0, "How far a dark or faded photo is brought to a full range.", (0.0, 1))
+    keep_grey: int = _setting(
+        0, "With 1, a grey photo gives a grey picture, paper and all.", (0, 1), moves_sites=False
+    )
+    focus: float = _setting(1, "How much more care the subject gets than the rest.", (0.0, 1))
+    manner: float = _setting(
+        1, "How far strokes follow the evolved manner; 0 paints plainly.", (0.0, 2), moves_sites=False
+    )
+
+    def __post_init__(self) -> None:
+        for name, setting in SETTINGS.items():
+            object.__setattr__(self, name, setting.checked(name, getattr(self, name)))
+        if self.pigments == 1:
+            raise InputError("pigments is 1; give at least 2, or 0 for any colour")
+        if self.coverage != 1 and self.placement not in BY_COVERAGE:
+            raise InputError(
+                f"coverage cannot stop the placement {self.placement}; choose next, skip or scan"
+            )
+        if self.placement == "washes" and self.paint != "wash":
+            raise InputError("the placement washes needs the paint wash")
+        if self.placement != "passes":
+            return
+        check_whole("the number of passes", len(self.passes), 1, 32)
+        squares = sum(each.share * each.length**2 for each in self.passes) / sum(
+            each.share for each in self.passes
+        )
+        if self.strokes * squares * self.stroke_length**2 > _MAX_PAINT:
+            raise InputError("so many strokes of that length would bury the canvas; use fewer, or shorter")
+
+    @staticmethod
+    def of(values: dict[str, Any]) -> "Settings":
+        for name in values:
+            check_choice("a setting", name, SETTINGS)
+        return Settings(**values)
+
+    def changed(self, changes: dict[str, Any]) -> "Settings":
+        """Return these settings with the changes that are not None."""
+        for name in changes:
+            check_choice("a setting", name, SETTINGS)
+        given = {
+            name: SETTINGS[name].checked(name, value) for name, value in changes.items() if value is not None
+        }
+        placement = given.get("placement", self.placement)
+        if given.get("placement") == "scan" or ("coverage" in given and placement in BY_COVERAGE):
+            # The usual number of strokes would stop these long before they mean to.
+            given.setdefault("strokes", MAX_STROKES)
+        if given.get("placement") == "washes":
+            given.setdefault("paint", "wash")
+        elif (self.placement == "washes" and (given.get("paint", "wash") != "wash" or "passes" in given)) or (
+            self.placement == "hatching" and "passes" in given
+        ):
+            given.setdefault("placement", "passes")
+        # These ask for colour.
+        if given.get("tint") or given.get("canvas", "wash") not in ("wash", "photo"):
+            given.setdefault("keep_grey", 0)
+        return dataclasses.replace(self, **given)
+
+    @property
+    def for_sites(self) -> tuple[Any, ...]:
+        return tuple(getattr(self, name) for name, setting in SETTINGS.items() if setting.moves_sites)
+
+
+SETTINGS: dict[str, Setting] = {
+    field.name: field.metadata["setting"] for field in dataclasses.fields(Settings)
+}

@@ -1,0 +1,1 @@
+"""Style files, and those that come with the package."""

@@ -1,0 +1,172 @@
+"""A style: a program with the painter's settings and colours, and its file."""
+
+import dataclasses
+import os
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Unpack
+
+from deap import gp
+from PIL import Image
+
+from ...documents import Document, Format, as_meant
+from ...errors import InputError, check_whole
+from ...imaging.files import Picture, read_image
+from ...language.language import Language
+from ...programs.program import Program, as_table
+from ...storage import write_whole
+from ..colors.palettes import Colors, Palette, read_palette
+from ..easel.setup import Easel
+from ..marks.brushes import MAX_BRUSHES, Brush
+from ..photo.analysis import Analysis
+from ..photo.subject import read_mask
+from ..planning.vocabulary import from_formulas, to_formulas, whole_set
+from ..settings.declarations import SETTINGS, Settings
+from ..settings.keywords import AllSettingKeywords
+from .catalog import bundled_path, style_names
+from .migrations import style_from_version_1, style_from_version_2
+
+FORMAT = Format("style", [style_from_version_1, style_from_version_2], edited=True)
+MAX_NODES = 10_000
+_PARTS = {"formulas": list, "settings": dict, "seed": int, "brushes": list, "colors": dict}
+
+
+@dataclass(frozen=True)
+class Style:
+    """Paints any photo, at any size. Get one from `Painter.style` or `Style.load`."""
+
+    program: Program = dataclasses.field(repr=False)
+    language: Language = dataclasses.field(repr=False)
+    settings: Settings
+    brushes: tuple[Brush, ...] = dataclasses.field(repr=False)
+    colors: Colors = dataclasses.field(repr=False)
+    seed: int
+
+    @property
+    def formulas(self) -> list[str]:
+        return to_formulas(self.program, self.language)
+
+    def changed(
+        self, seed: int | None = None, palette: Palette | None = None, **settings: Unpack[AllSettingKeywords]
+    ) -> "Style":
+        """Return the style with another `seed`, only the paints of `palette`, or other `settings`."""
+        check_whole("seed", self.seed if seed is None else seed, 0, 2**32 - 1)
+        return dataclasses.replace(
+            self,
+            seed=self.seed if seed is None else seed,
+            colors=self.colors if palette is None else Colors(read_palette(palette)),
+            settings=self.settings.changed(dict(settings)),
+        )
+
+    def easel(self, photo: Picture | Analysis, backend: str = "auto", mask: Picture | None = None) -> Easel:
+        """An `Analysis` at the style's size can serve many styles."""
+        if not isinstance(photo, Analysis):
+            photo = Analysis(read_image(photo), self.settings.size, None if mask is None else read_mask(mask))
+        return Easel(photo, self.settings, self.brushes, self.colors, self.seed, self.language, backend)
+
+    def paint(
+        self, photo: Picture, size: int | None = None, backend: str = "auto", mask: Picture | None = None
+    ) -> Image.Image:
+        """Return the painting with a long side of `size`; by default, the working size.
+
+        `photo` is a path, Pillow image or array, and so is `mask`, which is white on the subject. `backend`
+        is `"auto"`, `"cpu"` or `"cuda"`.
+        """
+        return self.easel(photo, backend, mask).render(self.program, size)
+
+    def svg(self, photo: Picture, size: int = 2048, pen: bool = False, mask: Picture | None = None) -> str:
+        """Return the strokes as SVG paths, with a long side of `size`.
+
+        `photo` and `mask` are as for `paint`. With `pen` they are lines of one width, in an order for a
+        plotter.
+        """
+        from ..output import vectors
+
+        return (vectors.for_pen if pen else vectors.for_editors)(
+            self.easel(photo, mask=mask), self.program, size
+        )
+
+    def film(
+        self,
+        clip: str | os.PathLike[str],
+        output: str | os.PathLike[str],
+        size: int | None = None,
+        backend: str = "auto",
+        mask: Picture | None = None,
+    ) -> None:
+        """Paint the animation or video in the file `clip` into the file `output`.
+
+        `size` is by default the clip's. `backend` and `mask` are as for `paint`.
+        """
+        from ...imaging.clips import Clip
+        from ...imaging.films import check_film, write_film
+        from ..output.film import painted_frames
+
+        check_film(Path(output), size or 1)
+        source = Clip(Path(clip))
+        check_film(Path(output), size or max(source.size), source)
+        write_film(Path(output), painted_frames(self, source, size, backend, mask), source.durations, source)
+
+    def document(self) -> Document:
+        return {
+            "formulas": self.formulas,
+            "settings": dataclasses.asdict(self.settings),
+            "seed": self.seed,
+            "brushes": [brush.to_json() for brush in self.brushes],
+            "colors": self.colors.to_json(),
+        }
+
+    def to_json(self) -> bytes:
+        return FORMAT.encode(self.document())
+
+    def save(self, path: str | os.PathLike[str]) -> None:
+        """Write the style file at `path`."""
+        write_whole(Path(path), self.to_json())
+
+    @staticmethod
+    def load(path: str | os.PathLike[str], pset: gp.PrimitiveSetTyped | None = None) -> "Style":
+        """Read the style file at `path`, or the bundled style of that name.
+
+        One that uses your own primitives needs the `pset` that has them.
+        """
+        if not Path(path).is_file() and as_meant(str(path)) in style_names():
+            path = bundled_path(as_meant(str(path)))
+        elif not (Path(path).exists() or Path(path).suffix):
+            raise InputError(f"there is no style {path}; name a file, or one of {', '.join(style_names())}")
+        return Style.from_document(FORMAT.read(Path(path)), path, pset)
+
+    @staticmethod
+    def bundled(name: str) -> "Style":
+        """Return the bundled style of that `name`, even where the working folder has such a file."""
+        return Style.load(bundled_path(name))
+
+    @staticmethod
+    def from_document(document: Document, name: object, pset: gp.PrimitiveSetTyped | None = None) -> "Style":
+        """`name` is for messages."""
+        try:
+            return _from_document(document | {"seed": as_meant(document.get("seed"))}, pset)
+        except ValueError as error:
+            raise InputError(f"cannot use the style {name}: {error}") from None
+
+
+def _from_document(document: Document, pset: gp.PrimitiveSetTyped | None) -> Style:
+    for part, kind in _PARTS.items():
+        if not isinstance(document.get(part), kind):
+            raise InputError(f"{part} is missing or of the wrong type")
+    if odd := sorted(set(document["settings"]) ^ set(SETTINGS)):
+        raise InputError(f"the setting {odd[0]!r} is {'missing' if odd[0] in SETTINGS else 'unknown'}")
+    if not all(isinstance(line, str) for line in document["formulas"]):
+        raise InputError("each formula must be text")
+    language = Language.of(whole_set(pset))
+    program = from_formulas(document["formulas"], language)
+    check_whole("the number of nodes", len(as_table(program, language)), 1, MAX_NODES + 100)
+    check_whole("the number of brushes", len(document["brushes"]), 1, MAX_BRUSHES)
+    brushes = tuple(map(Brush.from_json, document["brushes"]))
+    return Style(
+        program,
+        language,
+        Settings(**document["settings"]),
+        brushes,
+        Colors.from_json(document["colors"]),
+        document["seed"],
+    )
