@@ -10,7 +10,8 @@ from naive import clamp, run_genome
 
 from deap_cgp_npr.painting.layout import sites as site
 from deap_cgp_npr.painting.layout.sites import TOUCH
-from deap_cgp_npr.painting.marks.atlas import _pyramid, texture_of
+from deap_cgp_npr.painting.marks.atlas import _pyramid
+from deap_cgp_npr.painting.marks.paint import paint_named
 from deap_cgp_npr.painting.marks.shape import Mark
 
 OPACITY, CANVAS = 2, slice(6, 9)
@@ -31,9 +32,11 @@ class NaivePainter:
         x, y = place[site.X] * self.width, place[site.Y] * self.height
         at_center = self.terminals[:, int(y), int(x)]
         scale, rotation, choice = (clamp(v[0]) for v in run_genome(genome, at_center[:, None], slice(3)))
-        brush = self.easel.brushes[min(int(choice * len(self.easel.brushes)), len(self.easel.brushes) - 1)]
+        brush = self.easel.recipe.brushes[
+            min(int(choice * len(self.easel.recipe.brushes)), len(self.easel.recipe.brushes) - 1)
+        ]
         length = place[site.LENGTH] * self.settings.size * (0.35 + 0.65 * scale)
-        levels = _pyramid(brush, texture_of(self.settings))
+        levels = _pyramid(brush, paint_named(self.settings.paint).texture(self.settings))
         level = next((each for each in levels if each.shape[1] - 2 >= length), levels[-1])
         texels = np.ascontiguousarray(level[1:-1, 1:-1]).view(np.uint8).reshape(len(level) - 2, -1, 4)
 
@@ -70,7 +73,7 @@ class NaivePainter:
                 # Only a manner lays touches and lines.
                 yield from sites.T if layer < TOUCH else ()
             return
-        cells, order = self.easel.layout.groups[0].sites, self.easel.layout.order
+        cells, order = self.easel.layout.groups[0].sites, self.easel.layout.coverage.order
         flat, count = painted.reshape(-1), 0
         for pixel in order:
             if count == self.settings.strokes or flat.mean() >= self.settings.coverage:
@@ -114,9 +117,9 @@ def paint_marks(painter, genome):
         np.indices((easel.height, easel.width)),
     )
     for mark in plan.table.T[: plan.count].astype(float):
-        brush, span = easel.brushes[int(mark[Mark.BRUSH])], mark[Mark.SPAN]
+        brush, span = easel.recipe.brushes[int(mark[Mark.BRUSH])], mark[Mark.SPAN]
         length = mark[Mark.LENGTH] * mark[Mark.SCALE] * easel.settings.size
-        levels = _pyramid(brush, texture_of(easel.settings))
+        levels = _pyramid(brush, paint_named(easel.settings.paint).texture(easel.settings))
         level = next((each for each in levels if each.shape[1] - 2 >= length / span), levels[-1])
         texels = np.ascontiguousarray(level[1:-1, 1:-1]).view(np.uint8).reshape(len(level) - 2, -1, 4)
         direction = complex(mark[Mark.COS], mark[Mark.SIN])

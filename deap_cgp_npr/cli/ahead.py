@@ -18,7 +18,8 @@ from ..compiling.cache import NotCompiled, promised, without_compiling
 from ..imaging.measures import measure
 from ..language.language import Language
 from ..painting.planning.plan import compile_placing, compile_planner, pass_kernel
-from ..painting.planning.vocabulary import genome_grid, whole_set
+from ..painting.planning.vocabulary import whole_set
+from ..painting.search.manner import Manner
 
 
 def _has_planner() -> bool:
@@ -48,7 +49,7 @@ def compiling_ahead(for_search: bool) -> Iterator[None]:
 
 def _compile_for_search() -> None:
     """These are needed only after the first picture."""
-    grid = genome_grid("manner", 10, False, None)
+    grid = Manner().grid(10, False, None)
     first, second = cxNodes(initGenome(Genome, grid), initGenome(Genome, grid))
     first.program()
     measure(np.zeros((2, 2, 3), np.uint8))

@@ -1,19 +1,24 @@
 """Refusing the settings that cannot show in what `apply` is to make."""
 
-from collections.abc import Iterable
+from collections.abc import Sequence
 
 from ..errors import InputError
+from ..painting.plugins import PLACEMENTS, plugin, plugin_names
 from ..painting.styles.style import Style
 
 # The rest are about paint, colour and the surface.
 _PLACING_LINES = "size strokes stroke_length placement passes coverage touches lines finish contours"
 _SHOWN_BY_A_PEN = (*_PLACING_LINES.split(), "rotation", "levels", "focus", "manner")
-_PLACEMENTS = {"passes": "passes", "contours": "hatching", "smudge": "hatching", "margin": "washes"}
 
 
-def check_settings_show(names: Iterable[str], style: Style, pen: bool, film: bool) -> None:
+def check_settings_show(names: Sequence[str], style: Style, pen: bool, film: bool) -> None:
     """`style` has the changes to those settings already."""
     placement = style.settings.placement
+    owners = {
+        setting: each
+        for each in (plugin_names(PLACEMENTS) if names else ())
+        for setting in plugin(PLACEMENTS, each).PLACEMENT.own_settings
+    }
     for name in names:
         if pen and name not in _SHOWN_BY_A_PEN:
             reason = "with --pen, which draws black lines of one width"
@@ -22,8 +27,8 @@ def check_settings_show(names: Iterable[str], style: Style, pen: bool, film: boo
         elif name == "pigments" and style.colors.paints:
             reason = "with a palette, which gives the paints"
         # A pen draws the contours of any style.
-        elif _PLACEMENTS.get(name, placement) != placement and not (pen and name == "contours"):
-            reason = f"in the placement {placement}, but only in {_PLACEMENTS[name]}"
+        elif owners.get(name, placement) != placement and not (pen and name == "contours"):
+            reason = f"in the placement {placement}, but only in {owners[name]}"
         else:
             continue
         raise InputError(f"the setting {name} does nothing {reason}; leave it out")

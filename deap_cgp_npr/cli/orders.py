@@ -132,7 +132,9 @@ class Order:
     def _paint_film(self, clip: Clip, path: Path) -> None:
         from ..painting.output.film import painted_frames
 
-        frames = painted_frames(self.style, clip, self.output_size, self.backend, self.subject)
+        frames = painted_frames(
+            self.style, self.style.program, clip, self.output_size, self.backend, self.subject
+        )
         write_film(path, _with_progress(frames, len(clip.durations)), clip.durations, clip)
 
     def _paint_still(self, easel: Easel, path: Path, size: int) -> None:

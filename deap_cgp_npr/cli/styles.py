@@ -29,6 +29,7 @@ def styles(photo: Path | None, output: Path | None, backend: str) -> None:
     from ..backends.threads import spread_map
     from ..imaging.files import check_format, read_image, sample_photo, write_image
     from ..imaging.sheets import sheet
+    from ..painting.easel.rendering import render
     from ..painting.photo.analysis import Analysis
     from ..painting.styles.style import Style
 
@@ -39,9 +40,9 @@ def styles(photo: Path | None, output: Path | None, backend: str) -> None:
     pixels, loaded = read_image(photo), list(map(Style.bundled, names))
     analyses = {size: Analysis(pixels, size) for size in {style.settings.size for style in loaded}}
     pictures = spread_map(
-        lambda each: (
-            each.easel(analyses[each.settings.size], backend).render(each.program, 2 * _SIZE).reduce(2)
-        ),
+        lambda each: render(
+            each.easel(analyses[each.settings.size], backend), each.program, 2 * _SIZE
+        ).reduce(2),
         loaded,
         0.3,
     )

@@ -54,6 +54,8 @@ def _read(path: Path) -> tuple[str, list[Path]]:
     for dots, module, names in _IMPORT.findall(code):
         home = path.parents[len(dots) - 1].joinpath(*module.split("."))
         imported += [home / name for name in re.findall(r"\w+", names)] if home.is_dir() else [home]
+    # A folder that is imported by name stands for all its files.
+    imported += [file for each in imported if each.is_dir() for file in sorted(each.glob("*.py"))]
     files = [each.with_suffix(".py") for each in dict.fromkeys(imported)]
     return digest(code), [each for each in files if str(each) in _STAMPS]
 

@@ -1,4 +1,4 @@
-"""The `painting` language: Bakurov's (2017) 31 terminals, 22 functions and 6 outputs, and a manner's."""
+"""The `painting` language: Bakurov's (2017) 31 terminals, 22 functions and 6 outputs."""
 
 import numpy as np
 
@@ -21,27 +21,6 @@ TERMINALS = (
 # Ours, not Bakurov's: how much a pixel belongs to the subject.
 WITH_FOCUS = (*TERMINALS, "focus")
 OUTPUTS = ("scale", "rotation", "brush", *CHANNELS)
-
-# A manner is how each stroke departs from the medium's plain painting. Its terminals describe one
-# stroke, and they and its outputs lie in -1..1, with 0 for no change.
-STROKE_TERMINALS: tuple[str, ...] = (
-    "lightness",
-    "redness",
-    "yellowness",
-    "calm",
-    "subject",
-    "ridge",
-    "height",
-    "layer",
-)
-STROKE_TERMINALS += ("ripples", "clouds", "patch", "chance")
-LAYERS = ("body", "detail", "touch", "line")
-FOR_ALL_LAYERS: tuple[str, ...] = ("turn", "swirl", "slant", "angle", "scatter", "cross", "curve", "relief")
-FOR_ALL_LAYERS += ("broken", "warmth", "vivid")
-FOR_EACH_LAYER = ("laid", "length", "width", "brush", "opacity", "light", "tone")
-MANNER_OUTPUTS = (*FOR_ALL_LAYERS, *(f"{layer}_{name}" for layer in LAYERS for name in FOR_EACH_LAYER))
-MANNER_FUNCTIONS = ("add", "sub", "mul", "neg", "abs", "min", "max", "avg", "round", "sin")
-ALL_TERMINALS, ALL_OUTPUTS = (*WITH_FOCUS, *STROKE_TERMINALS), (*OUTPUTS, *MANNER_OUTPUTS)
 
 
 def unit(a: Value) -> Value:

@@ -13,7 +13,7 @@ from ..imaging.files import Pixels, write_image
 from ..painting.easel.rendering import check_output_size
 from ..painting.marks.brushes import Brush
 from ..painting.photo.analysis import Analysis
-from ..painting.search.gestures import gestured
+from ..painting.search.manner import macromutate
 from ..painting.search.painter import Painter
 from ..painting.settings.preset import preset_names
 from .fitness import with_fitness
@@ -49,7 +49,7 @@ class PaintingJob(Job):
             arguments["palette"] = list(arguments["palette"])
         images: dict[str, Any] = {name: pictures.get(name) for name in PICTURES}
         self.problem = Painter(analysis or pictures["photo"], **arguments, **images)
-        self.objectives, self._has_manner = self.problem.objectives, self.problem.grid.scaled
+        self.objectives, self._has_manner = self.problem.objectives, self.problem.kind.has_manner
         if self._has_manner:
             self.visible, self.family = 1.2, 6.0
         # In full, so that a later release's presets do not change a stored run.
@@ -86,7 +86,7 @@ class PaintingJob(Job):
     def varied(self, individual: Any, steps: int) -> Any:
         if not self._has_manner:
             return super().varied(individual, steps)
-        return gestured(self.problem.mutate(individual, strength=2)[0], (steps + 1) // 2)
+        return macromutate(self.problem.mutate(individual, strength=2)[0], (steps + 1) // 2)
 
     def kinds(self, individuals: Sequence[Any]) -> list[Any]:
         return [each.measures for each in individuals] if self._has_manner else super().kinds(individuals)

@@ -13,8 +13,10 @@ from ..documents import DAMAGE, Document
 from ..errors import InputError, check_choice, check_number
 from ..imaging.files import Pixels, encoded, open_image, read_image
 from ..painting.colors.palettes import Colors
+from ..painting.easel.rendering import render
 from ..painting.easel.setup import Easel
 from ..painting.photo.analysis import Analysis
+from ..painting.photo.cache import Cache
 from ..painting.planning.vocabulary import from_formulas
 from ..painting.search.encoding import can_be_bred
 from ..painting.styles.style import FORMAT, Style
@@ -30,8 +32,8 @@ from .recent import Recent
 from .sliders import SLIDERS
 
 # Each search from a photo is a new run, so the open runs of one photo share what is known of it.
-_ANALYSES: "weakref.WeakValueDictionary[Any, Recent[Analysis]]" = weakref.WeakValueDictionary()
-_KEPT_TILES, _LARGEST_KEPT_TILE = 40, 512
+_PHOTOS: "weakref.WeakValueDictionary[Any, Cache]" = weakref.WeakValueDictionary()
+_LARGEST_KEPT_TILE = 512
 
 
 def _kind_of(colors: Colors) -> str:
@@ -51,10 +53,7 @@ class PaintingBench(Bench):
         self._bases: Recent[Style] = Recent(40)
         self._programs: Recent[Program] = Recent(200)
         key = self.photo.shape, hashlib.sha256(self.photo.tobytes()).digest()
-        self._analyses = _ANALYSES.setdefault(key, Recent(4))
-        # Apart, so that a screen of tiles does not push out the picture that is being worked on.
-        self._easels: Recent[Easel] = Recent(3)
-        self._tile_easels: Recent[Easel] = Recent(2)
+        self._analyses = _PHOTOS.setdefault(key, Cache())
         own = job.problem.analysis
         if own.mask is not None:
             self.changes = {"mask": self.held_mask(own.mask)}
@@ -119,25 +118,23 @@ class PaintingBench(Bench):
         key = self._analysis_key(size, choice.changes)
         return self._analyses.get(key, lambda: Analysis(self.photo, size, self.mask(choice)))
 
-    def easel(self, choice: Choice, for_tile: bool = False) -> tuple[Easel, Style]:
+    def easel(self, choice: Choice) -> tuple[Easel, Style]:
         style = self.style(choice)
-        key = style.settings, style.brushes, style.colors, style.seed, choice.changes.get("mask")
-        easels = self._tile_easels if for_tile and not self._easels.peek(key) else self._easels
-        return easels.get(key, lambda: style.easel(self.analysis(choice, style.settings.size))), style
+        return style.easel(self.analysis(choice, style.settings.size)), style
 
     def render(self, choice: Choice, size: int) -> Image.Image:
         easel, style = self.easel(choice)
-        return easel.render(style.program, size)
+        return render(easel, style.program, size)
 
     def tile(self, choice: Choice, side: int) -> Image.Image:
         def paint() -> Image.Image:
-            easel, style = self.easel(choice, for_tile=True)
+            easel, style = self.easel(choice)
             return close_up(easel, style.program, side)
 
         if side > _LARGEST_KEPT_TILE or all(choice.source != each.source for each, _ in self._bundled):
             return paint()
         style = self.style(choice)
-        return self.analysis(choice, style.settings.size).kept("tile", (style, side), paint, _KEPT_TILES)
+        return self.analysis(choice, style.settings.size).cache.get(("tile", style, side), paint)
 
     def job_for(self, choice: Choice, options: Document, size: int | None, **more: Pixels) -> PaintingJob:
         """Return a job on this photo, with the choice's mask. `size` is its working size, if known."""

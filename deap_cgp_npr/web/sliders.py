@@ -5,29 +5,11 @@ from collections.abc import Callable
 from typing import NamedTuple
 
 from ..language.painting import OUTPUTS
+from ..painting.layout.placement import placement_of
 from ..painting.planning.vocabulary import from_formulas
 from ..painting.settings.declarations import SETTINGS
 from ..painting.styles.style import Style
 from ..programs.formulas import formula_names
-
-# What is added to a manner's outputs at the loose end of the first slider, and at the fine end.
-_OF_PAINT = (
-    {"detail_laid": -0.85, "detail_length": 0.5, "detail_width": 0.55, "body_width": 0.3, "scatter": 0.3}
-    | {"body_length": 0.35}
-    | {"touch_length": 0.25, "touch_width": 0.7, "line_laid": -0.3, "line_width": 0.4},
-    {"detail_laid": 0.6, "detail_length": -0.4, "detail_width": -0.3, "body_width": -0.2, "body_length": -0.2}
-    | {"touch_laid": 0.55, "touch_length": -0.35, "touch_width": -0.6, "line_width": -0.4},
-)
-_OFFSETS = {
-    "hatching": (
-        {"body_laid": -0.6, "body_length": 0.7, "body_width": 0.55, "detail_width": 0.4, "scatter": 0.4},
-        {"body_laid": 0.6, "body_width": -0.55, "body_opacity": 0.5, "detail_width": -0.6},
-    ),
-    "washes": (
-        {"detail_laid": -0.9, "detail_width": 0.7, "body_width": 0.9, "line_laid": -0.5},
-        {"detail_laid": 0.6, "body_width": -0.15, "line_laid": 0.7, "line_width": -0.7},
-    ),
-}
 
 
 def _with(style: Style, **settings: float) -> Style:
@@ -46,7 +28,8 @@ def _fineness(style: Style, amount: float) -> Style:
         # Bakurov's genome has no say in this, so its strokes do move.
         return _with(style, stroke_length=style.settings.stroke_length * 0.55**amount)
     formulas = dict(line.split(" = ", 1) for line in style.formulas)
-    for name, offset in _OFFSETS.get(style.settings.placement, _OF_PAINT)[amount > 0].items():
+    placement = placement_of(style.settings)
+    for name, offset in (placement.finer if amount > 0 else placement.looser).items():
         added = round(offset * abs(amount), 3)
         formulas[name] = f"add({added}, {formulas[name]})" if name in formulas else str(added)
     lines = [f"{name} = {text}" for name, text in formulas.items()]

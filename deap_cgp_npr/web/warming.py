@@ -7,6 +7,7 @@ from numba.core import event
 from PIL import Image
 
 from ..imaging.files import read_image, sample_photo
+from ..painting.easel.rendering import render
 from ..painting.photo.analysis import Analysis
 from ..painting.settings.keywords import AllSettingKeywords
 from ..painting.styles.style import Style
@@ -57,7 +58,7 @@ class Warming:
 
         def show(style: Style) -> None:
             self._attention.give_way(60)
-            style.easel(analysis).render(style.program, 2 * analysis.size)
+            render(style.easel(analysis), style.program, 2 * analysis.size)
 
         def score(style: Style) -> None:
             self._attention.give_way(60)

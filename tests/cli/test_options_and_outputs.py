@@ -158,7 +158,7 @@ EFFECTS = {
 def _in_a_folder_of_small_inputs(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     monkeypatch.setattr("deap_cgp_npr.cli.orders.DEFAULT_OUTPUT_SIZE", USUAL_WIDTH)
-    monkeypatch.setattr("deap_cgp_npr.painting.vectors._MATCHED_SIZE", 200)
+    monkeypatch.setattr("deap_cgp_npr.painting.output.vectors._MATCHED_SIZE", 200)
     Style.load("oil").changed(size=48, strokes=150, touches=0).save("style.json")
     Image.fromarray(photo()).save("photo.png")
     Image.fromarray(np.tile(np.arange(60) < 20, (44, 1))).save("mask.png")

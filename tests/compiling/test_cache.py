@@ -158,11 +158,11 @@ def test_prose_and_help_are_no_part_of_a_kernel(tmp_path):
 
     first = digest_after()
     assert first == digest_after(
-        ("painting/settings.py", " the ", " our "),
-        ("painting/cpu.py", "Laying strokes", "Laying\n\nmarks"),
-        ("painting/shape.py", "# The light comes from the upper left.\n", ""),
+        ("painting/settings/declarations.py", " the ", " our "),
+        ("painting/raster/cpu.py", "Laying strokes", "Laying\n\nmarks"),
+        ("painting/marks/shape.py", "# The light comes from the upper left.\n", ""),
     )
-    assert first != digest_after(("painting/shape.py", "_THINNEST = 1.7", "_THINNEST = 1.8"))
+    assert first != digest_after(("painting/marks/shape.py", "_THINNEST = 1.7", "_THINNEST = 1.8"))
 
 
 def test_only_prose_is_dropped_from_any_source():

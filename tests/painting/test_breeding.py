@@ -10,6 +10,7 @@ import pytest
 from support import individual_class, photo
 
 import deap_cgp_npr as cgp
+from deap_cgp_npr.painting.easel.rendering import render
 from deap_cgp_npr.painting.photo.analysis import Analysis
 from deap_cgp_npr.painting.planning.vocabulary import from_formulas
 from deap_cgp_npr.painting.search.encoding import can_be_bred
@@ -106,13 +107,13 @@ def test_what_an_analysis_keeps_from_one_style_does_not_show_in_the_next(name):
     for setting, declared in SETTINGS.items():
         if not declared.moves_sites:
             other = style.changed(**{setting: (declared.limits or declared.choices)[setting == "pigments"]})
-            assert other.easel(shared).render(other.program) == other.paint(CUP), setting
+            assert render(other.easel(shared), other.program) == other.paint(CUP), setting
 
 
 def test_easels_in_use_share_their_sites_only_when_they_would_be_the_same():
     style = small("pointillist")
     shared = Analysis(CUP, style.settings.size)
     first = style.easel(shared)
-    assert style.easel(shared).prepared.sites is first.prepared.sites
+    assert style.easel(shared).tables.sites is first.tables.sites
     for other in (style, style.changed(5), style.changed(pigments=3), style.changed(strokes=50)):
-        assert other.easel(shared).render(other.program) == other.paint(CUP)
+        assert render(other.easel(shared), other.program) == other.paint(CUP)

@@ -7,6 +7,7 @@ from skimage import data
 from support import genomes, photo
 
 import deap_cgp_npr as cgp
+from deap_cgp_npr.painting.easel.rendering import render
 from deap_cgp_npr.painting.photo.analysis import Analysis
 from deap_cgp_npr.painting.photo.subject import read_mask
 from deap_cgp_npr.painting.settings.declarations import Settings
@@ -28,7 +29,7 @@ def analysis(size):
 @functools.cache
 def painted_portrait(name):
     style = cgp.Style.load(name)
-    return style.easel(analysis(style.settings.size)).render(style.program, 512)
+    return render(style.easel(analysis(style.settings.size)), style.program, 512)
 
 
 @pytest.mark.parametrize("preset", preset_names())

@@ -13,10 +13,12 @@ from skimage import data
 from support import genomes, individual_class, photo
 
 import deap_cgp_npr as cgp
-from deap_cgp_npr.language.painting import LAYERS, MANNER_OUTPUTS, STROKE_TERMINALS
+from deap_cgp_npr.painting.easel.rendering import render
+from deap_cgp_npr.painting.layout.layers import STROKE_TERMINALS
+from deap_cgp_npr.painting.layout.sites import LAYERS
 from deap_cgp_npr.painting.marks.shape import Mark
 from deap_cgp_npr.painting.output.replay import stroke_list
-from deap_cgp_npr.painting.planning.vocabulary import from_formulas
+from deap_cgp_npr.painting.planning.vocabulary import MANNER_OUTPUTS, from_formulas
 
 
 @functools.cache
@@ -62,14 +64,14 @@ def test_a_layers_output_changes_that_layer_alone(layer, name, measure):
 @pytest.mark.parametrize("output", MANNER_OUTPUTS)
 def test_every_output_shows(output):
     usual = {"touch_laid": 0.1, "line_laid": 0.5, "slant": 0.3}
-    less, more = (easel().render(program(usual | {output: value})) for value in (-0.7, 0.9))
+    less, more = (render(easel(), program(usual | {output: value})) for value in (-0.7, 0.9))
     assert np.abs(np.asarray(less, int) - more).max() > 5
 
 
 @pytest.mark.parametrize("terminal", STROKE_TERMINALS)
 def test_every_terminal_tells_strokes_apart(terminal):
     (row,) = np.flatnonzero(np.array(easel().language.inputs) == terminal)
-    values = easel().prepared.values[row]
+    values = easel().tables.values[row]
     assert -1 <= values.min() < -0.2 < 0.2 < values.max() <= 1
 
 
@@ -143,7 +145,7 @@ def test_the_finish_sharpens_a_face_and_nothing_else():
     for finish in (0, 0.15):
         painter = cgp.Painter(portrait, finish=finish)
         loose = from_formulas(["detail_laid = -1"], painter.language)
-        errors.append(np.square(np.asarray(painter._easel.render(loose, 512), int) - portrait))
+        errors.append(np.square(np.asarray(render(painter._easel, loose, 512), int) - portrait))
     assert errors[1][92:112, 190:260].mean() < 0.9 * errors[0][92:112, 190:260].mean()
     assert not cgp.Painter(portrait[:, :, ::-1])._easel.layout.groups[-1].sites.size
 

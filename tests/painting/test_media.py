@@ -6,6 +6,7 @@ from skimage import color
 from support import photo
 
 import deap_cgp_npr as cgp
+from deap_cgp_npr.painting.easel.rendering import render
 from deap_cgp_npr.painting.marks.shape import Mark
 from deap_cgp_npr.painting.marks.surface import grain
 from deap_cgp_npr.painting.output.replay import stroke_list
@@ -135,7 +136,7 @@ def test_washes_are_laid_as_a_plain_painter_lays_them():
         canvas[:, inside] /= (
             1 + (1 - mark[Mark.COLOR : Mark.COLOR + 3, None]) * np.array(shares) / 128 * cover
         )
-    difference = np.abs(np.moveaxis(canvas, 0, 2) * 255 - easel.render(style.program))
+    difference = np.abs(np.moveaxis(canvas, 0, 2) * 255 - render(easel, style.program))
     assert plan.count > 10
     assert np.median(difference) < 0.6
     assert difference.mean() < 3

@@ -4,7 +4,7 @@ from deap_cgp_npr.painting.marks.shape import _slab, is_sketched, sketched_span
 
 
 def test_a_sketched_stroke_lies_within_its_spans(monkeypatch):
-    monkeypatch.setattr("deap_cgp_npr.painting.shape._slab", _slab.py_func)
+    monkeypatch.setattr("deap_cgp_npr.painting.marks.shape._slab", _slab.py_func)
     random, places = np.random.default_rng(0), np.linspace(-1.5, 1.5, 61)
     for angle in (0, np.pi / 2, np.pi, *random.uniform(0, 7, 30)):
         stroke = np.cos(angle), np.sin(angle), random.uniform(-0.25, 0.25), random.uniform(0.3, 2)

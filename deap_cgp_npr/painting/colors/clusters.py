@@ -1,7 +1,5 @@
 """The steps of k-means, with no chance in them. Points and centres are columns."""
 
-from typing import Any
-
 import numpy as np
 
 from ..photo.fields import Field
@@ -12,7 +10,7 @@ def squared_gaps(points: Field, centers: Field) -> Field:
     return np.square(points[:, None] - centers[:, :, None]).sum(axis=0)
 
 
-def outlier(points: Field, centers: Field, share: float, weights: Any = 1) -> tuple[Field, float]:
+def outlier(points: Field, centers: Field, share: float, weights: Field | float = 1) -> tuple[Field, float]:
     """Return the point that is further from every centre than that share of them are, and how far."""
     gaps = np.sqrt(squared_gaps(points, centers).min(axis=0)) * weights
     far = np.argsort(gaps, kind="stable")[int(share * len(gaps))]

@@ -16,7 +16,7 @@ def ground(analysis: Analysis, colors: Field, settings: Settings) -> Field:
     if settings.canvas == "wash":
         radius = _WASH_BLUR * settings.size
         # The colours are kept with it, so that no others can take their id.
-        return analysis.kept("wash", id(colors), lambda: (colors, mirrored_bell(colors, radius)))[1]
+        return analysis.cache.get(("wash", id(colors)), lambda: (colors, mirrored_bell(colors, radius)))[1]
     if settings.canvas == "photo":
         return colors
     return np.broadcast_to(np.reshape(ImageColor.getrgb(settings.canvas), (3, 1, 1)) / 255, colors.shape)

@@ -3,7 +3,7 @@
 import copy
 import threading
 from collections.abc import Callable
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 from PIL import Image
@@ -15,10 +15,9 @@ from ...imaging.counts import Packed, padded
 from ...imaging.files import fitted
 from ...programs.program import Program
 from ..planning.terminals import FIRST_CANVAS_TERMINAL, Planes
-from ..raster.cpu import Strokes, paint_rows
-
-if TYPE_CHECKING:
-    from .setup import Easel
+from ..raster.cpu import paint_rows
+from ..raster.materials import Strokes
+from .setup import Easel
 
 MAX_OUTPUT_SIZE = 20_000
 _BAND_PIXELS = 400_000
@@ -34,21 +33,21 @@ def check_output_size(size: int) -> None:
 class Rendering:
     """A program's marks, placed on a canvas with a long side of `size`, or of that width and height."""
 
-    def __init__(self, easel: "Easel", program: Program, size: int | tuple[int, int] | None = None) -> None:
+    def __init__(self, easel: Easel, program: Program, size: int | tuple[int, int] | None = None) -> None:
         size = easel.settings.size if size is None else size
         if not isinstance(size, tuple):
             check_output_size(size)
             size = fitted(*easel.photo.size, size)
         self.easel, self.program, (self.width, self.height) = easel, program, size
-        self.kit = (
+        self.materials = (
             easel.working
             if size == (easel.width, easel.height)
-            else easel.kit(max(size))._replace(smooth=True)
+            else easel.materials(max(size))._replace(smooth=True)
         )
         self._jobs: dict[bool, Strokes] = {}
         self._canvas: Any = None
 
-    def of(self, easel: "Easel") -> "Rendering":
+    def of(self, easel: Easel) -> "Rendering":
         """Return the same canvas and brushes, with the marks of an easel that has other sites."""
         other = copy.copy(self)
         other.easel, other._jobs = easel, {}
@@ -75,30 +74,34 @@ class Rendering:
         )[0]
 
     def _paint(self, share: float, ground: Ground | None, rows: range, on_card: bool) -> Packed:
-        easel, kit, width, turn = self.easel, self.kit, self.width, threading.Lock()
+        easel, materials, width, turn = self.easel, self.materials, self.width, threading.Lock()
         if on_card not in self._jobs:
-            self._jobs[on_card] = easel.strokes(self.program, width, self.height, kit, on_card)
+            self._jobs[on_card] = easel.strokes(self.program, width, self.height, materials, on_card)
         if on_card and self._canvas is None:
             from ..raster.cuda import CardCanvas
 
-            self._canvas = CardCanvas(kit)
+            self._canvas = CardCanvas(materials)
         job = self._jobs[on_card]
-        job, read = job._replace(number=round(share * job.number)), job.stages.pixel_terminals.tolist()
+        job, read = job._replace(number=round(share * job.number)), job.split.pixel_terminals.tolist()
         picture = np.empty(padded(width, self.height), np.int32)
-        rows = rows[:: max(16, _BAND_PIXELS // width)] if kit.smooth else range(0, self.height, self.height)
+        rows = (
+            rows[:: max(16, _BAND_PIXELS // width)]
+            if materials.smooth
+            else range(0, self.height, self.height)
+        )
 
         def paint_band(top: int) -> None:
             bottom = min(rows.stop, top + rows.step)
             planes = (
                 easel.terminals.band(read, width, self.height, top, bottom)
-                if kit.smooth
+                if materials.smooth
                 else easel.terminals.planes
             )
             if ground:
-                planes = planes if kit.smooth else planes.copy()
+                planes = planes if materials.smooth else planes.copy()
                 ground(planes[FIRST_CANVAS_TERMINAL : FIRST_CANVAS_TERMINAL + 3, : bottom - top, :width], top)
             if not on_card:
-                paint_rows(kit, job, planes, width, top, bottom, picture)
+                paint_rows(materials, job, planes, width, top, bottom, picture)
                 return
             with turn:
                 self._canvas.show(planes, top, read)
@@ -106,3 +109,8 @@ class Rendering:
 
         spread_map(paint_band, rows, easel.seconds(width * rows.step))
         return picture
+
+
+def render(easel: Easel, program: Program, size: int | None = None) -> Image.Image:
+    """Paint with a long side of `size`. At the working size this is the picture that is scored."""
+    return Rendering(easel, program, size).picture()

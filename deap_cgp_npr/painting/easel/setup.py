@@ -5,154 +5,145 @@ Three things go into a painting, each far cheaper than the one before: the photo
 """
 
 import copy
+import dataclasses
 import functools
-import weakref
 from collections.abc import Sequence
+from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
-from PIL import Image
 
 from ...backends.choice import Cost, check_backend
-from ...backends.instructions import instructions_of
+from ...backends.instructions import Instructions, instructions_of
 from ...backends.threads import spread_map
 from ...errors import InputError, check_whole
 from ...imaging.counts import Packed
-from ...imaging.oklab import to_oklab
+from ...imaging.files import Picture
 from ...language.language import Language
-from ...language.painting import ALL_TERMINALS, LAYERS, WITH_FOCUS
 from ...programs.program import Program
 from ..colors.mixing import pairs_table, pigments
 from ..colors.palettes import Colors
-from ..colors.recoloring import accents
 from ..layout.layers import Layout
-from ..layout.sites import ACCENT, OWN, site_pixels
-from ..marks.atlas import make_atlas, texture_of
+from ..layout.placement import Coverage, placement_of
+from ..marks.atlas import make_atlas
 from ..marks.brushes import Brush
 from ..marks.medium import Medium, amounts
-from ..photo.analysis import Analysis
+from ..marks.paint import paint_named
+from ..photo.analysis import Analysis, analyzed
 from ..photo.subject import check_mask_counts
-from ..planning.coverage import CoveragePlanner
-from ..planning.plan import Habits, Plan, Prepared, plan_in_passes, with_spare
-from ..planning.split import Stages, pixel_leaves, stages
-from ..planning.terminals import PHOTO_TERMINALS, Terminals
-from ..raster.cpu import Kit, Strokes, paint_rows
-from ..settings.declarations import BY_COVERAGE, Settings
-from .rendering import Rendering
+from ..planning.course import SiteTables
+from ..planning.coverage import coverage_planner
+from ..planning.plan import MarkStatistics, Plan, plan_in_passes
+from ..planning.split import SplitProgram, pixel_leaves, split_program
+from ..planning.terminals import Terminals, site_terminals
+from ..raster.cpu import paint_rows
+from ..raster.materials import Materials, Strokes
+from ..settings.declarations import Settings
 
 _SECONDS_PER_PIXEL = 1e-8
-# An easel takes what depends only on the photo, settings, colours and seed from a twin that is still in use.
-_IN_USE: "weakref.WeakValueDictionary[Any, Easel]" = weakref.WeakValueDictionary()
+
+
+@dataclass(frozen=True)
+class Recipe:
+    """All that a painting depends on, besides its photo and its program."""
+
+    language: Language = dataclasses.field(repr=False)
+    settings: Settings
+    brushes: tuple[Brush, ...] = dataclasses.field(repr=False)
+    colors: Colors = dataclasses.field(repr=False)
+    seed: int
+
+    def __post_init__(self) -> None:
+        check_whole("seed", self.seed, 0, 2**32 - 1)
+
+    def easel(self, photo: Picture | Analysis, backend: str = "auto", mask: Picture | None = None) -> "Easel":
+        return Easel(analyzed(photo, self.settings.size, mask), self, backend)
+
+
+def _compiled(language: Language) -> Instructions:
+    if None in (instructions := instructions_of(language)):
+        name = language.operations[instructions.index(None)].name
+        raise InputError(
+            f"the primitive {name!r} cannot be compiled, and Python is too slow to paint; write it for "
+            "one pixel, with arithmetic, `if`, `try`, math and loops of a fixed length"
+        )
+    return instructions
 
 
 class Easel:
-    """Everything about a painting but its program."""
+    """A photo, tables by a recipe. Its costly parts are in the analysis's cache, so a second is cheap."""
 
-    def __init__(
-        self,
-        analysis: Analysis,
-        settings: Settings,
-        brushes: tuple[Brush, ...],
-        colors: Colors,
-        seed: int,
-        language: Language,
-        backend: str,
-    ) -> None:
+    def __init__(self, analysis: Analysis, recipe: Recipe, backend: str) -> None:
         check_backend(backend)
+        settings, colors, seed = recipe.settings, recipe.colors, recipe.seed
         if analysis.mask is not None:
             check_mask_counts(settings)
-        check_whole("seed", seed, 0, 2**32 - 1)
-        self.photo, self.is_grey = (
-            analysis.photo,
-            bool(settings.keep_grey and colors == Colors() and analysis.is_grey),
+        self.recipe, self.settings, self.backend = recipe, settings, backend
+        self.language, self.instructions = recipe.language, _compiled(recipe.language)
+        self.photo, self.width, self.height = analysis.photo, analysis.width, analysis.height
+        self.is_grey = bool(settings.keep_grey and colors == Colors() and analysis.is_grey)
+        if settings.levels:
+            levels = analysis.cache.get(("levels", settings.levels), lambda: analysis.levels(settings.levels))
+            analysis = analysis.leveled(*levels)
+        self.analysis, self.placement, cached = analysis, placement_of(settings), analysis.cache.get
+
+        placed = settings.for_sites, colors, seed
+        seen = placed, settings.vividness, settings.surface
+        self.terminals = cached(("terminals", seen), lambda: Terminals(analysis, settings, colors, seed))
+        self.layout = cached(
+            ("layout", placed), lambda: Layout(analysis, settings, seed, self.terminals.colors)
         )
-        analysis = analysis.leveled(*analysis.levels(settings.levels)) if settings.levels else analysis
-        self.analysis, self.settings, self.brushes, self.colors, self.seed = (
-            analysis,
-            settings,
-            brushes,
-            colors,
-            seed,
+        sites = cached(
+            ("sites", seen), lambda: site_terminals(analysis, self.terminals, self.layout, colors, seed)
         )
-        self.language, self.backend, self.instructions = language, backend, instructions_of(language)
-        if None in self.instructions:
-            name = language.operations[self.instructions.index(None)].name
-            raise InputError(
-                f"the primitive {name!r} cannot be compiled, and Python is too slow to paint; write it for "
-                "one pixel, with arithmetic, `if`, `try`, math and loops of a fixed length"
-            )
-        self.width, self.height = analysis.width, analysis.height
-        twin = _IN_USE.get(key := (analysis, settings, colors, seed))
-        self.terminals: Terminals = twin.terminals if twin else Terminals(analysis, settings, colors, seed)
-        self.layout: Layout = (
-            twin.layout if twin else Layout.of(analysis, settings, seed, colors, self.terminals.colors)
-        )
-        self.paints: tuple[str, ...] = twin.paints if twin else colors.paints
+        self.paints = colors.paints or cached(("pigments", seen, settings.pigments), self._pigments)
         # The program's brushes, and then the layout's own.
-        self.shapes = (*brushes, *self.layout.shapes)
-        if settings.pigments and not self.paints:
-            aim = np.moveaxis(self.terminals.aim_pixels, 2, 0) / 255
-            self.paints = pigments(aim, 0.2 + analysis.care * settings.focus, settings.pigments)
-        self._leaves, self.working = pixel_leaves(settings), self.kit(settings.size)
-        sites, values, groups = twin.prepared[:3] if twin else self._sites_values_and_groups()
-        self.prepared: Prepared = Prepared(
-            sites,
-            values,
-            groups,
-            self.layout.guide,
-            self.working.atlas.levels,
-            self.working.amounts,
-            pairs_table(self.paints),
-        )
-        self._layers = 1 + int(self.prepared.groups[:, 2].max())
-        self._planner = None
-        if settings.placement in BY_COVERAGE:
-            self._planner = CoveragePlanner(self.instructions, self.prepared, self.layout, settings, brushes)
-        _IN_USE.setdefault(key, self)
+        self.shapes = (*recipe.brushes, *self.layout.shapes)
+        self.working, self._leaves = self.materials(settings.size), pixel_leaves(settings)
+        rest = self.layout.guide, self.working.atlas.levels, self.working.amounts, pairs_table(self.paints)
+        self._plan_at(SiteTables(*sites, *rest), self.layout.coverage)
 
-    def _sites_values_and_groups(self) -> tuple[Any, Any, Any]:
-        layers, counts = np.array([(layer, sites.shape[1]) for layer, sites in self.layout.groups]).T
-        ends = np.cumsum(counts)
-        spare = (0, with_spare(ends[-1]) - ends[-1])
-        sites = np.concatenate([each.sites for each in self.layout.groups], axis=1)
-        # A drawing of a white picture may have no sites.
-        sites = np.pad(sites, ((0, 0), spare), "edge" if ends[-1] else "constant")
-        values = np.empty((len(ALL_TERMINALS), sites.shape[1]), np.float32)
-        values[: len(WITH_FOCUS)] = self.terminals.values[:, *site_pixels(sites, self.analysis)]
-        values[PHOTO_TERMINALS] += sites[OWN : OWN + 3]
-        lab = to_oklab(self.terminals.colors) if self.colors != Colors() else self.analysis.lab
-        found = self.layout.terminals(self.analysis, lab, sites, np.pad(np.repeat(layers, counts), spare))
-        for name, value in found.items():
-            values[ALL_TERMINALS.index(name)] = value
-        sites[ACCENT : ACCENT + 3] = accents(
-            values[PHOTO_TERMINALS], self.colors, np.random.RandomState([self.seed, 2])
+    def _plan_at(self, tables: SiteTables, coverage: Coverage | None) -> None:
+        self.tables, self._layers = tables, 1 + int(tables.groups[:, 2].max())
+        self._planner = (
+            coverage_planner(self.instructions, tables, coverage, self.settings, self.recipe.brushes)
+            if coverage
+            else functools.partial(plan_in_passes, self.instructions, tables)
         )
-        return sites, values, np.column_stack([ends - counts, ends, layers])
 
-    def kit(self, size: int) -> Kit:
-        settings = self.settings
-        atlas = make_atlas(self.shapes, settings.stroke_length * size, texture_of(settings))
-        numbers = amounts(settings, len(self.brushes), self.is_grey, self.paints != self.colors.paints)
-        return Kit(
+    def _pigments(self) -> tuple[str, ...]:
+        if not (count := self.settings.pigments):
+            return ()
+        aim = np.moveaxis(self.terminals.aim_pixels, 2, 0) / 255
+        return pigments(aim, 0.2 + self.analysis.care * self.settings.focus, count)
+
+    def materials(self, size: int) -> Materials:
+        """Return the materials for a picture with that long side."""
+        settings, recipe, longest = self.settings, self.recipe, self.settings.stroke_length * size
+        texture = paint_named(settings.paint).texture(settings)
+        key = "atlas", self.shapes, longest, texture
+        atlas = self.analysis.cache.get(key, lambda: make_atlas(self.shapes, longest, texture))
+        numbers = amounts(settings, len(recipe.brushes), self.is_grey, self.paints != recipe.colors.paints)
+        return Materials(
             self.instructions, Medium.of(settings, bool(self.paints)), numbers, atlas, size != settings.size
         )
 
-    def plan(self, program: Program, for_card: bool = False) -> tuple[Stages, Plan]:
-        split = stages(program, self.language, self._leaves, self._layers, for_card)
-        return split, self._planner(split) if self._planner else plan_in_passes(
-            self.instructions, self.prepared, split
-        )
+    def plan(self, program: Program, for_card: bool = False) -> tuple[SplitProgram, Plan]:
+        split = split_program(program, self.language, self._leaves, self._layers, for_card)
+        return split, self._planner(split)
 
-    def with_sites(self, prepared: Prepared) -> "Easel":
+    def with_sites(self, tables: SiteTables) -> "Easel":
         """Return an easel that lays its strokes there instead."""
         other = copy.copy(self)
-        other.prepared, other._planner, other._layers = prepared, None, len(LAYERS)
+        other._plan_at(tables, None)
         return other
 
-    def strokes(self, program: Program, width: int, height: int, kit: Kit, for_card: bool = False) -> Strokes:
+    def strokes(
+        self, program: Program, width: int, height: int, materials: Materials, for_card: bool = False
+    ) -> Strokes:
         split, plan = self.plan(program, for_card)
-        placed, habits = plan.placed(width, height, kit.atlas)
-        return Strokes(split, plan.count, placed, plan.uniforms, habits)
+        placed, statistics = plan.placed(width, height, materials.atlas)
+        return Strokes(split, plan.count, placed, plan.uniforms, statistics)
 
     def seconds(self, pixels: int | None = None) -> float:
         """Return roughly how long one thread takes to paint that many pixels, or the working size."""
@@ -163,12 +154,12 @@ class Easel:
         """Return that of so many paintings at the working size. The CPU plans a card's strokes too."""
         return Cost(count * self.seconds(), count * self.seconds(1))
 
-    def paint(self, program: Program) -> tuple[Packed, Habits]:
-        """Paint at the working size, on the calling thread; return the picture and the plan's habits."""
+    def paint(self, program: Program) -> tuple[Packed, MarkStatistics]:
+        """Paint at the working size, on the calling thread; return the picture and the plan's statistics."""
         job = self.strokes(program, self.width, self.height, self.working)
         picture = np.empty(self.terminals.planes.shape[1:], np.int32)
         paint_rows(self.working, job, self.terminals.planes, self.width, 0, self.height, picture)
-        return picture, job.habits
+        return picture, job.statistics
 
     @functools.cached_property
     def _card_canvas(self) -> Any:
@@ -178,13 +169,9 @@ class Easel:
         canvas.show(self.terminals.planes, 0, range(len(self.terminals.planes)))
         return canvas
 
-    def paint_on_card(self, programs: Sequence[Program]) -> tuple[Any, list[Habits]]:
+    def paint_on_card(self, programs: Sequence[Program]) -> tuple[Any, list[MarkStatistics]]:
         """Plan on the CPU's threads and paint at the working size; the pictures stay on the card."""
         jobs = spread_map(
             lambda each: self.strokes(each, self.width, self.height, self.working, True), programs, 2e-4
         )
-        return self._card_canvas.paint(jobs), [job.habits for job in jobs]
-
-    def render(self, program: Program, size: int | None = None) -> Image.Image:
-        """Paint with a long side of `size`. At the working size this is the picture that is scored."""
-        return Rendering(self, program, size).picture()
+        return self._card_canvas.paint(jobs), [job.statistics for job in jobs]

@@ -1,13 +1,13 @@
 """A rough painting, made before any program runs, that shows where the next strokes will help."""
 
 import math
-from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
 from ...compiling.cache import plain_kernel
 from ..marks.shape import SKETCHED_HALF_LENGTH, is_sketched, sketched_span
+from ..photo.fields import Field
 
 _OPACITY = 0.5
 
@@ -19,7 +19,7 @@ def _error(excess: float, glaze: float) -> float:
 
 
 @plain_kernel
-def _try_stroke(sketch: Any, photo: Any, stroke: Any, width: float, glaze: float, draw: bool) -> float:
+def _try_stroke(sketch: Field, photo: Field, stroke: Field, width: float, glaze: float, draw: bool) -> float:
     """Return how much the stroke (x, y, length, direction, bend) lessens the sketch's squared error."""
     x, y, length, direction, bend = stroke
     half, cos, sin = length * SKETCHED_HALF_LENGTH, math.cos(direction), math.sin(direction)
@@ -48,8 +48,8 @@ def _try_stroke(sketch: Any, photo: Any, stroke: Any, width: float, glaze: float
 
 @plain_kernel
 def sketch_best(
-    sketch: Any,
-    photo: Any,
+    sketch: Field,
+    photo: Field,
     candidates: NDArray[np.float64],
     groups: NDArray[np.intp],
     width: float,

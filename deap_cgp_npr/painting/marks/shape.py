@@ -9,11 +9,14 @@ import math
 from typing import Any
 
 import numpy as np
+from numba.extending import register_jitable
+from numpy.typing import NDArray
 
-from ...compiling.memory import Lanes, lane_numbers, row_numbers
-from ...compiling.symbols import clamp
+from ...compiling.memory import Lanes, Memory, lane_numbers, row_numbers
+from ...compiling.symbols import Symbol, clamp
 from ...compiling.target import CPU
 from ...language.builtin import Value
+from ..photo.fields import Field, Points
 from .atlas import LEVEL_ASPECT, LEVEL_LENGTH, LEVEL_SHORES, LEVEL_START, LEVEL_WIDTH, LEVELS, SMALLEST_POWER
 
 # The rows of a table of marks, which suits a canvas of any size. X and Y are shares of the width and
@@ -43,12 +46,14 @@ _FLAT = 1e-9
 _THINNEST = 1.7
 # A sketched stroke is a rounded bar, about what a bristle brush of middling scale leaves.
 SKETCHED_HALF_LENGTH, _SKETCHED_ASPECT = 0.26, 2.7
-_float32 = np.float32
+_float32, _LANES = np.float32, CPU.width
 
 Outline = tuple[float, ...]
+# A table with `Mark`'s rows, or with a placed mark's.
+Marks = NDArray[np.float32]
 
 
-def place(marks: Any, levels: Any, placed: Any, mark: Any, width: Any, height: Any) -> None:
+def place(marks: Memory, levels: Memory, placed: Memory, mark: Symbol, width: Value, height: Value) -> None:
     """Put marks on a canvas of that size."""
     at = Lanes(mark)
     width, height = width.astype(np.float32), height.astype(np.float32)
@@ -98,7 +103,7 @@ def place(marks: Any, levels: Any, placed: Any, mark: Any, width: Any, height: A
         placed[field, at] = value
 
 
-def locate(placed: Any, mark: Any, x: Any, y: Any, smooth: bool) -> tuple[Value, ...]:
+def locate(placed: Memory, mark: Symbol, x: Symbol, y: Symbol, smooth: bool) -> tuple[Value, ...]:
     """Return the texel under each pixel from (x, y) on, a clear one off the mark, and its place."""
     dx = lane_numbers(x).astype(np.float32) + 0.5 - placed[X, mark]
     dy = y.astype(np.float32) + 0.5 - placed[Y, mark]
@@ -114,7 +119,7 @@ def locate(placed: Any, mark: Any, x: Any, y: Any, smooth: bool) -> tuple[Value,
     return index, pitch, column, row
 
 
-def touches(placed: Any, mark: int, left: int, top: int, side: int) -> bool:
+def touches(placed: Marks, mark: int, left: int, top: int, side: int) -> bool:
     """Say whether the mark may cover a pixel of that square, with half a pixel to spare. For a card."""
     half = _float32(side) / _float32(2)
     dx, dy = _float32(left) + half - placed[X, mark], _float32(top) + half - placed[Y, mark]
@@ -127,12 +132,12 @@ def touches(placed: Any, mark: int, left: int, top: int, side: int) -> bool:
 
 
 @CPU.function
-def reaches(placed: Any, mark: int, top: int, bottom: int) -> bool:
+def reaches(placed: Marks, mark: int, top: int, bottom: int) -> bool:
     return top - 1 - placed[REACH_Y, mark] < placed[Y, mark] < bottom + 1 + placed[REACH_Y, mark]
 
 
 @CPU.function
-def mark_rows(placed: Any, mark: int, top: int, bottom: int) -> tuple[int, int]:
+def mark_rows(placed: Marks, mark: int, top: int, bottom: int) -> tuple[int, int]:
     reach = placed[REACH_Y, mark] * _MARGIN
     center = placed[Y, mark] - 0.5
     return max(top, math.ceil(center - reach)), min(bottom, math.floor(center + reach) + 1)
@@ -146,7 +151,7 @@ def _slab(along_x: float, along_y: float, middle: float, half: float) -> tuple[f
 
 
 @CPU.function
-def mark_outline(placed: Any, mark: int) -> Outline:
+def mark_outline(placed: Marks, mark: int) -> Outline:
     bend = placed[BEND, mark] / 2
     return (
         (placed[X, mark] - 0.5, placed[Y, mark] - 0.5, placed[REACH_X, mark] * _MARGIN)  # noqa: RUF005
@@ -218,14 +223,22 @@ def outline_of(marks: list[list[float]], aspect: float, width: int, height: int)
     } | ({"path": path} if len(marks) > 1 else {})
 
 
-def stroke_spans(marks: Any) -> list[tuple[int, int]]:
+def stroke_spans(marks: Marks) -> list[tuple[int, int]]:
     """Return the first mark of each stroke, and the one after its last."""
     return list(itertools.pairwise([*np.flatnonzero(marks[Mark.FROM] == 0).tolist(), marks.shape[1]]))
 
 
-def points_on(marks: Any, aspects: Any, u: Any, v: Any, width: float, height: float) -> Any:
+def points_on(
+    marks: Marks, aspects: Field | float, u: Field, v: Field | float, width: float, height: float
+) -> Points:
     """Return the places (u, v) of marks, as x + iy on a canvas of that size. `aspects` are their brushes'."""
     half = marks[Mark.LENGTH] * marks[Mark.SCALE] * max(width, height) / 2
     across = marks[Mark.BEND] * u * u + v * marks[Mark.WIDTH] / (aspects * marks[Mark.SPAN])
     center = marks[Mark.X] * width + 1j * marks[Mark.Y] * height
     return center + (marks[Mark.COS] + 1j * marks[Mark.SIN]) * half * (u + 1j * across)
+
+
+@register_jitable
+def with_spare(marks: int) -> int:
+    """Return a table's columns: room for a last vector, and odd so that rows share no cache sets."""
+    return (marks // _LANES + 2 | 1) * _LANES

@@ -9,6 +9,7 @@ from ...imaging.films import write_film
 from ...ownership import marked
 from ...programs.program import Program
 from ...storage import write_whole
+from ..easel.rendering import render
 from ..easel.setup import Easel
 from . import replay
 from .printing import Print
@@ -27,7 +28,7 @@ def write_still(
         text = (for_pen if pen else for_editors)(easel, program, f"{paper.millimeters}mm" if paper else size)
         write_whole(path, marked(text.encode(), ".svg"))
     else:
-        write_image(easel.render(program, size), path, **{"dpi": (paper.dpi,) * 2} if paper else {})
+        write_image(render(easel, program, size), path, **{"dpi": (paper.dpi,) * 2} if paper else {})
 
 
 def time_lapse_durations(suffix: str, seconds: float = replay.USUAL_SECONDS) -> list[float]:

@@ -5,11 +5,12 @@ long as it shows what is there. Where it no longer does, the next key's paint is
 place, and what neither shows is painted over.
 """
 
+import dataclasses
 import functools
 import itertools
 from collections.abc import Generator, Iterator
 from concurrent.futures import ThreadPoolExecutor
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -22,14 +23,15 @@ from ...imaging.clips import Clip
 from ...imaging.counts import Packed
 from ...imaging.files import Picture, Pixels, fitted
 from ...imaging.motion import Planes, Shift
+from ...programs.program import Program
 from ..easel.rendering import Rendering, check_output_size
+from ..easel.setup import Easel, Recipe
+from ..layout.placement import placement_of
+from ..marks.paint import paint_named
 from ..photo.analysis import FINE_SIZE, Analysis, stretched
 from ..photo.fields import blur, noise
 from ..photo.subject import read_mask
-from .retouching import Mender
-
-if TYPE_CHECKING:
-    from ..styles.style import Style
+from .retouching import Retoucher
 
 _KEY_EVERY = 25
 # Paint is stale where the scene differs this much from what it shows, or where it is stretched this much.
@@ -58,22 +60,21 @@ class _Key:
         self.film, self.frame = film, frame
 
     @functools.cached_property
-    def easel(self) -> Any:
+    def easel(self) -> Easel:
+        film = self.film
         # With one seed, a pan would show the same strokes again and again.
-        style = self.film.style.changed((self.film.style.seed + self.frame.number) % 2**32)
-        return style.easel(
-            Analysis(self.frame.pixels, style.settings.size, self.film.mask), self.film.backend
-        )
+        recipe = dataclasses.replace(film.recipe, seed=(film.recipe.seed + self.frame.number) % 2**32)
+        return recipe.easel(Analysis(self.frame.pixels, recipe.settings.size, film.mask), film.backend)
 
     @functools.cached_property
     def paint(self) -> _Paint:
         width, height = self.film.size
-        picture = Rendering(self.easel, self.film.style.program, self.film.size).packed()[:height, :width]
+        picture = Rendering(self.easel, self.film.program, self.film.size).packed()[:height, :width]
         return _Paint(np.ascontiguousarray(picture), self.frame.colors, np.zeros_like(self.frame.colors[0]))
 
     @functools.cached_property
-    def mender(self) -> Mender:
-        return Mender(self.easel, self.film.style.program, self.film.size)
+    def retoucher(self) -> Retoucher:
+        return Retoucher(self.easel, self.film.program, self.film.size)
 
 
 def _with_motion(before: _Frame, frames: list[_Frame]) -> list[_Frame]:
@@ -103,19 +104,27 @@ def _lay(picture: Packed, shift: Shift, shares: Planes, result: Packed) -> None:
 
 class _Film:
     def __init__(
-        self, style: "Style", clip: Clip, size: int | None, backend: str, mask: Picture | None
+        self,
+        recipe: Recipe,
+        program: Program,
+        clip: Clip,
+        size: int | None,
+        backend: str,
+        mask: Picture | None,
     ) -> None:
         check_output_size(size := max(clip.size) if size is None else size)
         self.clip, self.size, self.backend = clip, fitted(*clip.size, size), backend
         self.mask = None if mask is None else read_mask(mask)
         # Judged once for the whole clip, or they would change from key to key.
-        settings, overview = style.settings, Analysis(clip.overview, min(2048, max(clip.overview.shape)))
+        settings, overview = recipe.settings, Analysis(clip.overview, min(2048, max(clip.overview.shape)))
         self.levels = overview.levels(settings.levels)
-        self.style = style.changed(levels=0, margin=0, keep_grey=int(settings.keep_grey and overview.is_grey))
-        self.covers = settings.placement == "passes" and settings.paint in ("blend", "replace")
+        changes = {"levels": 0, "margin": 0, "keep_grey": int(settings.keep_grey and overview.is_grey)}
+        self.recipe, self.program = dataclasses.replace(recipe, settings=settings.changed(changes)), program
+        paint = paint_named(settings.paint)
+        self.covers = placement_of(settings).can_retouch and not paint.only_darkens
         self.working = fitted(*clip.size, settings.size)
-        self.reach = max(1, round(settings.size / (35 if settings.paint == "wash" else 80)))
-        self.ragged = noise(self.working[::-1], 2 * self.reach, np.random.RandomState(style.seed))
+        self.reach = max(1, round(settings.size / paint.overrun_parts))
+        self.ragged = noise(self.working[::-1], 2 * self.reach, np.random.RandomState(recipe.seed))
 
     def _frames(self) -> Iterator[_Frame]:
         for number, pixels in enumerate(self.clip.frames()):
@@ -173,7 +182,7 @@ class _Film:
                 _lay(key.paint.picture, to_key[number], replaced, picture)
             if self.covers and missing[number].any():
                 shares = self._around(missing[number], self.reach // 2) * (replaced > 0)
-                mended = key.mender.painted_over(picture, frames[number].colors, shares > 0.6)
+                mended = key.retoucher.painted_over(picture, frames[number].colors, shares > 0.6)
                 _lay(mended, 0 * shift, shares, picture)
             return picture
 
@@ -213,7 +222,7 @@ class _Film:
 
 
 def painted_frames(
-    style: "Style", clip: Clip, size: int | None = None, backend: str = "auto", mask: Picture | None = None
+    recipe: Recipe, program: Program, clip: Clip, size: int | None, backend: str, mask: Picture | None
 ) -> Iterator[Image.Image]:
-    film = _Film(style, clip, size, backend, mask)
+    film = _Film(recipe, program, clip, size, backend, mask)
     return (Image.frombytes("RGB", film.size, each.data.cast("B"), "raw", "RGBX") for each in film.pictures())

@@ -8,9 +8,9 @@ import numpy as np
 from numpy.typing import NDArray
 from PIL import Image
 
-from ..marks.atlas import PER_STEP, SHORE
 from ..marks.brushes import Brush
-from ..marks.shape import Mark, points_on, stroke_spans
+from ..marks.shape import Mark, Marks, points_on, stroke_spans
+from ..marks.textures import PER_STEP, SHORE
 from ..photo.fields import Field, Points, at, blur
 
 # Where along a mark its outline has corners: closer together at the ends, where it narrows.
@@ -32,7 +32,7 @@ def _profile(brush: Brush) -> NDArray[np.float64]:
     return np.array([np.linspace(-1, 1, len(paint)) @ paint / (paint.sum(axis=0) + 1e-9), paint.mean(axis=0)])
 
 
-def _aspects(marks: Any, brushes: tuple[Brush, ...]) -> NDArray[np.float64]:
+def _aspects(marks: Marks, brushes: tuple[Brush, ...]) -> NDArray[np.float64]:
     return np.array([each.opacity.width / each.opacity.height for each in brushes])[
         marks[Mark.BRUSH].astype(int)
     ]
@@ -61,7 +61,7 @@ def _patches(inland: Field, seen: Field) -> Iterator[Shape]:
             yield _rings(np.minimum(part, 80 * (tone - level)), 0, 3)
 
 
-def _wash(mark: Any, brush: Brush, seen: Field, width: float, height: float) -> Iterator[Shape]:
+def _wash(mark: Marks, brush: Brush, seen: Field, width: float, height: float) -> Iterator[Shape]:
     columns, rows = brush.opacity.size
     v, u = np.ogrid[-1 : 1 : rows * 1j, -1 : 1 : columns * 1j]
     inland = (np.asarray(brush.opacity, float) - SHORE) / PER_STEP + mark[Mark.SPREAD]
@@ -71,7 +71,7 @@ def _wash(mark: Any, brush: Brush, seen: Field, width: float, height: float) -> 
 
 
 def shapes(
-    marks: Any, brushes: tuple[Brush, ...], width: float, height: float, painting: Image.Image
+    marks: Marks, brushes: tuple[Brush, ...], width: float, height: float, painting: Image.Image
 ) -> Iterator[Shape]:
     """Yield the outlines of the painting's strokes, in order, on a canvas of that size."""
     seen = blur(np.moveaxis(np.asarray(painting.reduce(3), np.float32), 2, 0) / 255, 1.2)
@@ -100,7 +100,7 @@ def shapes(
 
 
 def center_lines(
-    marks: Any, brushes: tuple[Brush, ...], width: float, height: float
+    marks: Marks, brushes: tuple[Brush, ...], width: float, height: float
 ) -> Iterator[tuple[int, Points]]:
     """Yield each stroke's first mark, and the points along its middle."""
     aspects = _aspects(marks, brushes)

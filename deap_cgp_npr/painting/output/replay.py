@@ -10,9 +10,11 @@ from PIL import Image
 from ...errors import check_number
 from ...language.painting import mix
 from ...programs.program import Program
+from ..colors.grading import lit, luminance
 from ..easel.rendering import Rendering
 from ..easel.setup import Easel
-from ..marks.medium import as_graded, lit, luminance
+from ..marks.medium import as_graded
+from ..marks.paint import paint_named
 from ..marks.shape import Mark, outline_of, stroke_spans
 from ..planning.terminals import Planes
 
@@ -45,13 +47,12 @@ def frames(easel: Easel, program: Program, size: int, count: int) -> Iterator[Im
 
 def painted_colors(easel: Easel, marks: NDArray[np.float32]) -> NDArray[np.float32]:
     """Return each mark's colour at its middle, after the medium's grading and its own tone."""
-    kit, colors = easel.working, marks[Mark.SHIFT : Mark.SHIFT + 3]
+    materials, colors = easel.working, marks[Mark.SHIFT : Mark.SHIFT + 3]
     if not easel.paints:
         colors = (colors + marks[Mark.COLOR : Mark.COLOR + 3]).clip(0, 1)
-    rows = as_graded(colors, kit.amounts) if kit.medium.graded else colors
+    rows = as_graded(colors, materials.amounts) if materials.medium.graded else colors
     colors = np.array([lit(row, marks[Mark.TONE + channel], channel) for channel, row in enumerate(rows)])
-    if kit.medium.paint == "wash":
-        colors = 1 / (1 + (1 - colors) * marks[Mark.LOAD])
+    colors = paint_named(materials.medium.paint).as_seen(colors, marks[Mark.LOAD])
     return np.array([luminance(colors)] * 3) if easel.is_grey else colors
 
 

@@ -13,8 +13,8 @@ from ..easel.setup import Easel
 from ..layout import sites as site
 from ..layout.finish import strokes_of_each_breadth
 from ..layout.sites import BODY, DETAIL, TOUCH, site_points
+from ..marks.shape import with_spare
 from ..photo.fields import at
-from ..planning.plan import with_spare
 from ..planning.terminals import PHOTO_TERMINALS
 
 # In pixels of a picture 384 wide, for a medium whose longest stroke is as long as oil's.
@@ -22,13 +22,13 @@ _BREADTHS, _OIL_STROKE = (9.0, 4.5, 2.2), 0.45
 _NEEDS = (-1, 0.035, 0.05)
 
 
-class Mender:
+class Retoucher:
     """Lays new strokes in the manner of a nearby frame's easel: each is like the nearest of its sites."""
 
     def __init__(self, easel: Easel, program: Program, size: tuple[int, int]) -> None:
         self.easel = easel
         self.rendering = Rendering(easel, program, size)
-        sites, groups = easel.prepared.sites, easel.prepared.groups.tolist()
+        sites, groups = easel.tables.sites, easel.tables.groups.tolist()
         self.points = site_points(sites, easel.width, easel.height)
         layers = np.repeat([layer for *_, layer in groups], [last - first for first, last, _ in groups])
         self.touches, plain = np.flatnonzero(layers == TOUCH), np.flatnonzero(layers < TOUCH)
@@ -63,10 +63,10 @@ class Mender:
             chosen = np.flatnonzero(at(where, points) & (need > least))
             models = at(self.nearest, points[chosen])
             order = np.argsort(
-                easel.prepared.sites[site.CHANCE, models] if least < 0 else need[chosen], kind="stable"
+                easel.tables.sites[site.CHANCE, models] if least < 0 else need[chosen], kind="stable"
             )
             chosen, models = chosen[order], models[order]
-            sites = easel.prepared.sites[:, models]
+            sites = easel.tables.sites[:, models]
             sites[[site.X, site.Y]] = site.sites_at(points[chosen], easel.width, easel.height)[
                 [site.X, site.Y]
             ]
@@ -76,7 +76,7 @@ class Mender:
             sites[site.LENGTH] = breadth / settings.size * (1.6 + 1.6 * scale * np.abs(flow[chosen]))
             groups.append((BODY if least < 0 else DETAIL, models, sites, colors[:, chosen]))
         models = self.touches[at(where, self.points[self.touches])]
-        groups.insert(2, (TOUCH, models, easel.prepared.sites[:, models], at(frame, self.points[models])))
+        groups.insert(2, (TOUCH, models, easel.tables.sites[:, models], at(frame, self.points[models])))
         return groups  # type: ignore[return-value]
 
     def painted_over(self, picture: Packed, frame: Planes, where: NDArray[np.bool_]) -> Packed:
@@ -86,9 +86,9 @@ class Mender:
         layers, models, sites, colors = zip(*self._new_strokes(frame, where, window), strict=True)
         counts, rendering = np.array(list(map(len, models))), self.rendering
         spare = (0, 0), (0, with_spare(counts.sum()) - counts.sum())
-        values = self.easel.prepared.values[:, np.concatenate(models)]
+        values = self.easel.tables.values[:, np.concatenate(models)]
         values[PHOTO_TERMINALS] = self._styled(np.concatenate(colors, axis=1))
-        prepared = self.easel.prepared._replace(
+        tables = self.easel.tables._replace(
             sites=np.ascontiguousarray(np.pad(np.concatenate(sites, axis=1), spare)),
             values=np.ascontiguousarray(np.pad(values, spare)),
             groups=np.column_stack([np.cumsum(counts) - counts, np.cumsum(counts), layers]),
@@ -100,4 +100,4 @@ class Mender:
 
         scale = rendering.height / len(where)
         rows = range(int(window[0].start * scale), min(rendering.height, int(window[0].stop * scale) + 1))
-        return rendering.of(self.easel.with_sites(prepared)).packed(1, ground, rows)
+        return rendering.of(self.easel.with_sites(tables)).packed(1, ground, rows)

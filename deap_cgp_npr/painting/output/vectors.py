@@ -1,5 +1,6 @@
 """A painting as SVG: filled outlines for editors, or the lines of one pen for plotters."""
 
+import dataclasses
 from typing import Any
 
 import numpy as np
@@ -12,14 +13,13 @@ from scipy.spatial import KDTree
 
 from ...imaging.files import Pixels, fitted
 from ...programs.program import Program
-from ..easel.rendering import check_output_size
+from ..easel.rendering import check_output_size, render
 from ..easel.setup import Easel
 from ..layout.sites import TOUCH
-from ..marks.shape import Mark
+from ..marks.shape import Mark, Marks
 from ..photo.contours import contour_arcs
 from ..photo.fields import Points, at, resized
 from ..photo.tones import darkness
-from ..settings.declarations import MAX_STROKES
 from .outlines import Shape, center_lines, shapes
 
 # The long side in the whole units of paths, and in the pixels on which colours are matched.
@@ -117,12 +117,12 @@ def _mean_colors(owners: NDArray[np.int32], pixels: Pixels, trims: NDArray[np.fl
 def for_editors(easel: Easel, program: Program, size: int | str) -> str:
     """Each stroke is opaque, in the painting's mean colour where it shows, so no renderer need blend."""
     plan, (width, height) = easel.plan(program)[1], fitted(*easel.photo.size, _UNITS)
-    painting = easel.render(program, _MATCHED_SIZE)
+    painting = render(easel, program, _MATCHED_SIZE)
     found = [
         *_ground(easel, width, height),
         *shapes(plan.table[:, : plan.count], easel.shapes, width, height, painting),
     ]
-    trims = np.array([_true_share(each) if easel.settings.placement == "hatching" else 1.0 for each in found])
+    trims = np.array([_true_share(each) if easel.placement.is_drawing else 1.0 for each in found])
     colors, areas = _mean_colors(_uppermost(found, *painting.size), np.asarray(painting), trims)
     body = [
         f'<path fill="#{color.tobytes().hex()}" d="{"".join(map(_ring, shape))}"/>'
@@ -134,7 +134,7 @@ def for_editors(easel: Easel, program: Program, size: int | str) -> str:
 
 
 def _needed(
-    easel: Easel, marks: Any, lines: list[tuple[int, Points]], width: int, height: int
+    easel: Easel, marks: Marks, lines: list[tuple[int, Points]], width: int, height: int
 ) -> list[Points]:
     """Return the lines that one pen needs for the photo's tones. A drawing's own are all kept."""
     columns, rows = fitted(width, height, _PEN_CELLS)
@@ -145,7 +145,7 @@ def _needed(
             continue
         lengths = np.append(0, np.cumsum(np.abs(np.diff(line)))) / cell
         points = np.interp(np.linspace(0, lengths[-1], 2 + int(lengths[-1])), lengths, line) / cell
-        is_drawn = easel.settings.placement == "hatching" and marks[Mark.LAYER, mark] < TOUCH
+        is_drawn = easel.placement.is_drawing and marks[Mark.LAYER, mark] < TOUCH
         ink = _PEN * _PEN_CELLS * lengths[-1] / len(points)
         if is_drawn or np.quantile(at(lacking, points), 0.25) > 0.5 * ink:
             np.subtract.at(
@@ -185,19 +185,13 @@ def _contours(easel: Easel, width: int, height: int) -> list[Points]:
 
 
 def for_pen(easel: Easel, program: Program, size: int | str) -> str:
-    """A pen cannot lay washes, so it hatches them. It gives other paintings the contours that they lack."""
-    if easel.settings.placement == "washes":
-        # The numbers of the preset watercolor become those of ink.
-        strokes = min(MAX_STROKES, round(4500 * easel.settings.strokes / 2000))
-        length = max(0.001, 0.085 * (easel.settings.stroke_length / 0.55))
-        hatched = easel.settings.changed(
-            {"placement": "hatching", "strokes": strokes, "stroke_length": length}
-        )
-        easel = Easel(easel.analysis, hatched, easel.brushes, easel.colors, easel.seed, easel.language, "cpu")
+    """Return the lines that one pen needs, with the contours that a painting lacks."""
+    if (settings := easel.placement.for_pen(easel.settings)) != easel.settings:
+        easel = dataclasses.replace(easel.recipe, settings=settings).easel(easel.analysis, "cpu")
     plan, (width, height) = easel.plan(program)[1], fitted(*easel.photo.size, _UNITS)
     marks = plan.table[:, : plan.count]
     lines = _needed(easel, marks, list(center_lines(marks, easel.shapes, width, height)), width, height)
-    lines += _contours(easel, width, height) if easel.settings.placement != "hatching" else []
+    lines += _contours(easel, width, height) if not easel.placement.is_drawing else []
     pen = f'fill="none" stroke="#000" stroke-width="{_PEN * _UNITS:g}" stroke-linecap="round"'
     paths = (f'<path d="{_line(each)}"/>' for each in in_travel_order(lines))
     return _document(easel, size, [f'<g {pen} stroke-linejoin="round">', *paths, "</g>"])

@@ -1,8 +1,7 @@
 """What a photo holds, whatever the style: its colours, its subject, its edges and its calm."""
 
 import functools
-from collections.abc import Callable, Hashable
-from typing import Any, TypeVar
+from typing import Any
 
 import numpy as np
 from PIL import Image
@@ -10,18 +9,17 @@ from scipy import ndimage
 
 from ...errors import check_whole
 from ...imaging.counts import LUMINANCE_WEIGHTS
-from ...imaging.files import Pixels, fitted
+from ...imaging.files import Picture, Pixels, fitted, read_image
 from ...imaging.oklab import to_oklab
 from ...language.painting import WINDOWS
 from ..settings.declarations import MAX_WORKING_SIZE
+from .cache import Cache, bytes_in
 from .fields import Field, Points, blur, edge_tensor, on_crest, resized
-from .subject import focus_map
+from .subject import focus_map, read_mask
 
 # Lengths here are in pixels of a working picture with this long side.
 USUAL_SIZE = 384
 FINE_SIZE = 2 * USUAL_SIZE
-
-T = TypeVar("T")
 
 
 def stretched(pixels: Pixels, black: float, white: float) -> Pixels:
@@ -39,16 +37,12 @@ class Analysis:
         self.pixels = np.asarray(self.photo.resize((self.width, self.height), Image.Resampling.LANCZOS))
         self.colors: Field = np.moveaxis(self.pixels, 2, 0) / 255
         self.unit = size / USUAL_SIZE
-        self._kept: dict[str, dict[Hashable, Any]] = {}
+        self.cache = Cache()
 
-    def kept(self, kind: str, key: Hashable, make: Callable[[], T], most: int = 4) -> T:
-        """Return what `make` makes of this photo. The last few of each kind are kept, by their keys."""
-        known = self._kept.get(kind, {})
-        value = known[key] if key in known else make()
-        # A new table each time, since other threads may be reading the old.
-        others = [each for each in self._kept.get(kind, {}).items() if each[0] != key]
-        self._kept[kind] = dict([*others, (key, value)][-most:])
-        return value
+    @property
+    def nbytes(self) -> int:
+        """The memory of the parts that are computed so far. Its `cache` counts by itself."""
+        return bytes_in([part for part in list(vars(self).values()) if part is not self.cache])
 
     def levels(self, amount: float) -> tuple[float, float]:
         """Return the levels that should become black and white. A well exposed photo keeps its own."""
@@ -60,11 +54,11 @@ class Analysis:
         return float(amount * fade * low), float(255 - amount * gloom * (255 - high))
 
     def leveled(self, black: float, white: float) -> "Analysis":
+        """Return that of the photo with those levels stretched to 0 and 255."""
         if (black, white) == (0, 255):
             return self
-        return self.kept(
-            "leveled",
-            (black, white),
+        return self.cache.get(
+            ("leveled", black, white),
             lambda: Analysis(stretched(np.asarray(self.photo), black, white), self.size, self.mask),
         )
 
@@ -216,3 +210,10 @@ class Analysis:
         level = max(np.quantile(crests, 1 - 0.012 / self.unit), 0.5)
         beside = ndimage.maximum_filter((crests / level).clip(0, 1) ** 2, 1 + 2 * round(1.5 * self.unit))
         return np.maximum(blur(beside, self.unit), self.features)
+
+
+def analyzed(photo: Picture | Analysis, size: int, mask: Picture | None = None) -> Analysis:
+    """Return a picture's analysis. One that is given, which must be of that size, brings its own mask."""
+    if isinstance(photo, Analysis):
+        return photo
+    return Analysis(read_image(photo), size, None if mask is None else read_mask(mask))

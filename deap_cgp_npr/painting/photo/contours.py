@@ -9,7 +9,7 @@ from scipy import ndimage
 
 from ...compiling.cache import plain_kernel
 from .analysis import FINE_SIZE, Analysis
-from .fields import Field, blur, edge_tensor, on_crest
+from .fields import Field, Points, blur, edge_tensor, on_crest
 from .tones import relative_lightness
 
 _STEP, _MOST_STEPS = 1.5, 400
@@ -18,7 +18,7 @@ _SHARPEST, _STRAY = 0.8, 0.55
 
 
 @plain_kernel
-def _value(field: Any, point: complex) -> Any:
+def _value(field: Field, point: complex) -> Any:
     x = min(max(point.real - 0.5, 0.0), field.shape[1] - 1.001)
     y = min(max(point.imag - 0.5, 0.0), len(field) - 1.001)
     column, row = int(x), int(y)
@@ -28,7 +28,9 @@ def _value(field: Any, point: complex) -> Any:
 
 
 @plain_kernel
-def _follow(strength: Any, flow: Any, taken: Any, curve: Any, way: int, least: float) -> int:
+def _follow(
+    strength: Field, flow: Points, taken: NDArray[np.bool_], curve: Points, way: int, least: float
+) -> int:
     """Extend the curve from its middle along the crest of `strength`; return its last place."""
     place, point = _MOST_STEPS, curve[_MOST_STEPS]
     heading = way * np.sqrt(_value(flow, point) + 1e-20)
@@ -57,7 +59,7 @@ def _follow(strength: Any, flow: Any, taken: Any, curve: Any, way: int, least: f
 
 
 @plain_kernel
-def _arc(curve: Any, first: int, last: int) -> tuple[complex, complex, float, float]:
+def _arc(curve: Points, first: int, last: int) -> tuple[complex, complex, float, float]:
     """Return the centre, the half chord and the bend of a parabola along those points, and their stray."""
     half, middle = (curve[last] - curve[first]) / 2 + 1e-9, (curve[last] + curve[first]) / 2
     height = weight = stray = 0.0
@@ -72,7 +74,14 @@ def _arc(curve: Any, first: int, last: int) -> tuple[complex, complex, float, fl
 
 
 @plain_kernel
-def _trace(strength: Any, flow: Any, needed: Any, seeds: Any, taken: Any, longest: float) -> Any:
+def _trace(
+    strength: Field,
+    flow: Points,
+    needed: Field,
+    seeds: NDArray[np.int64],
+    taken: NDArray[np.bool_],
+    longest: float,
+) -> Any:
     arcs, count = np.empty((len(seeds) + 2 * _MOST_STEPS, 7)), 0
     curve = np.empty(2 * _MOST_STEPS + 1, np.complex128)
     for seed in seeds:
@@ -115,7 +124,7 @@ def _trace(strength: Any, flow: Any, needed: Any, seeds: Any, taken: Any, longes
     return arcs[:count]
 
 
-def _crests(strength: Field, flow: Any) -> NDArray[np.intp]:
+def _crests(strength: Field, flow: Points) -> NDArray[np.intp]:
     """Return the pixels that are stronger than those on either side of their line, the strongest first."""
     y, x = np.nonzero(strength > 1)
     is_crest = on_crest(strength, y, x, 1j * np.exp(0.5j * np.angle(flow[y, x])), "constant")

@@ -34,20 +34,20 @@ def blur(planes: NDArray[Any], sigma: float) -> NDArray[Any]:
     return planes
 
 
-def resized(planes: NDArray[Any], shape: Any) -> NDArray[Any]:
+def resized(planes: NDArray[Any], shape: tuple[int, ...]) -> NDArray[Any]:
     """Return a plane or planes with that many rows and columns, in float32."""
     if planes.ndim > 2:
         return np.array([resized(each, shape) for each in planes])
     return np.asarray(
-        Image.fromarray(planes.astype(np.float32)).resize(shape[::-1], Image.Resampling.BILINEAR)
+        Image.fromarray(planes.astype(np.float32)).resize((shape[1], shape[0]), Image.Resampling.BILINEAR)
     )
 
 
-def noise(shape: Any, cell: float, random: np.random.RandomState) -> NDArray[Any]:
+def noise(shape: tuple[int, ...], cell: float, random: np.random.RandomState) -> NDArray[Any]:
     """Return smooth noise with a spread of about 1, and features of `cell` pixels."""
     knots = random.normal(size=[int(side / cell) + 3 for side in shape]).astype(np.float32)
     region = 1, 1, 1 + shape[1] / cell, 1 + shape[0] / cell
-    return np.asarray(Image.fromarray(knots).resize(shape[::-1], Image.Resampling.BICUBIC, region))
+    return np.asarray(Image.fromarray(knots).resize((shape[1], shape[0]), Image.Resampling.BICUBIC, region))
 
 
 def smooth_within_edges(
@@ -76,7 +76,7 @@ def edge_tensor(planes: Field) -> Points:
     return along
 
 
-def on_crest(strength: Field, y: Any, x: Any, across: Points, mode: str) -> Any:
+def on_crest(strength: Field, y: NDArray[np.int64], x: NDArray[np.int64], across: Points, mode: str) -> Any:
     """Say which of those pixels are as strong as the places a step `across` them on either side."""
     places = ([y + side * across.imag, x + side * across.real] for side in (1, -1))
     beside = (ndimage.map_coordinates(strength, each, order=1, mode=mode) for each in places)

@@ -2,9 +2,8 @@
 
 import numpy as np
 
-from ..marks.medium import luminance
 from .analysis import FINE_SIZE, Analysis
-from .fields import Field, blur, resized, smooth_within_edges
+from .fields import Field, blur, smooth_within_edges
 
 
 def _shares_below(values: Field) -> Field:
@@ -16,7 +15,7 @@ def _shares_below(values: Field) -> Field:
 
 def relative_lightness(analysis: Analysis) -> tuple[Field, Field]:
     """Return the lightness of the large masses, and their details at about one contrast everywhere."""
-    return analysis.kept("relative lightness", None, lambda: _relative_lightness(analysis))
+    return analysis.cache.get("relative lightness", lambda: _relative_lightness(analysis))
 
 
 def _relative_lightness(analysis: Analysis) -> tuple[Field, Field]:
@@ -31,7 +30,7 @@ def _relative_lightness(analysis: Analysis) -> tuple[Field, Field]:
 
 def darkness(analysis: Analysis) -> Field:
     """Return, at the fine size, 0 for bare paper and 1 for the darkest that a drawing gets."""
-    return analysis.kept("darkness", None, lambda: _darkness(analysis))
+    return analysis.cache.get("darkness", lambda: _darkness(analysis))
 
 
 def _darkness(analysis: Analysis) -> Field:
@@ -53,9 +52,3 @@ def _darkness(analysis: Analysis) -> Field:
     # White is bare paper, whatever it is compared with or taken for.
     tone = np.minimum(tone, 2 * (0.98 - masses))
     return (tone - 0.15 * details * np.where(details < 0, 1, 0.5 + tone.clip(0, 1))).clip(0, 1)
-
-
-def in_drawn_tones(colors: Field, analysis: Analysis) -> Field:
-    """Return the working colours, each as light as a drawing would be there."""
-    wanted, grey = 1 - 0.9 * resized(darkness(analysis), colors.shape[1:]), luminance(colors)
-    return (wanted + (colors - grey) * (1.15 - wanted) / (grey + 0.3)).clip(0, 1)

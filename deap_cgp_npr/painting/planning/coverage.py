@@ -1,9 +1,11 @@
 """Planning by Bakurov's placements, which track the pixels that are painted."""
 
 import math
+from collections.abc import Callable, Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
 from ...backends.cpu import aligned
 from ...backends.instructions import Instructions
@@ -11,22 +13,22 @@ from ...backends.interpreter import interpret, interpreter_address
 from ...compiling.cache import kernel
 from ...compiling.filling import filled
 from ...compiling.target import CPU
+from ...programs.program import Ints
 from ...programs.schedule import Code
-from ..colors.mixing import choose_paints
-from ..layout.layers import Layout
+from ..layout.placement import Coverage
 from ..layout.sites import BODY
-from ..marks.atlas import make_atlas, texture_of
+from ..marks.atlas import make_atlas
 from ..marks.brushes import Brush
-from ..marks.shape import PLACED_ROWS, Mark, mark_outline, mark_rows, row_span
-from ..raster import pixels as strokes
+from ..marks.paint import paint_named
+from ..marks.sampling import covered
+from ..marks.shape import PLACED_ROWS, Mark, Marks, mark_outline, mark_rows, row_span, with_spare
 from ..settings.declarations import Settings
-from .course import Course, decide
-from .plan import Batch, Plan, Prepared, copy_rows, place, with_spare
-from .split import Stages
+from .course import Course, SiteTables
+from .plan import Batch, Plan, copy_rows, place, plan_stroke
+from .split import SplitProgram
 
 TILE, LANES = CPU.tile, CPU.width
-_NEXT, _SKIP, _SCAN = range(3)
-_covered = CPU.lanewise(strokes.covered)
+_covered = CPU.lanewise(covered)
 
 # The coverage grid is a row of 16-bit words for each row of cells, with a bit set for each bare cell.
 
@@ -39,7 +41,7 @@ def _count_bits(word: int) -> int:
 
 
 @CPU.function
-def _next_bare(bare: Any, bare_in_row: Any, x: int, y: int) -> tuple[int, int]:
+def _next_bare(bare: NDArray[np.uint16], bare_in_row: NDArray[np.int64], x: int, y: int) -> tuple[int, int]:
     """Return the first bare cell from (x, y) on, row by row and around. There must be one."""
     while True:
         for word in range(x // LANES, bare.shape[1] if bare_in_row[y] else 0):
@@ -50,7 +52,9 @@ def _next_bare(bare: Any, bare_in_row: Any, x: int, y: int) -> tuple[int, int]:
 
 
 @CPU.function
-def _cover(bare: Any, bare_in_row: Any, placed: Any, texels: Any, columns: int) -> int:
+def _cover(
+    bare: NDArray[np.uint16], bare_in_row: NDArray[np.int64], placed: Marks, texels: Ints, columns: int
+) -> int:
     """Mark the cells under stroke 0 as painted, and return how many were bare."""
     outline, total = mark_outline(placed, 0), 0
     top, bottom = mark_rows(placed, 0, 0, len(bare))
@@ -70,39 +74,38 @@ def _cover(bare: Any, bare_in_row: Any, placed: Any, texels: Any, columns: int) 
 class _Rules(NamedTuple):
     """The cells in their `order`, when to stop, and the brushes at the size of the grid of cells."""
 
-    order: Any
+    order: NDArray[np.int64]
     columns: int
-    placement: int
+    moves_on: bool
+    skips: bool
     limit: int
     may_stay_bare: int
-    texels: Any
-    levels: Any
+    texels: Ints
+    levels: NDArray[np.float32]
 
 
 @kernel
-def _plan_by_coverage(interpreter: int, code: Code, uniforms: int, prepared: Prepared, rules: _Rules) -> Any:
-    cells, values, _, _, _, amounts, pairs = prepared
-    order, columns, placement, limit, may_stay_bare, texels, levels = rules
+def _plan_by_coverage(interpreter: int, code: Code, uniforms: int, tables: SiteTables, rules: _Rules) -> Any:
+    values, amounts = tables.values, tables.amounts
+    order, columns, moves_on, skips, limit, may_stay_bare, texels, levels = rules
     rows, bare_cells = len(order) // columns, len(order)
     bare = filled((rows, (columns + LANES - 1) // LANES), 0xFFFF, np.uint16)
     bare[:, -1] = 0xFFFF >> -columns % LANES
     bare_in_row = filled(rows, columns, np.int64)
     table = np.empty((Mark.ROWS + uniforms, with_spare(limit)), np.float32)
     # One stroke at a time, in lane 0.
-    course, placed = (
-        np.empty((Course.ROWS, LANES), np.float32),
-        np.empty((PLACED_ROWS, LANES), np.float32),
-    )
+    course = np.empty((Course.ROWS, LANES), np.float32)
+    placed = np.empty((PLACED_ROWS, LANES), np.float32)
     registers, count = aligned(code.registers[0] * TILE, amounts), 0
     batch = Batch(course, registers, filled(1, 0, np.int32))
     for candidate in order:
         if count == limit or bare_cells <= may_stay_bare:
             break
         y, x = divmod(np.int64(candidate), columns)
-        if placement == _NEXT:
+        if moves_on:
             x, y = _next_bare(bare, bare_in_row, x, y)
         was_bare = np.int64(bare[y, x // LANES]) >> x % LANES & 1
-        if placement == _SKIP and not was_bare:
+        if skips and not was_bare:
             continue
         # A centre counts as painted even under a hole in the brush, or it would be chosen for ever.
         bare[y, x // LANES] ^= was_bare << x % LANES
@@ -110,8 +113,7 @@ def _plan_by_coverage(interpreter: int, code: Code, uniforms: int, prepared: Pre
 
         cell = y * columns + x
         interpret(interpreter, code.instructions, registers, (values, cell), (code.constants, 0), 1)
-        decide(cells, cell, BODY, registers, 0, levels, amounts, course)
-        choose_paints(cells, cell, 0, amounts, pairs, course)
+        plan_stroke(tables, cell, BODY, registers, 0, course)
         copy_rows(batch, 1, table, count, 0)
         place(course, levels, placed, 0, columns, rows)
         bare_cells -= was_bare + _cover(bare, bare_in_row, placed, texels, columns)
@@ -119,30 +121,21 @@ def _plan_by_coverage(interpreter: int, code: Code, uniforms: int, prepared: Pre
     return count, table
 
 
-class CoveragePlanner:
-    """Bakurov's three placements, in which each stroke depends on what those before it painted."""
+def coverage_planner(
+    instructions: Instructions,
+    tables: SiteTables,
+    coverage: Coverage,
+    settings: Settings,
+    brushes: Sequence[Brush],
+) -> Callable[[SplitProgram], Plan]:
+    """Return what plans a program's strokes one by one, each by what those before it painted."""
+    cells, texture = len(coverage.order), paint_named(settings.paint).texture(settings)
+    atlas = make_atlas(brushes, settings.stroke_length * max(coverage.cells), texture)
+    limits = min(settings.strokes, cells), cells - math.ceil(settings.coverage * cells)
+    rules = _Rules(coverage.order, coverage.cells[0], coverage.moves_on, coverage.skips, *limits, *atlas)
 
-    def __init__(
-        self,
-        instructions: Instructions,
-        prepared: Prepared,
-        layout: Layout,
-        settings: Settings,
-        brushes: tuple[Brush, ...],
-    ) -> None:
-        cells = len(layout.order)
-        self.instructions, self.prepared = instructions, prepared
-        self.rules = _Rules(
-            layout.order,
-            layout.cells[0],
-            {"next": _NEXT, "skip": _SKIP, "scan": _SCAN}[settings.placement],
-            min(settings.strokes, cells),
-            cells - math.ceil(settings.coverage * cells),
-            *make_atlas(brushes, settings.stroke_length * max(layout.cells), texture_of(settings)),
-        )
+    def plan(split: SplitProgram) -> Plan:
+        interpreter = interpreter_address(instructions)
+        return Plan(*_plan_by_coverage(interpreter, split.strokes, split.uniforms, tables, rules))
 
-    def __call__(self, stages: Stages) -> Plan:
-        interpreter = interpreter_address(self.instructions)
-        return Plan(
-            *_plan_by_coverage(interpreter, stages.strokes, stages.uniforms, self.prepared, self.rules)
-        )
+    return plan

@@ -4,7 +4,6 @@ import math
 from typing import Any, NamedTuple
 
 import numpy as np
-from numba.extending import register_jitable
 from numpy.typing import NDArray
 
 from ...backends.cpu import aligned, most
@@ -13,22 +12,21 @@ from ...backends.interpreter import interpret, interpreter_address
 from ...compiling.cache import kernel, plain_kernel
 from ...compiling.target import CPU
 from ...programs.schedule import Code
-from ..colors.mixing import choose_paints
-from ..layout.sites import LINE, TOUCH, Sites
+from ..layout.sites import LINE, TOUCH
 from ..marks import shape
 from ..marks.atlas import Atlas
-from ..marks.shape import PLACED_ROWS, Mark
-from .course import Course, decide
-from .split import FIRST_UNIFORM, Stages
+from ..marks.shape import PLACED_ROWS, Mark, Marks, with_spare
+from .course import Course, SiteTables, stroke_planner
+from .split import FIRST_UNIFORM, SplitProgram
 from .trails import MOST_STEPS, lay_trail
 
 TILE, LANES = CPU.tile, CPU.width
 # Of a tile of sites.
 _MOST_MARKS = 2 * MOST_STEPS * TILE
-place = CPU.lanewise(shape.place)
+place, plan_stroke = CPU.lanewise(shape.place), stroke_planner(CPU)
 
 
-class Habits(NamedTuple):
+class MarkStatistics(NamedTuple):
     """What a picture's texture hardly shows of its marks, in about the units of its traits."""
 
     fewness: float
@@ -52,32 +50,14 @@ class Plan(NamedTuple):
     def uniforms(self) -> NDArray[np.float32]:
         return self.table[Mark.ROWS :]
 
-    def placed(self, width: int, height: int, atlas: Atlas) -> tuple[NDArray[np.float32], Habits]:
-        """Return the marks on a canvas of that size, and their habits."""
-        placed, habits = _place_all(*self, atlas.levels, width, height)
-        return placed, Habits(*habits)
-
-
-class Prepared(NamedTuple):
-    """All that planning reads but the program. Group g is the columns `groups[g, 0]` to `groups[g, 1]`."""
-
-    sites: Sites
-    values: NDArray[np.float32]
-    groups: NDArray[np.int64]  # and then its layer
-    guide: NDArray[np.float32]
-    levels: NDArray[np.float32]
-    amounts: NDArray[np.float32]
-    pairs: NDArray[np.float32]
-
-
-@register_jitable
-def with_spare(marks: int) -> int:
-    """Return a table's columns: room for a last vector, and odd so that rows share no cache sets."""
-    return (marks // LANES + 2 | 1) * LANES
+    def placed(self, width: int, height: int, atlas: Atlas) -> tuple[NDArray[np.float32], MarkStatistics]:
+        """Return the marks on a canvas of that size, and their statistics."""
+        placed, statistics = _place_all(*self, atlas.levels, width, height)
+        return placed, MarkStatistics(*statistics)
 
 
 @CPU.function
-def _habits(count: int, marks: Any) -> tuple[float, ...]:
+def _statistics(count: int, marks: Marks) -> tuple[float, ...]:
     relief = bends = lines = astray = 0.0
     for mark in range(count):
         is_chained = marks[Mark.SPAN, mark] < 1 and marks[Mark.LAYER, mark] == TOUCH
@@ -91,11 +71,11 @@ def _habits(count: int, marks: Any) -> tuple[float, ...]:
 
 
 @plain_kernel
-def _place_all(count: int, marks: Any, levels: Any, width: int, height: int) -> Any:
+def _place_all(count: int, marks: Marks, levels: NDArray[np.float32], width: int, height: int) -> Any:
     placed = np.empty((PLACED_ROWS, with_spare(count)), np.float32)
     for mark in range(0, count, LANES):
         place(marks, levels, placed, mark, width, height)
-    return placed, _habits(count, marks)
+    return placed, _statistics(count, marks)
 
 
 class Batch(NamedTuple):
@@ -107,7 +87,7 @@ class Batch(NamedTuple):
 
 
 @CPU.function
-def copy_rows(batch: Batch, count: int, table: Any, first: int, lowest: int) -> None:
+def copy_rows(batch: Batch, count: int, table: Marks, first: int, lowest: int) -> None:
     """Give the marks from `first` on the rows of their sites, from `lowest` on, and their uniforms."""
     course, registers, slots = batch
     for row in range(lowest, len(table)):
@@ -118,7 +98,15 @@ def copy_rows(batch: Batch, count: int, table: Any, first: int, lowest: int) -> 
 
 
 @CPU.function
-def _list_marks(guide: Any, layer: int, length: int, batch: Batch, trail: Any, table: Any, first: int) -> int:
+def _list_marks(
+    guide: NDArray[np.float32],
+    layer: int,
+    length: int,
+    batch: Batch,
+    trail: NDArray[np.complex128],
+    table: Marks,
+    first: int,
+) -> int:
     course, _, slots = batch
     count = 0
     for slot in range(length):
@@ -137,8 +125,8 @@ def _list_marks(guide: Any, layer: int, length: int, batch: Batch, trail: Any, t
 
 
 @kernel
-def pass_kernel(interpreter: int, code: Code, uniforms: int, prepared: Prepared) -> Any:
-    sites, values, groups, guide, levels, amounts, pairs = prepared
+def pass_kernel(interpreter: int, code: Code, uniforms: int, tables: SiteTables) -> Any:
+    sites, values, groups, guide, _, amounts, _ = tables
     registers = aligned(most(code.registers) * TILE, amounts)
     course = aligned(Course.ROWS * (TILE + LANES), amounts).reshape(Course.ROWS, TILE + LANES)
     batch = Batch(course, registers, np.empty(_MOST_MARKS, np.int32))
@@ -158,22 +146,21 @@ def pass_kernel(interpreter: int, code: Code, uniforms: int, prepared: Prepared)
                 interpreter, own, registers, (values, at), (code.constants, 0), (length + LANES - 1) // LANES
             )
             for slot in range(0, length, LANES):
-                decide(sites, at + slot, layer, registers, slot, levels, amounts, course)
-                choose_paints(sites, at + slot, slot, amounts, pairs, course)
+                plan_stroke(tables, at + slot, layer, registers, slot, course)
             count += _list_marks(guide, layer, length, batch, trail, table, count)
     return count, table
 
 
-def plan_in_passes(instructions: Instructions, prepared: Prepared, stages: Stages) -> Plan:
+def plan_in_passes(instructions: Instructions, tables: SiteTables, split: SplitProgram) -> Plan:
     """The sites are fixed, so all can be evaluated at once."""
-    return Plan(*pass_kernel(interpreter_address(instructions), stages.strokes, stages.uniforms, prepared))
+    return Plan(*pass_kernel(interpreter_address(instructions), split.strokes, split.uniforms, tables))
 
 
 def compile_planner() -> None:
     """Load or compile `pass_kernel`, which serves every language and medium, by planning no sites."""
     row, table, numbers = np.zeros(1, np.float32), np.zeros((1, 1), np.float32), np.zeros(1, np.int32)
-    prepared = Prepared(table, table, np.zeros((0, 3), np.int64), table[None], table, row, table)
-    pass_kernel(0, Code(numbers[None], numbers, table, numbers), 0, prepared)
+    tables = SiteTables(table, table, np.zeros((0, 3), np.int64), table[None], table, row, table)
+    pass_kernel(0, Code(numbers[None], numbers, table, numbers), 0, tables)
 
 
 def compile_placing() -> None:

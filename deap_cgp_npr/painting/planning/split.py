@@ -7,27 +7,22 @@ import numpy as np
 from ...compiling.cache import brief_kernel, plain_kernel
 from ...compiling.filling import filled
 from ...language.language import Language
-from ...language.painting import (
-    ALL_OUTPUTS,
-    ALL_TERMINALS,
-    FOR_ALL_LAYERS,
-    FOR_EACH_LAYER,
-    OUTPUTS,
-    WITH_FOCUS,
-)
+from ...language.painting import OUTPUTS, WITH_FOCUS
 from ...programs.program import INPUT, REGISTER, UNIFORM, Ints, Program, as_table, canonical
 from ...programs.schedule import Code, assign_registers
-from ..raster.pixels import CANVAS, OPACITY, RESERVED_REGISTERS
 from ..settings.declarations import Settings
 from .terminals import CANVAS_TERMINALS, OPACITY_TERMINAL
+from .vocabulary import ALL_OUTPUTS, ALL_TERMINALS, FOR_ALL_LAYERS, FOR_EACH_LAYER
 
+# The registers of the pixels' code, after its three outputs. TEXTURE is three more values from the brush.
+OPACITY, TEXTURE, CANVAS, RESERVED_REGISTERS = 3, 4, 7, 11
 # The outputs of a layer's code. The values that the pixels' code reads as uniforms follow them.
-STROKE_OUTPUTS = (*OUTPUTS, *FOR_ALL_LAYERS, *(f"own_{name}" for name in FOR_EACH_LAYER))
+STROKE_OUTPUTS = (*(f"plain {name}" for name in OUTPUTS), *FOR_ALL_LAYERS, *FOR_EACH_LAYER)
 FIRST_UNIFORM = len(STROKE_OUTPUTS)
 _OUTPUTS, _SHARED, _OWN, _RED = len(ALL_OUTPUTS), len(OUTPUTS) + len(FOR_ALL_LAYERS), len(FOR_EACH_LAYER), 3
 
 
-class Stages(NamedTuple):
+class SplitProgram(NamedTuple):
     """`strokes` has a program for each layer that was asked for."""
 
     strokes: Code
@@ -98,9 +93,11 @@ def _stages(table: Ints, leaves: Ints, arities: Ints, layers: int, for_card: boo
     return (code, starts, constants.astype(np.float32), registers), uniforms, pixel_code, terminals
 
 
-def stages(program: Program, language: Language, leaves: Ints, layers: int, for_card: bool) -> Stages:
+def split_program(
+    program: Program, language: Language, leaves: Ints, layers: int, for_card: bool
+) -> SplitProgram:
     """Strokes are planned on the CPU, whatever paints their pixels."""
     strokes, uniforms, pixel, terminals = _stages(
         as_table(program, language), leaves, language.arities, layers, for_card
     )
-    return Stages(Code(*strokes), uniforms, Code(*pixel), terminals)
+    return SplitProgram(Code(*strokes), uniforms, Code(*pixel), terminals)

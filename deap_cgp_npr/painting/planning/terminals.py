@@ -8,15 +8,20 @@ from numpy.typing import NDArray
 from PIL import Image
 
 from ...imaging.counts import padded
+from ...imaging.oklab import to_oklab
 from ...language.painting import TERMINALS, WITH_FOCUS
+from ..colors.grading import graded, grading
 from ..colors.ground import ground
 from ..colors.palettes import Colors
-from ..colors.recoloring import in_paints, recolored
-from ..marks.medium import graded, grading
+from ..colors.recoloring import accents, in_paints, recolored
+from ..layout.layers import Layout
+from ..layout.placement import placement_of
+from ..layout.sites import ACCENT, OWN, Sites, site_pixels
+from ..marks.shape import with_spare
 from ..marks.surface import grain
 from ..photo.analysis import Analysis
-from ..photo.tones import in_drawn_tones
 from ..settings.declarations import Settings
+from .vocabulary import ALL_TERMINALS
 
 Planes = NDArray[np.float32]
 
@@ -33,11 +38,11 @@ class Terminals:
     """A photo's terminals in a style's colours: `planes` at the working size, and `band` at any other."""
 
     def __init__(self, analysis: Analysis, settings: Settings, colors: Colors, seed: int) -> None:
-        self.analysis, self.width, self.height = analysis, analysis.width, analysis.height
-        self.colors = analysis.kept("colors", colors, lambda: recolored(analysis, colors))
-        self.surface = settings.surface
-        if settings.placement == "hatching":
-            self.colors = in_drawn_tones(self.colors, analysis)
+        self.width, self.height, self.surface = analysis.width, analysis.height, settings.surface
+        # Not the analysis, whose cache holds this. A circle would keep both until Python next collects.
+        self._photo, self._photo_colors = analysis.photo, analysis.colors
+        own = analysis.cache.get(("colors", colors), lambda: recolored(analysis, colors))
+        self.colors = placement_of(settings).toned(own, analysis)
         self._shows_photo = settings.canvas == "photo" and not colors.paints
         # What a faithful painting in this medium would look like.
         aim = np.array(graded(self.colors, *grading(settings)))
@@ -62,6 +67,10 @@ class Terminals:
         is_painted = colors.paints and settings.canvas in ("wash", "photo")
         self.values[CANVAS_TERMINALS] = in_paints(canvas, colors) if is_painted else canvas
 
+    @property
+    def nbytes(self) -> int:
+        return self.planes.nbytes + self.colors.nbytes
+
     def band(self, wanted: Iterable[int], width: int, height: int, top: int, bottom: int) -> Planes:
         """Return planes for rows top..bottom of a picture of that size, with those wanted filled in."""
 
@@ -80,11 +89,11 @@ class Terminals:
             elif WITH_FOCUS[terminal] == "y":
                 values[terminal] = _coordinates(height)[top:bottom, None]
             elif terminal in PHOTO_TERMINALS or (terminal in CANVAS_TERMINALS and self._shows_photo):
-                photo = resized(self.analysis.photo, Image.Resampling.LANCZOS) if photo is None else photo
+                photo = resized(self._photo, Image.Resampling.LANCZOS) if photo is None else photo
                 channel = (terminal - FIRST_PHOTO_TERMINAL) % 3
                 values[terminal] = photo[:, :, channel] / np.float32(255)
-                if self.colors is not self.analysis.colors:
-                    change = smoothly(self.colors[channel] - self.analysis.colors[channel])
+                if self.colors is not self._photo_colors:
+                    change = smoothly(self.colors[channel] - self._photo_colors[channel])
                     values[terminal] = (values[terminal] + change).clip(0, 1)
             else:
                 values[terminal] = smoothly(self.values[terminal])
@@ -95,3 +104,25 @@ class Terminals:
 
 def _coordinates(count: int) -> NDArray[np.float64]:
     return (np.arange(count) + 0.5) / count
+
+
+def site_terminals(
+    analysis: Analysis, terminals: Terminals, layout: Layout, colors: Colors, seed: int
+) -> tuple[Sites, NDArray[np.float32], NDArray[np.int64]]:
+    """Return the first three of `SiteTables`: all the sites, the terminals there, and their groups."""
+    layers, counts = np.array([(layer, sites.shape[1]) for layer, sites in layout.groups]).T
+    ends = np.cumsum(counts)
+    spare = (0, with_spare(ends[-1]) - ends[-1])
+    sites = np.concatenate([each.sites for each in layout.groups], axis=1)
+    # A drawing of a white picture may have no sites.
+    sites = np.pad(sites, ((0, 0), spare), "edge" if ends[-1] else "constant")
+    values = np.empty((len(ALL_TERMINALS), sites.shape[1]), np.float32)
+    values[: len(WITH_FOCUS)] = terminals.values[:, *site_pixels(sites, analysis)]
+    values[PHOTO_TERMINALS] += sites[OWN : OWN + 3]
+    lab = to_oklab(terminals.colors) if colors != Colors() else analysis.lab
+    for name, value in layout.terminals(
+        analysis, lab, sites, np.pad(np.repeat(layers, counts), spare)
+    ).items():
+        values[ALL_TERMINALS.index(name)] = value
+    sites[ACCENT : ACCENT + 3] = accents(values[PHOTO_TERMINALS], colors, np.random.RandomState([seed, 2]))
+    return sites, values, np.column_stack([ends - counts, ends, layers])

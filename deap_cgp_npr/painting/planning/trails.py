@@ -1,15 +1,14 @@
 """Long strokes: following the picture's flow, mark by mark, until the colour under them changes."""
 
 import math
-from typing import Any
 
 import numpy as np
-from numba.np.unsafe.ndarray import to_fixed_tuple
+from numpy.typing import NDArray
 
 from ...compiling.target import CPU
 from ..layout.layers import Guide
-from ..marks.shape import Mark, arc
-from .course import Course
+from ..marks.shape import Mark, Marks, arc
+from .course import LEAST_ASPECT, Course
 
 # The longest mark of a trail, as a share of the long side, and the most steps each way from its site.
 _STEP, MOST_STEPS = 0.03, 8
@@ -18,7 +17,6 @@ _SHARPEST = 0.6
 # A stroke shorter than this, as a share of the long side, has no way to find.
 _STRAIGHT = 0.016
 _CURL_PER_LENGTH = 2.6
-_GUIDE_ROWS = Guide.ROWS
 
 
 @CPU.function
@@ -27,16 +25,14 @@ def _unit(vector: complex) -> complex:
 
 
 @CPU.function
-def _pixel(guide: Any, point: complex) -> Any:
-    row, column = (
-        min(max(int(point.imag), 0), len(guide) - 1),
-        min(max(int(point.real), 0), guide.shape[1] - 1),
-    )
-    return to_fixed_tuple(guide[np.uint32(row), np.uint32(column)], _GUIDE_ROWS)
+def _pixel(guide: NDArray[np.float32], point: complex) -> tuple[np.uint32, np.uint32]:
+    row = min(max(int(point.imag), 0), len(guide) - 1)
+    column = min(max(int(point.real), 0), guide.shape[1] - 1)
+    return np.uint32(row), np.uint32(column)
 
 
 @CPU.function
-def _heading(here: Any, course: Any, slot: int, before: complex) -> complex:
+def _heading(here: NDArray[np.float32], course: Marks, slot: int, before: complex) -> complex:
     """Return the way that the stroke goes at a pixel, which is the one nearer to the way it came."""
     swirl, pull = course[Course.SWIRL, slot], here[Guide.PULL]
     doubled = _unit(
@@ -51,7 +47,7 @@ def _heading(here: Any, course: Any, slot: int, before: complex) -> complex:
 
 
 @CPU.function
-def _has_left(here: Any, start: Any, tolerance: float, is_line: bool) -> bool:
+def _has_left(here: NDArray[np.float32], start: NDArray[np.float32], tolerance: float, is_line: bool) -> bool:
     if is_line:
         return here[Guide.CONTOUR] < 0.5 * start[Guide.CONTOUR]
     squares = 0.0
@@ -62,19 +58,24 @@ def _has_left(here: Any, start: Any, tolerance: float, is_line: bool) -> bool:
 
 @CPU.function
 def _walk(
-    guide: Any, course: Any, slot: int, is_line: bool, step: float, steps: int, way: int, trail: Any
+    guide: NDArray[np.float32],
+    course: Marks,
+    slot: int,
+    is_line: bool,
+    step: float,
+    steps: int,
+    way: int,
+    trail: NDArray[np.complex128],
 ) -> int:
     """Fill the trail's points and tangents one way from its middle, and return the last place filled."""
     point, tangent, place = trail[0, MOST_STEPS], trail[1, MOST_STEPS], MOST_STEPS
-    start, tolerance = _pixel(guide, point), course[Course.TOLERANCE, slot]
-    follow, curl = (
-        course[Course.FOLLOW, slot],
-        complex(0, way * course[Course.CURL, slot] * _CURL_PER_LENGTH / (2 * steps)),
-    )
+    start, tolerance = guide[_pixel(guide, point)], course[Course.TOLERANCE, slot]
+    follow = course[Course.FOLLOW, slot]
+    curl = complex(0, way * course[Course.CURL, slot] * _CURL_PER_LENGTH / (2 * steps))
     for _ in range(steps):
-        reach, ahead = step * way, _pixel(guide, point + tangent * (step * way))
+        reach, ahead = step * way, guide[_pixel(guide, point + tangent * (step * way))]
         new = _heading(ahead, course, slot, tangent)
-        halfway = _pixel(guide, point + tangent * (reach / 2))
+        halfway = guide[_pixel(guide, point + tangent * (reach / 2))]
         if _has_left(halfway, start, tolerance, is_line):
             if place != MOST_STEPS:
                 break
@@ -90,7 +91,15 @@ def _walk(
 
 
 @CPU.function
-def lay_trail(guide: Any, course: Any, slot: int, is_line: bool, trail: Any, marks: Any, count: int) -> int:
+def lay_trail(
+    guide: NDArray[np.float32],
+    course: Marks,
+    slot: int,
+    is_line: bool,
+    trail: NDArray[np.complex128],
+    marks: Marks,
+    count: int,
+) -> int:
     """Write the geometry of the stroke's marks from column `count` on, and return how many there are."""
     height, width = guide.shape[:2]
     side, wanted = max(width, height), course[Mark.LENGTH, slot]
@@ -114,7 +123,7 @@ def lay_trail(guide: Any, course: Any, slot: int, is_line: bool, trail: Any, mar
         marks[Mark.X, column], marks[Mark.Y, column] = center.real / width, center.imag / height
         marks[Mark.COS, column], marks[Mark.SIN, column] = direction.real, direction.imag
         # Neighbours overlap just enough to close the wedge at a bend. A stroke is no shorter than wide.
-        drawn = max(length, 1.15 * breadth) if pieces == 1 else length + 2 * breadth * abs(bend)
+        drawn = max(length, LEAST_ASPECT * breadth) if pieces == 1 else length + 2 * breadth * abs(bend)
         marks[Mark.LENGTH, column], marks[Mark.BEND, column] = drawn / side, bend
         marks[Mark.FROM, column], marks[Mark.SPAN, column] = total, length
         total += length

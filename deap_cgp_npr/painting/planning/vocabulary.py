@@ -13,19 +13,32 @@ import numpy as np
 from deap import gp
 
 from ...cgp.genome import Genome
-from ...cgp.grid import Grid
 from ...compiling.cache import plain_kernel
 from ...compiling.filling import filled
 from ...documents import respelled
-from ...errors import InputError, check_choice
+from ...errors import InputError
 from ...language import painting
 from ...language.language import Language
-from ...language.painting import ALL_OUTPUTS, ALL_TERMINALS, MANNER_OUTPUTS, OUTPUTS
+from ...language.painting import OUTPUTS, WITH_FOCUS
 from ...language.sets import primitive_set
 from ...programs.formulas import formula_names, read_formulas, write_formulas
 from ...programs.program import INPUT, Ints, Program, as_table, canonical
+from ..layout.layers import STROKE_TERMINALS
+from ..layout.sites import LAYERS
+from ..plugins import MANNER_FOLDER, plugin, plugin_names
+from . import outputs  # noqa: F401  (so that a kernel is compiled anew when an output changes)
+from .stroke import Output
 
-GENOMES = ("manner", "bakurov")
+MANNER = [
+    each
+    for name in plugin_names(MANNER_FOLDER)
+    for each in vars(plugin(MANNER_FOLDER, name)).values()
+    if isinstance(each, Output)
+]
+FOR_ALL_LAYERS = tuple(each.name for each in MANNER if not each.for_each_layer)
+FOR_EACH_LAYER = tuple(each.name for each in MANNER if each.for_each_layer)
+MANNER_OUTPUTS = (*FOR_ALL_LAYERS, *(f"{layer}_{name}" for layer in LAYERS for name in FOR_EACH_LAYER))
+ALL_TERMINALS, ALL_OUTPUTS = (*WITH_FOCUS, *STROKE_TERMINALS), (*OUTPUTS, *MANNER_OUTPUTS)
 _PLAIN = dict.fromkeys(MANNER_OUTPUTS, "0.0") | {"scale": "0.5", "rotation": "0.0"}
 _PLAIN |= {"brush": "add(0.5, mul(0.16, chance))"} | {each: f"photo_{each}" for each in painting.CHANNELS}
 
@@ -55,6 +68,13 @@ def _with_inputs(
     return pset
 
 
+def painting_set(
+    pset: gp.PrimitiveSetTyped | None, inputs: tuple[str, ...], built_in: Iterable[str] = painting.PRIMITIVES
+) -> gp.PrimitiveSet:
+    """Return a set with those inputs and built-in functions, and the primitives of the user's."""
+    return _with_inputs(_users(pset), inputs, tuple(built_in))
+
+
 def _users(pset: gp.PrimitiveSetTyped | None) -> Language | None:
     if pset is not None and not set(Language.of(pset).inputs) <= set(ALL_TERMINALS):
         raise InputError("a painting's primitive set must begin as primitive_set('painting'); add to that")
@@ -63,16 +83,7 @@ def _users(pset: gp.PrimitiveSetTyped | None) -> Language | None:
 
 def whole_set(pset: gp.PrimitiveSetTyped | None = None) -> gp.PrimitiveSet:
     """Return the painter's set, with the primitives of the user's."""
-    return _with_inputs(_users(pset), ALL_TERMINALS, tuple(painting.PRIMITIVES))
-
-
-def genome_grid(genome: str, nodes: int, has_focus: bool, pset: gp.PrimitiveSetTyped | None) -> Grid:
-    check_choice("genome", genome, GENOMES)
-    if genome == "manner":
-        own = _with_inputs(_users(pset), painting.STROKE_TERMINALS, painting.MANNER_FUNCTIONS)
-        return Grid(own, MANNER_OUTPUTS, nodes, scaled=True)
-    terminals = painting.WITH_FOCUS if has_focus else painting.TERMINALS
-    return Grid(pset or _with_inputs(None, terminals, tuple(painting.PRIMITIVES)), OUTPUTS, nodes)
+    return painting_set(pset, ALL_TERMINALS)
 
 
 def from_formulas(lines: Sequence[str], language: Language) -> Program:
@@ -93,7 +104,7 @@ def to_formulas(program: Program, language: Language) -> list[str]:
 
 @plain_kernel
 def _adopt(
-    table: Ints, opcodes: Ints, inputs: Ints, outputs: Ints, plain: Ints, count: int
+    table: Ints, opcodes: Ints, inputs: Ints, places: Ints, plain: Ints, count: int
 ) -> tuple[Ints, Ints]:
     graph = filled((len(table) + len(plain), plain.shape[1]), 0, np.int32)
     roots = plain[len(plain) - count :, 1].copy()
@@ -101,15 +112,15 @@ def _adopt(
         source = plain[row] if row < len(plain) else table[row - len(plain)]
         for column in range(min(len(source), graph.shape[1])):
             graph[row, column] = source[column]
-    for row in range(len(plain), len(graph) - len(outputs)):
+    for row in range(len(plain), len(graph) - len(places)):
         if graph[row, 0] == INPUT:
             graph[row, 1] = inputs[graph[row, 1]]
         elif graph[row, 0] >= 0:
             graph[row, 0] = opcodes[graph[row, 0]]
             for column in range(1, graph.shape[1]):
                 graph[row, column] += len(plain)
-    for number, output in enumerate(outputs):
-        roots[output] = len(plain) + table[len(table) - len(outputs) + number, 1]
+    for number, output in enumerate(places):
+        roots[output] = len(plain) + table[len(table) - len(places) + number, 1]
     return graph, roots
 
 
@@ -130,7 +141,7 @@ def _translation(own: Language, names: tuple[str, ...], language: Language) -> t
     return *(np.array(each, np.int32) for each in places), as_table(from_formulas([], language), language)
 
 
-def adopted(genome: Any, language: Language) -> Program:
+def adopted(genome: object, language: Language) -> Program:
     """Return the genome's Program in the painter's language. Its parts are matched by name."""
     if not isinstance(genome, Genome):
         raise InputError(f"the individual is a {type(genome).__name__}; a painter takes genomes on its grid")

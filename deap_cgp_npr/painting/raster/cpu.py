@@ -1,28 +1,27 @@
 """Laying strokes on the CPU."""
 
 import functools
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
 from ...backends.cpu import aligned
-from ...backends.instructions import Instructions
 from ...backends.interpreter import interpret, interpreter_address
 from ...compiling.cache import Kernel, kernel, named
-from ...compiling.memory import Lanes
-from ...compiling.symbols import lane_bits
+from ...compiling.memory import Lanes, Memory
+from ...compiling.symbols import Symbol, lane_bits
 from ...compiling.target import CPU
 from ...imaging.counts import Packed
+from ...language.builtin import Value
 from ...programs.program import Ints
-from ..marks.atlas import Atlas
 from ..marks.medium import Medium
+from ..marks.paint import paint_named
 from ..marks.shape import mark_outline, mark_rows, reaches, row_span
-from ..planning.plan import Habits
-from ..planning.split import Stages
+from ..planning.split import CANVAS, OPACITY
 from ..planning.terminals import FIRST_CANVAS_TERMINAL, GRAIN_PLANE, OPACITY_TERMINAL, Planes
-from . import pixels as strokes
-from .pixels import CANVAS, GRAIN, OPACITY
+from .materials import Materials, Strokes
+from .pixels import GRAIN, brush_loader, paint_layer, picture_step, split_steps
 
 TILE, LANES = CPU.tile, CPU.width
 _CHANNELS = GRAIN + 1
@@ -30,28 +29,8 @@ _CHANNELS = GRAIN + 1
 _STRIP_BYTES = 800_000
 
 
-class Strokes(NamedTuple):
-    """One program's strokes, placed on a canvas."""
-
-    stages: Stages
-    number: int
-    placed: NDArray[np.float32]
-    uniforms: NDArray[np.float32]
-    habits: Habits
-
-
-class Kit(NamedTuple):
-    """What all the programs painted at one size have in common."""
-
-    instructions: Instructions
-    medium: Medium
-    amounts: NDArray[np.float32]
-    atlas: Atlas
-    smooth: bool
-
-
 class _Job(NamedTuple):
-    """What the kernel reads of a `Kit` and of `Strokes`."""
+    """What the kernel reads of a `Materials` and of `Strokes`."""
 
     interpreter: int
     code: Ints
@@ -87,33 +66,34 @@ class _Scratch(NamedTuple):
 
 
 @CPU.lanewise
-def _copy(source: Any, start: Any, destination: Any, at: Any) -> None:
+def _copy(source: Memory, start: Symbol, destination: Memory, at: Symbol) -> None:
     destination[Lanes(at)] = source[Lanes(start)]
 
 
 @CPU.lanewise
-def _copy_plane(planes: Any, terminal: Any, start: Any, inputs: Any, slot: Any) -> None:
+def _copy_plane(planes: Memory, terminal: Symbol, start: Symbol, inputs: Memory, slot: Symbol) -> None:
     inputs[terminal, Lanes(slot)] = planes[terminal, Lanes(start)]
 
 
 @CPU.lanewise
-def _make_bare(canvas: Any, at: Any) -> None:
+def _make_bare(canvas: Memory, at: Symbol) -> None:
     canvas[Lanes(at)] = at.trace.constant(-1, canvas.dtype)
 
 
 @CPU.lanewise
-def _has_bare(canvas: Any, at: Any) -> Any:
+def _has_bare(canvas: Memory, at: Symbol) -> Symbol:
     return lane_bits(canvas[Lanes(at)] < 0)
 
 
 @CPU.lanewise
-def _keep_to_bare(canvas: Any, at: Any, registers: Any, slot: Any) -> None:
+def _keep_to_bare(canvas: Memory, at: Symbol, registers: Memory, slot: Symbol) -> None:
     opacity = Lanes(OPACITY * TILE + slot)
-    registers[opacity] = np.where(canvas[Lanes(at)] < 0, registers[opacity], 0)
+    kept: Value = np.where(canvas[Lanes(at)] < 0, registers[opacity], 0)
+    registers[opacity] = kept
 
 
 @CPU.lanewise
-def _fill_bare(ground: Any, start: Any, canvas: Any, at: Any) -> None:
+def _fill_bare(ground: Memory, start: Symbol, canvas: Memory, at: Symbol) -> None:
     canvas[Lanes(at)] = np.where(canvas[Lanes(at)] < 0, ground[Lanes(start)], canvas[Lanes(at)])
 
 
@@ -126,7 +106,7 @@ def _fill_from_ground(strip: _Strip) -> None:
 
 
 @CPU.function
-def _fetch_terminals(read: Any, strip: _Strip, scratch: _Scratch, count: int) -> None:
+def _fetch_terminals(read: Ints, strip: _Strip, scratch: _Scratch, count: int) -> None:
     registers, inputs, spans, _ = scratch
     for terminal in read:
         channel = terminal - FIRST_CANVAS_TERMINAL
@@ -139,12 +119,8 @@ def _fetch_terminals(read: Any, strip: _Strip, scratch: _Scratch, count: int) ->
                 _copy_plane(strip.planes, terminal, strip.first + spans[span], inputs, span * LANES)
 
 
-@functools.cache
-def _kernel(medium: Medium, smooth: bool) -> Kernel:
-    lay, round_to_picture = strokes.paint_layer(CPU, medium), strokes.picture_step(CPU, medium)
-    replaces, on_surface = medium.paint == "replace", medium.on_surface
-    load_smooth = strokes.brush_loader(CPU, medium, smooth=True)
-    locate, load_found, lay_evenly = strokes.split_steps(CPU, medium)
+def _span_painter(medium: Medium, smooth: bool) -> Kernel:
+    lay, (_, load_found, lay_evenly) = paint_layer(CPU, medium), split_steps(CPU, medium)
 
     @CPU.function
     def color_spans(
@@ -174,9 +150,16 @@ def _kernel(medium: Medium, smooth: bool) -> Kernel:
                 _keep_to_bare(canvas, spans[span], registers, span * LANES)
             lay(registers, span * LANES, (canvas, spans[span], gap), (placed, stroke, amounts))
 
+    return color_spans
+
+
+def _stroke_painter(medium: Medium, smooth: bool) -> Kernel:
+    color_spans, locate = _span_painter(medium, smooth), split_steps(CPU, medium)[0]
+    load_smooth = brush_loader(CPU, medium, smooth=True)
+
     @CPU.function
     def lay_stroke(job: _Job, stroke: int, strip: _Strip, scratch: _Scratch, backwards: bool) -> None:
-        placed, spans = job.placed, scratch.spans
+        placed, spans, registers = job.placed, scratch.spans, scratch.registers
         y, end = mark_rows(placed, stroke, strip.top, strip.bottom)
         outline = mark_outline(placed, stroke)
         x, right = row_span(outline, y, strip.width)
@@ -190,21 +173,27 @@ def _kernel(medium: Medium, smooth: bool) -> Kernel:
                 spans[count] = at = (y - strip.top) * strip.pitch + x
                 if not backwards or _has_bare(strip.canvas, at):
                     if smooth:
-                        count += (
-                            load_smooth(placed, stroke, job.texels, x, y, scratch.registers, count * LANES)
-                            != 0
-                        )
+                        painted = load_smooth(placed, stroke, job.texels, x, y, registers, count * LANES)
+                        count += painted != 0
                     else:
                         locate(placed, stroke, x, y, scratch.found, count * LANES)
                         count += 1
                 x += LANES
             color_spans(job, stroke, strip, scratch, count, backwards)
 
+    return lay_stroke
+
+
+@functools.cache
+def _kernel(medium: Medium, smooth: bool) -> Kernel:
+    lay_stroke, round_to_picture = _stroke_painter(medium, smooth), picture_step(CPU, medium)
+    is_opaque, on_surface = paint_named(medium.paint).is_opaque, medium.on_surface
+
     @CPU.function
     def paint_strip(job: _Job, strip: _Strip, scratch: _Scratch, picture: Packed) -> None:
-        # Where paint replaces and ignores the canvas, only a pixel's last stroke shows. So strokes
+        # Where paint is opaque and ignores the canvas, only a pixel's last stroke shows. So strokes
         # are laid from the last, on pixels that are still bare, which are marked by -1.
-        backwards, canvas, gap = replaces, strip.canvas, strip.gap
+        backwards, canvas, gap = is_opaque, strip.canvas, strip.gap
         for terminal in job.read:
             backwards &= not 0 <= terminal - FIRST_CANVAS_TERMINAL < 3
         for at in range(0, GRAIN * gap, LANES):
@@ -224,7 +213,7 @@ def _kernel(medium: Medium, smooth: bool) -> Kernel:
             for x in range(0, strip.width, LANES):
                 round_to_picture(canvas, (y - strip.top) * strip.pitch + x, gap, job.amounts, picture, y, x)
 
-    def paint(job: _Job, planes: Any, width: int, top: int, bottom: int, picture: Packed) -> None:
+    def paint(job: _Job, planes: Planes, width: int, top: int, bottom: int, picture: Packed) -> None:
         pitch, like = picture.shape[1], job.amounts
         rows = max(4, _STRIP_BYTES // (4 * pitch * (3 + len(job.read))))
         gap = (rows * pitch // LANES | 1) * LANES
@@ -243,16 +232,19 @@ def _kernel(medium: Medium, smooth: bool) -> Kernel:
 
 
 def paint_rows(
-    kit: Kit, job: Strokes, planes: Planes, width: int, top: int, bottom: int, picture: Packed
+    materials: Materials, job: Strokes, planes: Planes, width: int, top: int, bottom: int, picture: Packed
 ) -> None:
     """Paint rows top..bottom of the picture. Row 0 of `planes` is the picture's row `top`."""
-    code = job.stages.pixel
-    program = (
-        interpreter_address(kit.instructions),
-        code.instructions,
-        code.registers,
-        job.stages.pixel_terminals,
+    code = job.split.pixel
+    program = interpreter_address(materials.instructions), code.instructions, code.registers
+    whole = _Job(
+        *program,
+        job.split.pixel_terminals,
+        job.number,
+        job.placed,
+        job.uniforms,
+        materials.atlas.texels,
+        materials.amounts,
     )
-    whole = _Job(*program, job.number, job.placed, job.uniforms, kit.atlas.texels, kit.amounts)
-    paint = _kernel(kit.medium if kit.smooth else kit.medium.from_afar, kit.smooth)
+    paint = _kernel(materials.medium if materials.smooth else materials.medium.from_afar, materials.smooth)
     paint(whole, planes.reshape(len(planes), -1), width, top, bottom, picture)

@@ -22,10 +22,10 @@ from ...imaging.counts import Packed
 from ...programs.schedule import IN_INPUTS
 from ..marks.medium import Medium
 from ..marks.shape import PLACED_ROWS, touches
+from ..planning.split import CANVAS
 from ..planning.terminals import CANVAS_TERMINALS, GRAIN_PLANE, Planes
-from . import pixels as strokes
-from .cpu import Kit, Strokes
-from .pixels import CANVAS, GRAIN
+from .materials import Materials, Strokes
+from .pixels import GRAIN, brush_loader, paint_layer, picture_step
 
 THREADS, SIDE = CUDA.threads, 16
 TILE = SIDE * SIDE
@@ -59,14 +59,22 @@ class _View(NamedTuple):
     top: int
 
 
+@CUDA.function
+def _mark_touching(placed: Any, first: int, last: int, left: int, top: int, marks: Any) -> None:
+    """The whole block sets a bit in `marks` for each stroke from `first` on that may touch its tile."""
+    marks[cuda.threadIdx.x] = 0
+    cuda.syncthreads()
+    for offset in range(cuda.threadIdx.x, min(_MARKED, last - first), THREADS):
+        if _touches(placed, first + offset, left, top, SIDE):
+            cuda.atomic.or_(marks, offset >> 5, _uint32(1 << (offset & 31)))
+    cuda.syncthreads()
+
+
 @functools.cache
 def paint_kernel(instructions: Instructions, medium: Medium, smooth: bool, spilled: bool) -> Any:
     medium = medium if smooth else medium.from_afar
-    execute, lay = interpreter(instructions, _TARGET), strokes.paint_layer(_TARGET, medium)
-    load, round_to_picture = (
-        strokes.brush_loader(_TARGET, medium, smooth),
-        strokes.picture_step(_TARGET, medium),
-    )
+    execute, lay = interpreter(instructions, _TARGET), paint_layer(_TARGET, medium)
+    load, round_to_picture = brush_loader(_TARGET, medium, smooth), picture_step(_TARGET, medium)
     real = CUDA.types.float32
 
     def paint(spill: Any, share: Any, batch: _Batch, view: _View, pictures: Any) -> None:
@@ -87,12 +95,7 @@ def paint_kernel(instructions: Instructions, medium: Medium, smooth: bool, spill
 
             last = starts[picture + 1, _STROKES]
             for first in range(starts[picture, _STROKES], last, _MARKED):
-                marks[lane] = 0
-                cuda.syncthreads()
-                for offset in range(lane, min(_MARKED, last - first), THREADS):
-                    if _touches(placed, first + offset, left, first_row + top, SIDE):
-                        cuda.atomic.or_(marks, offset >> 5, _uint32(1 << (offset & 31)))
-                cuda.syncthreads()
+                _mark_touching(placed, first, last, left, first_row + top, marks)
                 # Each thread has its own four pixels, so the strokes need no barriers between them.
                 for word in range((min(_MARKED, last - first) + 31) >> 5):
                     bits = _int64(marks[word])
@@ -113,25 +116,20 @@ def paint_kernel(instructions: Instructions, medium: Medium, smooth: bool, spill
                 cuda.syncthreads()
 
             for slot in range(lane, TILE, THREADS):
-                round_to_picture(
-                    registers,
-                    CANVAS * TILE + slot,
-                    TILE,
-                    amounts,
-                    pictures[picture],
-                    top + slot // SIDE,
-                    left + slot % SIDE,
-                )
+                x, y = left + slot % SIDE, top + slot // SIDE
+                round_to_picture(registers, CANVAS * TILE + slot, TILE, amounts, pictures[picture], y, x)
 
     return cuda_kernel(named(paint, f"{instructions} {medium} {smooth} {spilled}"))
 
 
 class CardCanvas:
-    """Paints with one kit, whose brushes stay on the card."""
+    """Paints with one materials, whose brushes stay on the card."""
 
-    def __init__(self, kit: Kit) -> None:
-        self.kernel_for = functools.partial(paint_kernel, kit.instructions, kit.medium, kit.smooth)
-        self.texels, self.amounts = cuda.to_device(kit.atlas.texels), cuda.to_device(kit.amounts)
+    def __init__(self, materials: Materials) -> None:
+        self.kernel_for = functools.partial(
+            paint_kernel, materials.instructions, materials.medium, materials.smooth
+        )
+        self.texels, self.amounts = cuda.to_device(materials.atlas.texels), cuda.to_device(materials.amounts)
 
     def show(self, planes: Planes, top: int, read: Iterable[int]) -> None:
         """Take the terminals for the picture's rows from `top` on. Only those that are `read` are sent."""
@@ -146,11 +144,9 @@ class CardCanvas:
 
     def paint(self, batch: Sequence[Strokes]) -> Any:
         """Return the packed pictures, on the card, where the next batch replaces them."""
-        codes = [job.stages.pixel for job in batch]
+        codes = [job.split.pixel for job in batch]
         starts = np.zeros((len(batch) + 1, 3), np.int32)
-        starts[1:, :2] = np.cumsum(
-            [(len(job.stages.pixel.instructions), job.number) for job in batch], axis=0
-        )
+        starts[1:, :2] = np.cumsum([(len(job.split.pixel.instructions), job.number) for job in batch], axis=0)
         starts[:-1, _REGISTERS] = registers = np.concatenate([code.registers for code in codes])
         code = np.concatenate([code.instructions for code in codes])
         operands = code[:, 2:]
@@ -160,31 +156,20 @@ class CardCanvas:
         # A stroke's fields lie side by side, so that a thread needs one address for all of them.
         placed = kept_on_host("placed", (firsts[-1], PLACED_ROWS), np.float32)
         uniforms = kept_on_host(
-            "uniforms", (firsts[-1], max(2, *(job.stages.uniforms for job in batch))), np.float32
+            "uniforms", (firsts[-1], max(2, *(job.split.uniforms for job in batch))), np.float32
         )
 
         def gather(first: int, last: int) -> None:
             for job, at in zip(batch[first:last], firsts[first:last], strict=True):
                 placed[at : at + job.number] = job.placed[:, : job.number].T
-                uniforms[at : at + job.number, : job.stages.uniforms] = job.uniforms[:, : job.number].T
+                uniforms[at : at + job.number, : job.split.uniforms] = job.uniforms[:, : job.number].T
 
         # Threads gain nothing on a picture of few strokes.
         spread(gather, len(batch), (firsts[-1] - 2000 * len(batch)) * _SECONDS_PER_STROKE)
         code, starts = send_together("pixel code", code, starts)
         pictures = kept("pictures", (len(batch), *self.shape), np.int32)
-        launch_interpreter(
-            self.kernel_for,
-            len(batch) * self.planes.shape[1] // TILE,
-            registers,
-            TILE,
-            FLOAT32,
-            _Batch(
-                code,
-                starts,
-                send("placed", placed, transposed=True),
-                send("uniforms", uniforms, transposed=True),
-            ),
-            _View(self.texels, self.amounts, self.planes, self.shape[1] // SIDE, self.top),
-            pictures,
-        )
+        marks = send("placed", placed, transposed=True), send("uniforms", uniforms, transposed=True)
+        view = _View(self.texels, self.amounts, self.planes, self.shape[1] // SIDE, self.top)
+        tiles, work = len(batch) * self.planes.shape[1] // TILE, _Batch(code, starts, *marks)
+        launch_interpreter(self.kernel_for, tiles, registers, TILE, FLOAT32, work, view, pictures)
         return pictures

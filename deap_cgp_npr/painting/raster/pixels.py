@@ -8,83 +8,67 @@ from typing import Any
 
 import numpy as np
 
-from ...compiling.memory import Lanes
-from ...compiling.symbols import lane_bits, loop
+from ...compiling.memory import Lanes, Memory
+from ...compiling.symbols import Symbol, lane_bits, loop
 from ...compiling.target import Target
 from ...language.builtin import Value
-from ...language.painting import mix, unit
-from ..marks.atlas import PER_STEP, SHORE
-from ..marks.medium import Amount, Medium, as_graded, lit, luminance
+from ...language.painting import unit
+from ..colors.grading import luminance
+from ..marks import paints  # noqa: F401  (so that a kernel is compiled anew when a paint changes)
+from ..marks.medium import Amount, Medium, as_graded
+from ..marks.paint import Dab, paint_named
+from ..marks.sampling import sample, texel_bytes
 from ..marks.shape import (
     LIGHT_U,
-    LIGHT_V,
-    LOAD,
     PLACED_ROWS,
-    RIM,
-    SHARPNESS,
     SHIFT,
-    SPREAD,
-    STREAK,
-    TONE,
     locate,
 )
+from ..planning.split import CANVAS, OPACITY, TEXTURE
 
-# The registers of the colour program. Its three outputs come first. TEXTURE is three more values from
-# the brush. A canvas has red, green and blue and, on a surface, how far its grain stands out.
-OPACITY, TEXTURE, CANVAS, RESERVED_REGISTERS = 3, 4, 7, 11
+# A canvas has red, green and blue and, on a surface, how far its grain stands out.
 GRAIN = 3
+# The canvas, a place on it, and the gap between its channels.
+Spot = tuple[Memory, Symbol, Symbol]
+# The placed marks, the number of one, and the medium's amounts.
+PlacedMark = tuple[Memory, Symbol, Memory]
 # How much the surface's grain lightens and darkens the picture.
 _SURFACE_LIGHT = 0.04
 
 
-def _bytes(texel: Value) -> list[Value]:
-    return [(texel >> shift & 255).astype(np.float32) for shift in (0, 8, 16, 24)]
-
-
-def _sample(placed: Any, stroke: Any, texels: Any, x: Any, y: Any, smooth: bool) -> list[Value]:
-    index, pitch, column, row = locate(placed, stroke, x, y, smooth)
-    if not smooth:
-        return _bytes(texels[index])
-    right, down = column - np.floor(column), row - np.floor(row)
-    corners = zip(*(_bytes(texels[index + step]) for step in (0, 1, pitch, pitch + 1)), strict=True)
-    return [(a + (b - a) * right) * (1 - down) + (c + (d - c) * right) * down for a, b, c, d in corners]
-
-
-def covered(placed: Any, stroke: Any, texels: Any, x: Any, y: Any) -> Value:
-    """Return a bit for each pixel from (x, y) on that the stroke paints."""
-    return lane_bits(_sample(placed, stroke, texels, x, y, smooth=False)[0] > 0)
-
-
-def _texture(medium: Medium, brush: list[Value], placed: Any, stroke: Any) -> dict[int, Value]:
-    """Return what the medium needs of a texel: a wash's three densities, or the shade and the streak."""
-    _, along, across, streak = brush
-    if medium.paint == "wash":
-        return {channel: brush[1 + channel] * (1 / 128) for channel in range(3)}
-    shade = (along - 128) * placed[LIGHT_U, stroke] + (across - 128) * placed[LIGHT_V, stroke]
-    return ({0: shade} if medium.shaded else {}) | ({1: streak * (1 / 128) - 1} if medium.streaked else {})
+def _fields(placed: Memory, stroke: Symbol) -> Callable[[int], Value]:
+    return lambda row: placed[row, stroke]
 
 
 def _fill(
-    target: Target, medium: Medium, brush: list[Value], placed: Any, stroke: Any, registers: Any, slot: Any
+    target: Target,
+    medium: Medium,
+    texel: list[Value],
+    field: Callable[[int], Value],
+    registers: Memory,
+    slot: Symbol,
 ) -> Value:
-    registers[Lanes(OPACITY * target.tile + slot)] = brush[0] * (1 / 255)
-    for row, value in _texture(medium, brush, placed, stroke).items():
+    registers[Lanes(OPACITY * target.tile + slot)] = texel[0] * (1 / 255)
+    for row, value in paint_named(medium.paint).read(medium, texel, field).items():
         registers[Lanes((TEXTURE + row) * target.tile + slot)] = value
-    return lane_bits(brush[0] > 0)
+    return lane_bits(texel[0] > 0)
 
 
 def brush_loader(target: Target, medium: Medium, smooth: bool) -> Callable[..., Any]:
     """Return a step that fills the opacity and texture registers, and gives 0 if there is no paint."""
 
-    def load(placed: Any, stroke: Any, texels: Any, x: Any, y: Any, registers: Any, slot: Any) -> Value:
-        return _fill(
-            target, medium, _sample(placed, stroke, texels, x, y, smooth), placed, stroke, registers, slot
-        )
+    def load(
+        placed: Memory, stroke: Symbol, texels: Memory, x: Symbol, y: Symbol, registers: Memory, slot: Symbol
+    ) -> Value:
+        texel = sample(placed, stroke, texels, x, y, smooth)
+        return _fill(target, medium, texel, _fields(placed, stroke), registers, slot)
 
     return target.lanewise(load)
 
 
-def _paint_color(medium: Medium, colors: list[Value], placed: Any, stroke: Any, amounts: Any) -> list[Value]:
+def _paint_color(
+    medium: Medium, colors: list[Value], placed: Memory, stroke: Symbol, amounts: Memory
+) -> list[Value]:
     shifts = [placed[SHIFT + channel, stroke] for channel in range(3)]
     colors = (
         shifts if medium.from_paints else [unit(unit(a) + b) for a, b in zip(colors, shifts, strict=True)]
@@ -92,64 +76,27 @@ def _paint_color(medium: Medium, colors: list[Value], placed: Any, stroke: Any, 
     return as_graded(colors, amounts) if medium.graded else colors
 
 
-def _wash_cover(opacity: Value, grain: Any, placed: Any, stroke: Any, amounts: Any) -> Value:
-    """Water creeps along the grain, leaves pigment at its shore, and lets it settle in the hollows."""
-    inland = opacity * (255 / PER_STEP) - SHORE / PER_STEP + placed[SPREAD, stroke] + 0.3 * grain
-    rim = 1 + 1.5 * placed[RIM, stroke] * (np.square(np.square(unit(1 - 0.3 * inland))) - 0.1)
-    wet = np.where(opacity > 0, unit(inland * placed[SHARPNESS, stroke] + 0.5), 0)
-    return wet * rim * (1 - 0.5 * amounts[Amount.GRAIN] * grain)
-
-
-def _lay(medium: Medium, colors: list[Value], opacity: Value, texture: Any, spot: Any, mark: Any) -> None:
-    (canvas, at, gap), (placed, stroke, amounts) = spot, mark
-    *pixels, surface = (Lanes(at + channel * gap) for channel in range(4))
-    is_wash, grain = medium.paint == "wash", canvas[surface] if medium.on_surface else 0.0
-    cover = (_wash_cover(opacity, grain, placed, stroke, amounts) if is_wash else opacity) * placed[
-        LOAD, stroke
-    ]
-    if medium.on_surface and not is_wash:
-        # A light touch reaches only the peaks, and a heavy one fills most hollows.
-        pressure = unit(cover)
-        cover = cover + amounts[Amount.GRAIN] * grain * pressure * (1.2 + pressure * (3.6 - 3.9 * pressure))
-        cover = np.maximum(cover, 0)
-        # Thick paint buries the surface.
-        canvas[surface] = grain * (1 - 0.6 * pressure * placed[RIM, stroke])
-    if medium.streaked:
-        streak = texture[1]
-        colors = [
-            unit(color + streak * placed[STREAK + channel, stroke]) for channel, color in enumerate(colors)
-        ]
-        # Some bristles drag the wet paint beneath through the stroke.
-        cover = unit(cover) * (1 - unit(-0.2 - streak) * 0.6 * unit(amounts[Amount.STREAKS]))
-    if medium.shaded:
-        colors = [
-            lit(color, placed[TONE + channel, stroke] + (0 if is_wash else texture[0]), channel)
-            for channel, color in enumerate(colors)
-        ]
-    for channel, (old, color) in enumerate(zip([canvas[each] for each in pixels], colors, strict=True)):
-        if medium.paint == "replace":
-            new = np.where(opacity > 0, color, old)
-        elif medium.paint == "blend":
-            new = mix(old, color, unit(cover))
-        elif is_wash:
-            # Twice the pigment does not take twice the light.
-            new = old / (1 + (1 - color) * texture[channel] * np.maximum(cover, 0))
-        else:
-            # A cover above 1 overshoots, as pigment does where it gathers.
-            new = unit(old - unit(old - color) * cover)
-        canvas[pixels[channel]] = new
+def _lay(medium: Medium, color: list[Value], dab: Dab, spot: Spot) -> None:
+    paint, (canvas, at, gap) = paint_named(medium.paint), spot
+    *pixels, surface = (Lanes(at + channel * gap) for channel in range(GRAIN + 1))
+    dab = dab._replace(grain=canvas[surface]) if medium.on_surface else dab
+    color, cover, grain = paint.deposit(medium, color, dab)
+    if grain is not None:
+        canvas[surface] = grain
+    for pixel, level in zip(
+        pixels, paint.blend([canvas[each] for each in pixels], color, cover, dab), strict=True
+    ):
+        canvas[pixel] = level
 
 
 def paint_layer(target: Target, medium: Medium) -> Callable[..., Any]:
-    """Return a step that lays the colour registers on a spot, for a mark.
+    """Return a step that lays the colour registers on a spot, for a mark."""
 
-    A spot is `(canvas, at, gap)`, with the channels `gap` apart. A mark is `(placed, stroke, amounts)`.
-    """
-
-    def lay(registers: Any, slot: Any, spot: Any, mark: Any) -> None:
+    def lay(registers: Memory, slot: Symbol, spot: Spot, mark: PlacedMark) -> None:
         values = [registers[Lanes(row * target.tile + slot)] for row in range(CANVAS)]
         colors = _paint_color(medium, values[:OPACITY], *mark)
-        _lay(medium, colors, values[OPACITY], values[TEXTURE:], spot, mark)
+        dab = Dab(values[OPACITY], dict(enumerate(values[TEXTURE:])), None, _fields(*mark[:2]), mark[2])
+        _lay(medium, colors, dab, spot)
 
     return target.lanewise(lay)
 
@@ -161,32 +108,29 @@ def split_steps(target: Target, medium: Medium) -> list[Callable[..., Any]]:
     colour, which is in the registers' first lanes: it lays all of the mark's `spans` at once.
     """
 
-    def find(placed: Any, stroke: Any, x: Any, y: Any, found: Any, slot: Any) -> None:
+    def find(placed: Memory, stroke: Symbol, x: Symbol, y: Symbol, found: Memory, slot: Symbol) -> None:
         found[Lanes(slot)] = locate(placed, stroke, x, y, smooth=False)[0]
 
-    def load(placed: Any, stroke: Any, found: Any, at: Any, registers: Any, slot: Any) -> Value:
-        return _fill(target, medium, _bytes(found[Lanes(at)]), placed, stroke, registers, slot)
+    def load(
+        placed: Memory, stroke: Symbol, found: Memory, at: Symbol, registers: Memory, slot: Symbol
+    ) -> Value:
+        return _fill(target, medium, texel_bytes(found[Lanes(at)]), _fields(placed, stroke), registers, slot)
 
-    def lay_evenly(scratch: Any, count: Any, canvas: Any, gap: Any, mark: Any) -> None:
-        registers, spans, found, (placed, stroke, amounts) = (
-            scratch.registers,
-            scratch.spans,
-            scratch.found,
-            mark,
-        )
+    def lay_evenly(
+        buffers: tuple[Memory, ...], count: Symbol, canvas: Memory, gap: Symbol, mark: PlacedMark
+    ) -> None:
+        (registers, _, spans, found), (placed, stroke, amounts) = buffers, mark
         colors = _paint_color(medium, [registers[Lanes(row * target.tile)] for row in range(3)], *mark)
         # Read once, since the compiler cannot tell that painting leaves the table as it is.
-        fields = {(row, 0): placed[row, stroke] for row in range(LIGHT_U, PLACED_ROWS)}
+        field = {row: placed[row, stroke] for row in range(LIGHT_U, PLACED_ROWS)}.__getitem__
         for span in loop(count):
-            brush = _bytes(found[Lanes(span * target.width)])
-            texture = _texture(medium, brush, fields, 0)
+            texel = texel_bytes(found[Lanes(span * target.width)])
+            texture = paint_named(medium.paint).read(medium, texel, field)
             _lay(
                 medium,
                 colors,
-                brush[0] * (1 / 255),
-                texture,
+                Dab(texel[0] * (1 / 255), texture, None, field, amounts),
                 (canvas, spans[span], gap),
-                (fields, 0, amounts),
             )
 
     return [target.lanewise(find), target.lanewise(load), target.lanewise(lay_evenly)]
@@ -195,7 +139,9 @@ def split_steps(target: Target, medium: Medium) -> list[Callable[..., Any]]:
 def picture_step(target: Target, medium: Medium) -> Callable[..., Any]:
     """Return the step that lights the canvas's surface and rounds it to a packed picture."""
 
-    def round_to_picture(canvas: Any, at: Any, gap: Any, amounts: Any, picture: Any, y: Any, x: Any) -> None:
+    def round_to_picture(
+        canvas: Memory, at: Symbol, gap: Symbol, amounts: Memory, picture: Memory, y: Symbol, x: Symbol
+    ) -> None:
         color = [canvas[Lanes(at + channel * gap)] for channel in range(3)]
         if medium.on_surface:
             light = _SURFACE_LIGHT * canvas[Lanes(at + GRAIN * gap)]

@@ -4,30 +4,21 @@ from typing import NamedTuple
 
 from ...cgp.genome import Individual
 from ...errors import InputError
-from ...language.painting import (
-    ALL_OUTPUTS,
-    MANNER_FUNCTIONS,
-    MANNER_OUTPUTS,
-    OUTPUTS,
-    PRIMITIVES,
-    STROKE_TERMINALS,
-    WITH_FOCUS,
-)
 from ...programs.formulas import formula_names
 from ...programs.program import CONSTANT, INPUT, argument_rows, as_table, constant_value
+from ..planning.vocabulary import ALL_OUTPUTS
 from ..styles.style import Style
+from .bakurov import Bakurov
+from .genome_kind import GenomeKind
+from .manner import Manner
 
+GENOMES: dict[str, GenomeKind] = {"manner": Manner(), "bakurov": Bakurov()}
 # Nodes beyond those that a style uses, in which something new can grow.
 _SPARE_NODES = 8
 _BY_HAND = "this style has formulas that no genome can hold, as after editing by hand, so it cannot be bred"
 
-_NOT_IN = {
-    "manner": {None, *WITH_FOCUS, *(set(PRIMITIVES) - set(MANNER_FUNCTIONS))},
-    "bakurov": {None, *STROKE_TERMINALS},
-}
 
-
-class _Output(NamedTuple):
+class _Scaled(NamedTuple):
     """`offset + gain * row`. With no gain there is no row."""
 
     offset: float
@@ -35,20 +26,22 @@ class _Output(NamedTuple):
     row: int | None
 
 
-class Inheritance:
-    """A style's formulas, taken apart. They fit on `genome`'s kind of grid, if it has `nodes` nodes."""
+def genome_kind_of(style: Style) -> GenomeKind | None:
+    """Return the first kind of genome that has all the outputs that the style sets."""
+    given = set(formula_names(style.formulas)) & set(ALL_OUTPUTS)
+    return next((each for each in GENOMES.values() if given <= set(each.outputs)), None)
+
+
+class StyleGenes:
+    """A style's formulas, taken apart. They fit on the grid of their `kind`, if it has `nodes` nodes."""
 
     def __init__(self, style: Style) -> None:
         self._language, self._rows = style.language, as_table(style.program, style.language).tolist()
-        given = set(formula_names(style.formulas))
-        self.genome = "manner" if given.isdisjoint(OUTPUTS) else "bakurov"
-        roots = dict(zip(ALL_OUTPUTS, (row[1] for row in self._rows[-len(ALL_OUTPUTS) :]), strict=True))
-        if self.genome == "manner":
-            self._outputs = [self._scaled(roots[name]) for name in MANNER_OUTPUTS]
-        elif given.isdisjoint(MANNER_OUTPUTS):
-            self._outputs = [_Output(0, 1, roots[name]) for name in OUTPUTS]
-        else:
+        if (kind := genome_kind_of(style)) is None:
             raise InputError(_BY_HAND)
+        roots = dict(zip(ALL_OUTPUTS, (row[1] for row in self._rows[-len(ALL_OUTPUTS) :]), strict=True))
+        self.kind, rows = kind, map(roots.__getitem__, kind.outputs)
+        self._outputs = [self._scaled(row) if kind.has_manner else _Scaled(0, 1, row) for row in rows]
         used = [each.row for each in self._outputs if each.row is not None]
         for row in used:
             used += [each for each in argument_rows(self._rows[row], self._language) if each not in used]
@@ -56,7 +49,7 @@ class Inheritance:
         self._functions = [row for row in self._used if self._rows[row][0] >= 0]
         self.nodes = len(self._functions) + _SPARE_NODES
         names = set(map(self._name, self._used))
-        if not names.isdisjoint(_NOT_IN[self.genome]):
+        if None in names or not names.isdisjoint(self.kind.lacks):
             raise InputError(_BY_HAND)
 
     def _name(self, row: int) -> str | None:
@@ -75,13 +68,13 @@ class Inheritance:
                     return constant_value(self._rows[number]), other
         return None
 
-    def _scaled(self, row: int) -> _Output:
+    def _scaled(self, row: int) -> _Scaled:
         if self._rows[row][0] == CONSTANT:
-            return _Output(constant_value(self._rows[row]), 0, None)
+            return _Scaled(constant_value(self._rows[row]), 0, None)
         if found := self._with_number("add", row):
             inner = self._scaled(found[1])
             return inner._replace(offset=found[0] + inner.offset)
-        return _Output(0, *self._with_number("mul", row) or (1, row))
+        return _Scaled(0, *self._with_number("mul", row) or (1, row))
 
     def given_to(self, genome: Individual) -> Individual:
         """Make the genome paint as the style does. Its inactive genes stay as they are."""
@@ -113,7 +106,7 @@ class Inheritance:
 
 def can_be_bred(style: Style) -> bool:
     try:
-        Inheritance(style)
+        StyleGenes(style)
     except InputError:
         return False
     return True

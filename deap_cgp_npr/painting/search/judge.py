@@ -12,13 +12,13 @@ from ...imaging.files import Pixels
 from ...imaging.measures import MEASURES, color_shares, from_counts
 from ...problems.problem import Fitness, Result
 from ...programs.program import Program
+from ..colors.grading import graded
 from ..colors.palettes import Colors, without_frame
 from ..easel.setup import Easel
-from ..marks.medium import graded
-from ..planning.plan import Habits
+from ..planning.plan import MarkStatistics
 from ..planning.vocabulary import from_formulas
 from .objectives import BRUSHWORK_MEASURES, Objectives
-from .trust_region import Anchor
+from .trust_region import TrustRegion
 
 _LIMITED = ("forms", "hues", "weakness")
 # Errors are judged as shares of the plain painting's, to which this is added.
@@ -54,34 +54,36 @@ class Judge:
         self._counts = not set(MEASURES).isdisjoint(objectives.names)
         self._looks = tells_kinds or bool(start) or not set(BRUSHWORK_MEASURES).isdisjoint(objectives.names)
         self._needs_pixels = bool(objectives.functions) or reach is not None
-        if easel.colors == Colors():
+        if easel.recipe.colors == Colors():
             aim = np.rint(255 * np.dstack(graded(np.moveaxis(aim, 2, 0) / 255, _RICHER, 1, 0))).astype(
                 np.uint8
             )
         self.brushwork = Brushwork(aim, 0.25 + focus * (analysis.care + 1.5 * analysis.features))
         self._on_card: Any = None
-        self._anchor, self._disorder = None, 0.0
+        self._region, self._disorder = None, 0.0
         if self._looks:
-            picture, habits = easel.paint(start or from_formulas([], easel.language))
+            picture, statistics = easel.paint(start or from_formulas([], easel.language))
             plain, pixels = self.brushwork.sums(picture), unpack(picture, easel.width, easel.height)
             self._plain_errors, self._plain = self.brushwork.errors(plain), self.brushwork.traits(plain)
             if start:
-                self._goal, self._disorder = self._plain, habits.disorder
+                self._goal, self._disorder = self._plain, statistics.disorder
             else:
                 # A busy photo's plain painting is lively already, and has no likeness to spare.
                 off = np.abs(pixels - easel.terminals.aim_pixels.astype(int)).mean() / 255
                 self._goal = livelier(self._plain, np.interp(off, (0.045, 0.075), (1, 0.25)))
             if reach is not None:
-                self._anchor = Anchor([*kind(self._plain), *habits], pixels, reach)
+                self._region = TrustRegion([*kind(self._plain), *statistics], pixels, reach)
         if like is not None:
             painting = without_frame(like, easel.width * easel.height)
             self._goal = Brushwork(painting).of(painting)
 
-    def __call__(self, picture: Packed, habits: Habits) -> Fitness:
+    def __call__(self, picture: Packed, statistics: MarkStatistics) -> Fitness:
         counts = count(picture, self._photo, self.easel.width, self.easel.height) if self._counts else None
-        return self._result(counts, self.brushwork.sums(picture) if self._looks else None, picture, habits)
+        return self._result(
+            counts, self.brushwork.sums(picture) if self._looks else None, picture, statistics
+        )
 
-    def on_card(self, pictures: Any, habits: list[Habits]) -> Sequence[Fitness]:
+    def on_card(self, pictures: Any, statistics: list[MarkStatistics]) -> Sequence[Fitness]:
         """Only sums come back, unless an objective needs the picture."""
         from ...backends.card import fetch
         from .counting_cuda import CardCounter
@@ -94,14 +96,14 @@ class Judge:
             zip(*counter.counts(pictures), strict=True) if self._counts else nothing,
             counter.texture(pictures) if self._looks else nothing,
             fetch(pictures) if self._needs_pixels else nothing,
-            habits,
+            statistics,
             strict=True,
         )
         # Only what needs the picture takes long enough to gain from threads.
         seconds = easel.seconds() if self.objectives.functions and self.objectives.thread_safe else 0
         return spread_map(lambda each: self._result(*each), list(found), seconds)
 
-    def _result(self, counts: Any, sums: Any, picture: Any, habits: Habits) -> Fitness:
+    def _result(self, counts: Any, sums: Any, picture: Any, statistics: MarkStatistics) -> Fitness:
         width, height, objectives = self.easel.width, self.easel.height, self.objectives
         values: dict[str, float] = {}
         if counts is not None:
@@ -116,10 +118,10 @@ class Judge:
         ):
             values[name] = max(0.0, error - plain) / (plain + _LEAST_ERROR)
         halves = differences(traits, self._goal)
-        values["brushwork"] = distance(halves) + _DISORDER * abs(habits.disorder - self._disorder)
+        values["brushwork"] = distance(halves) + _DISORDER * abs(statistics.disorder - self._disorder)
         values["weakness"] = weakness(traits, self._plain)
         is_faithful = all(values[name] <= objectives.tolerances.get(name, np.inf) for name in _LIMITED)
-        fitness, measures = objectives(values, pixels), [*kind(traits), *habits]
-        if self._anchor and not self._anchor.holds(measures, pixels):
+        fitness, measures = objectives(values, pixels), [*kind(traits), *statistics]
+        if self._region and not self._region.holds(measures, pixels):
             fitness, is_faithful = (np.inf,) * len(fitness), False
         return Result(fitness, measures if is_faithful else None, halves)

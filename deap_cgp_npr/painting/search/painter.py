@@ -11,28 +11,25 @@ from PIL import Image
 
 from ...backends.choice import on_best_backend
 from ...backends.threads import spread_map
-from ...cgp.genome import Individual, initGenome
-from ...cgp.variation import cxNodes, mutPoint
+from ...cgp.genome import Genome, Individual, initGenome
 from ...documents import Document
 from ...errors import InputError, check_choice, check_number
-from ...imaging.files import Picture, read_image
+from ...imaging.files import Picture, Pixels, read_image
 from ...language.language import Language
-from ...language.painting import ALL_OUTPUTS
 from ...problems.problem import Fitness, Problem
 from ...programs.program import Program
 from ..colors.palettes import Colors, Palette, read_palette, sampled
-from ..easel.setup import Easel
+from ..easel.rendering import render
+from ..easel.setup import Easel, Recipe
 from ..marks.brushes import Brush, load_brushes
 from ..output.replay import durations, frames
-from ..photo.analysis import Analysis
-from ..photo.subject import read_mask
-from ..planning.vocabulary import adopted, from_formulas, genome_grid, whole_set
+from ..photo.analysis import Analysis, analyzed
+from ..planning.vocabulary import ALL_OUTPUTS, adopted, from_formulas, whole_set
 from ..settings.declarations import Settings
 from ..settings.keywords import SettingKeywords
 from ..settings.preset import PresetSource, preset_changes, read_preset
 from ..styles.style import Style
-from . import manner as variation
-from .encoding import Inheritance
+from .encoding import GENOMES, StyleGenes
 from .judge import Judge
 from .objectives import Objectives, PictureFunction
 
@@ -64,13 +61,14 @@ class Painter(Problem):
     __slots__ = (
         "_code",
         "_easel",
-        "_inheritance",
         "_judge",
         "_pictures",
         "_preset",
         "_source",
+        "_start",
         "analysis",
         "grid",
+        "kind",
     )
 
     def __init__(
@@ -103,62 +101,56 @@ class Painter(Problem):
         self._preset = data = read_preset(self._source["preset"], like is not None)
         Problem.__init__(self, whole_set(pset), (), len(ALL_OUTPUTS))
         origin = self._origin(start, reach, pset)
-        self._inheritance = inherited = None if start is None else Inheritance(origin)
-        changes = dict(settings, size=size, strokes=strokes, stroke_length=stroke_length)
-        chosen = origin.settings.changed(changes)
-        self.grid = genome_grid(
-            inherited.genome if inherited else self.search["genome"],
-            max(self.search["nodes"], inherited.nodes if inherited else 0) if nodes is None else nodes,
-            chosen.focus > 0,
-            pset,
+        chosen = origin.settings.changed(
+            dict(settings, size=size, strokes=strokes, stroke_length=stroke_length)
         )
-        if like is not None and not self.grid.scaled:
+        self._choose_genome(None if start is None else origin, nodes, chosen.focus > 0, pset)
+        target, painting = (None if each is None else read_image(each) for each in (color_target, like))
+        recipe = Recipe(
+            self.language,
+            chosen,
+            origin.brushes if brushes is None else load_brushes(brushes),
+            self._colors(origin.colors, palette, target, painting),
+            origin.seed if seed is None else seed,
+        )
+        self.analysis = analyzed(photo, chosen.size, mask)
+        self._easel = easel = Easel(self.analysis, recipe, backend)
+        weights, tolerances = (
+            data["weights"] | dict(weights or {}),
+            data["tolerances"] | dict(tolerances or {}),
+        )
+        judged = Objectives(weights, targets or {}, tolerances, objectives or {}, easel.terminals.aim_pixels)
+        self.weights, has_manner = judged.weights, self.kind.has_manner
+        first = None if start is None else origin.program
+        self._judge = Judge(easel, judged, painting, None if has_manner else target, has_manner, first, reach)
+        self._pictures = {"color_target": target, "mask": self.analysis.mask, "like": painting}
+        self._code = {"objectives": objectives, "pset": pset and Language.of(pset).frozen_pset}
+
+    def _choose_genome(
+        self, start: Style | None, nodes: int | None, has_focus: bool, pset: gp.PrimitiveSetTyped | None
+    ) -> None:
+        check_choice("genome", self.search["genome"], GENOMES)
+        self._start = genes = None if start is None else StyleGenes(start)
+        self.kind = genes.kind if genes else GENOMES[self.search["genome"]]
+        nodes = max(self.search["nodes"], genes.nodes if genes else 0) if nodes is None else nodes
+        self.grid = self.kind.grid(nodes, has_focus, pset)
+
+    def _colors(
+        self, own: Colors, palette: Palette | None, target: Pixels | None, like: Pixels | None
+    ) -> Colors:
+        keeps = self._source["keep_colors"]
+        if like is not None and not self.kind.has_manner:
             raise InputError(
                 "Bakurov's genome cannot take a painting's manner; choose another preset than thesis"
             )
-        if keep_colors and (like is None or color_target is not None or palette is not None):
+        if keeps and (like is None or target is not None or palette is not None):
             raise InputError(
                 "keeping the photo's colours needs a painting to be like, and no palette or colour target"
             )
-        target, painting = (None if each is None else read_image(each) for each in (color_target, like))
         # Bakurov's colour target is only an objective, which the program must find its way to.
-        source = None if keep_colors or not self.grid.scaled else painting if target is None else target
-        colors = Colors(
-            origin.colors.paints if palette is None else read_palette(palette),
-            origin.colors.samples if source is None else sampled(source),
-        )
-        # An analysis, which must be at the working size, brings its own mask.
-        if not isinstance(photo, Analysis):
-            photo = Analysis(read_image(photo), chosen.size, None if mask is None else read_mask(mask))
-        self.analysis = photo
-        self._easel = easel = Easel(
-            photo,
-            chosen,
-            origin.brushes if brushes is None else load_brushes(brushes),
-            colors,
-            origin.seed if seed is None else seed,
-            self.language,
-            backend,
-        )
-        judged = Objectives(
-            data["weights"] | dict(weights or {}),
-            targets or {},
-            data["tolerances"] | dict(tolerances or {}),
-            objectives or {},
-            easel.terminals.aim_pixels,
-        )
-        self.weights = judged.weights
-        self._judge = Judge(
-            easel,
-            judged,
-            painting,
-            None if self.grid.scaled else target,
-            self.grid.scaled,
-            origin.program if inherited else None,
-            reach,
-        )
-        self._pictures = {"color_target": target, "mask": photo.mask, "like": painting}
-        self._code = {"objectives": objectives, "pset": pset and Language.of(pset).frozen_pset}
+        source = None if keeps or not self.kind.has_manner else like if target is None else target
+        paints = own.paints if palette is None else read_palette(palette)
+        return Colors(paints, own.samples if source is None else sampled(source))
 
     def _origin(
         self, start: Style | Document | None, reach: float | None, pset: gp.PrimitiveSetTyped | None
@@ -169,7 +161,7 @@ class Painter(Problem):
                 raise InputError("reach is measured from a style; give one as start")
             brushes = load_brushes(list(map(Brush.from_json, self._preset["brushes"])))
             plain, settings = from_formulas([], self.language), Settings.of(self._preset["settings"])
-            return Style(plain, self.language, settings, brushes, Colors(), 0)
+            return Style(self.language, settings, brushes, Colors(), 0, plain)
         if not isinstance(start, Style | dict):
             raise InputError(f"start is {start!r}; give a Style, as from Style.load")
         check_number("reach", 0 if reach is None else reach, 0)
@@ -185,10 +177,10 @@ class Painter(Problem):
             | self._source
             | {
                 "backend": easel.backend,
-                "seed": easel.seed,
+                "seed": easel.recipe.seed,
                 "nodes": self.grid.nodes,
-                "brushes": [brush.to_json() for brush in easel.brushes],
-                "palette": list(easel.colors.paints) or None,
+                "brushes": [brush.to_json() for brush in easel.recipe.brushes],
+                "palette": list(easel.recipe.colors.paints) or None,
                 "weights": objectives.all_weights,
                 "targets": objectives.targets,
                 "tolerances": objectives.tolerances,
@@ -213,17 +205,11 @@ class Painter(Problem):
         With a `start` it paints as that does, and `spread` mutates it.
         """
         check_number("spread", spread, 0)
-        genome, grid = initGenome(individual_class, self.grid), self.grid
-        if self._inheritance:
-            self._inheritance.given_to(genome)
+        genome = initGenome(individual_class, self.grid)
+        if self._start:
+            self._start.given_to(genome)
             return self.mutate(genome, strength=4 * spread)[0] if spread else genome
-        if grid.scaled:
-            return variation.start(genome, spread)
-        for output, terminal in dict(self.search["start"]).items():
-            check_choice("an output to start", output, grid.output_names)
-            check_choice("a terminal to start from", terminal, grid.language.inputs)
-            genome[grid.first_output + grid.output_names.index(output)] = grid.language.inputs.index(terminal)
-        return genome
+        return self.kind.start(genome, spread, self.search["start"])
 
     def mutate(
         self, individual: Individual, indpb: float | None = None, strength: float = 1.0
@@ -235,41 +221,29 @@ class Painter(Problem):
         """
         check_number("strength", strength, 0)
         indpb = self.search["mutation_rate"] if indpb is None else indpb
-        return (
-            variation.mutate(individual, indpb, strength)
-            if individual.grid.scaled
-            else mutPoint(individual, indpb)
-        )
+        return self.kind.mutate(individual, indpb, strength)
 
     def mate(self, ind1: Individual, ind2: Individual) -> tuple[Individual, Individual]:
         """Cross `ind1` and `ind2` by `cxAlong` if each suits another half of the picture, or by `cxOutputs`.
 
         Bakurov's genomes are crossed by `cxNodes`.
         """
-        return variation.mate(ind1, ind2) if ind1.grid.scaled else cxNodes(ind1, ind2)
+        return self.kind.mate(ind1, ind2)
 
-    def key(self, individual: Any) -> Program:
+    def key(self, individual: Genome) -> Program:
         return adopted(individual, self.language)
 
-    def render(self, individual: Any, size: int | None = None) -> Image.Image:
+    def render(self, individual: Genome, size: int | None = None) -> Image.Image:
         """Return the `individual`'s painting with a long side of `size`; by default, as it was scored."""
-        return self._easel.render(adopted(individual, self.language), size)
+        return render(self._easel, adopted(individual, self.language), size)
 
-    def replay(self, individual: Any, size: int) -> list[Image.Image]:
+    def replay(self, individual: Genome, size: int) -> list[Image.Image]:
         """Return the `individual`'s painting after more and more strokes, with a long side of `size`."""
         return list(frames(self._easel, adopted(individual, self.language), size, len(durations())))
 
-    def style(self, individual: Any) -> Style:
+    def style(self, individual: Genome) -> Style:
         """Return the individual with this painter's settings and colours, to save or use on other photos."""
-        easel = self._easel
-        return Style(
-            adopted(individual, self.language),
-            self.language,
-            easel.settings,
-            easel.brushes,
-            easel.colors,
-            easel.seed,
-        )
+        return Style(**vars(self._easel.recipe), program=adopted(individual, self.language))
 
     def score(self, programs: Sequence[Program]) -> list[Fitness]:
         easel = self._easel
@@ -283,10 +257,12 @@ class Painter(Problem):
         if not on_card:
             seconds = easel.seconds() if judge.objectives.thread_safe else 0
             return spread_map(lambda program: judge(*easel.paint(program)), programs, seconds)
-        step = max(1, _CARD_BATCH_PIXELS // (easel.width * easel.height + 4 * easel.prepared.sites.shape[1]))
+        step = max(1, _CARD_BATCH_PIXELS // (easel.width * easel.height + 4 * easel.tables.sites.shape[1]))
         batches = (programs[first : first + step] for first in range(0, len(programs), step))
         return [each for batch in batches for each in judge.on_card(*easel.paint_on_card(batch))]
 
     def _initializer(self) -> Callable[..., None]:
-        arguments: Any = self.description() | self._pictures | self._code | {"brushes": self._easel.brushes}
+        arguments: Any = (
+            self.description() | self._pictures | self._code | {"brushes": self._easel.recipe.brushes}
+        )
         return functools.partial(Painter.__init__, photo=self._easel.photo, **arguments)

@@ -17,8 +17,8 @@ def _blocks(picture: Pixels) -> NDArray[np.float64]:
     return np.asarray(Image.fromarray(picture).resize((_BLOCKS, _BLOCKS), Image.Resampling.BOX), float)
 
 
-class Anchor:
-    """`reach` is in the units of the measures, in which a change of about 1.2 begins to show."""
+class TrustRegion:
+    """The paintings within `reach` of one. In its units, a change of about 1.2 begins to show."""
 
     def __init__(self, measures: Sequence[float], picture: Pixels, reach: float) -> None:
         self._measures, self._blocks, self._reach = measures, _blocks(picture), reach

@@ -11,16 +11,13 @@ from typing import Any, NamedTuple
 
 from ...documents import as_meant
 from ...errors import InputError, check_choice, check_number, check_whole
+from ..plugins import PAINTS, PLACEMENTS, plugin, plugin_names
 
 # So a change to a help text keeps the compiled kernels.
 READ_BY_KERNELS = False
 
 MAX_WORKING_SIZE = 2048
 MAX_STROKES = 1_000_000
-# The sum of the strokes' squared lengths, to which the time for a painting is proportional.
-_MAX_PAINT = 5000
-# Bakurov's placements, which track the pixels that are painted.
-BY_COVERAGE = ("next", "skip", "scan")
 
 
 class Pass(NamedTuple):
@@ -56,7 +53,7 @@ class Setting(NamedTuple):
         return self.limits is not None and isinstance(self.limits[0], int)
 
 
-def _setting(default: Any, *declaration: Any, **more: Any) -> Any:
+def _setting(default: object, *declaration: Any, **more: Any) -> Any:
     return dataclasses.field(default=default, metadata={"setting": Setting(*declaration, **more)})
 
 
@@ -112,9 +109,7 @@ class Settings:
         5400, "The number of strokes, before touches, lines and finish.", (1, MAX_STROKES)
     )
     stroke_length: float = _setting(0.45, "The longest stroke, as a share of the long side.", (0.001, 2))
-    placement: str = _setting(
-        "passes", "How strokes get their places.", choices=("passes", "hatching", "washes", *BY_COVERAGE)
-    )
+    placement: str = _setting("passes", "How strokes get their places.", choices=plugin_names(PLACEMENTS))
     passes: tuple[Pass, ...] = _setting(
         ((1, 1, 0),), "SHARE,LENGTH,POWER for each pass, with semicolons between.", read=_read_passes
     )
@@ -129,9 +124,7 @@ class Settings:
         "center", "Where a stroke reads the photo.", choices=("pixel", "center"), moves_sites=False
     )
     rotation: str = _setting("edges", "What a stroke's angle starts from.", choices=("absolute", "edges"))
-    paint: str = _setting(
-        "blend", "How paint meets the canvas.", choices=("replace", "blend", "glaze", "wash")
-    )
+    paint: str = _setting("blend", "How paint meets the canvas.", choices=plugin_names(PAINTS))
     canvas: str = _setting("wash", "A colour, photo, or wash (the photo, blurred).", read=_read_canvas)
     relief: float = _setting(0, "How strongly light catches the paint.", (0.0, 1), moves_sites=False)
     streaks: float = _setting(
@@ -168,20 +161,7 @@ class Settings:
             object.__setattr__(self, name, setting.checked(name, getattr(self, name)))
         if self.pigments == 1:
             raise InputError("pigments is 1; give at least 2, or 0 for any colour")
-        if self.coverage != 1 and self.placement not in BY_COVERAGE:
-            raise InputError(
-                f"coverage cannot stop the placement {self.placement}; choose next, skip or scan"
-            )
-        if self.placement == "washes" and self.paint != "wash":
-            raise InputError("the placement washes needs the paint wash")
-        if self.placement != "passes":
-            return
-        check_whole("the number of passes", len(self.passes), 1, 32)
-        squares = sum(each.share * each.length**2 for each in self.passes) / sum(
-            each.share for each in self.passes
-        )
-        if self.strokes * squares * self.stroke_length**2 > _MAX_PAINT:
-            raise InputError("so many strokes of that length would bury the canvas; use fewer, or shorter")
+        plugin(PLACEMENTS, self.placement).PLACEMENT.check(self)
 
     @staticmethod
     def of(values: dict[str, Any]) -> "Settings":
@@ -196,23 +176,18 @@ class Settings:
         given = {
             name: SETTINGS[name].checked(name, value) for name, value in changes.items() if value is not None
         }
-        placement = given.get("placement", self.placement)
-        if given.get("placement") == "scan" or ("coverage" in given and placement in BY_COVERAGE):
-            # The usual number of strokes would stop these long before they mean to.
-            given.setdefault("strokes", MAX_STROKES)
-        if given.get("placement") == "washes":
-            given.setdefault("paint", "wash")
-        elif (self.placement == "washes" and (given.get("paint", "wash") != "wash" or "passes" in given)) or (
-            self.placement == "hatching" and "passes" in given
-        ):
-            given.setdefault("placement", "passes")
+        given = plugin(PLACEMENTS, given.get("placement", self.placement)).PLACEMENT.implied(given) | given
         # These ask for colour.
         if given.get("tint") or given.get("canvas", "wash") not in ("wash", "photo"):
             given.setdefault("keep_grey", 0)
         return dataclasses.replace(self, **given)
 
+    def places(self, for_each_stroke: float) -> int:
+        return min(MAX_STROKES, round(self.strokes * for_each_stroke))
+
     @property
     def for_sites(self) -> tuple[Any, ...]:
+        """The values of those that move the sites."""
         return tuple(getattr(self, name) for name, setting in SETTINGS.items() if setting.moves_sites)
 
 

@@ -11,15 +11,14 @@ from PIL import Image
 
 from ...documents import Document, Format, as_meant
 from ...errors import InputError, check_whole
-from ...imaging.files import Picture, read_image
+from ...imaging.files import Picture
 from ...language.language import Language
 from ...programs.program import Program, as_table
 from ...storage import write_whole
 from ..colors.palettes import Colors, Palette, read_palette
-from ..easel.setup import Easel
+from ..easel.rendering import render
+from ..easel.setup import Recipe
 from ..marks.brushes import MAX_BRUSHES, Brush
-from ..photo.analysis import Analysis
-from ..photo.subject import read_mask
 from ..planning.vocabulary import from_formulas, to_formulas, whole_set
 from ..settings.declarations import SETTINGS, Settings
 from ..settings.keywords import AllSettingKeywords
@@ -32,15 +31,10 @@ _PARTS = {"formulas": list, "settings": dict, "seed": int, "brushes": list, "col
 
 
 @dataclass(frozen=True)
-class Style:
+class Style(Recipe):
     """Paints any photo, at any size. Get one from `Painter.style` or `Style.load`."""
 
     program: Program = dataclasses.field(repr=False)
-    language: Language = dataclasses.field(repr=False)
-    settings: Settings
-    brushes: tuple[Brush, ...] = dataclasses.field(repr=False)
-    colors: Colors = dataclasses.field(repr=False)
-    seed: int
 
     @property
     def formulas(self) -> list[str]:
@@ -50,19 +44,12 @@ class Style:
         self, seed: int | None = None, palette: Palette | None = None, **settings: Unpack[AllSettingKeywords]
     ) -> "Style":
         """Return the style with another `seed`, only the paints of `palette`, or other `settings`."""
-        check_whole("seed", self.seed if seed is None else seed, 0, 2**32 - 1)
         return dataclasses.replace(
             self,
             seed=self.seed if seed is None else seed,
             colors=self.colors if palette is None else Colors(read_palette(palette)),
             settings=self.settings.changed(dict(settings)),
         )
-
-    def easel(self, photo: Picture | Analysis, backend: str = "auto", mask: Picture | None = None) -> Easel:
-        """An `Analysis` at the style's size can serve many styles."""
-        if not isinstance(photo, Analysis):
-            photo = Analysis(read_image(photo), self.settings.size, None if mask is None else read_mask(mask))
-        return Easel(photo, self.settings, self.brushes, self.colors, self.seed, self.language, backend)
 
     def paint(
         self, photo: Picture, size: int | None = None, backend: str = "auto", mask: Picture | None = None
@@ -72,7 +59,7 @@ class Style:
         `photo` is a path, Pillow image or array, and so is `mask`, which is white on the subject. `backend`
         is `"auto"`, `"cpu"` or `"cuda"`.
         """
-        return self.easel(photo, backend, mask).render(self.program, size)
+        return render(self.easel(photo, backend, mask), self.program, size)
 
     def svg(self, photo: Picture, size: int = 2048, pen: bool = False, mask: Picture | None = None) -> str:
         """Return the strokes as SVG paths, with a long side of `size`.
@@ -105,7 +92,12 @@ class Style:
         check_film(Path(output), size or 1)
         source = Clip(Path(clip))
         check_film(Path(output), size or max(source.size), source)
-        write_film(Path(output), painted_frames(self, source, size, backend, mask), source.durations, source)
+        write_film(
+            Path(output),
+            painted_frames(self, self.program, source, size, backend, mask),
+            source.durations,
+            source,
+        )
 
     def document(self) -> Document:
         return {
@@ -162,11 +154,5 @@ def _from_document(document: Document, pset: gp.PrimitiveSetTyped | None) -> Sty
     check_whole("the number of nodes", len(as_table(program, language)), 1, MAX_NODES + 100)
     check_whole("the number of brushes", len(document["brushes"]), 1, MAX_BRUSHES)
     brushes = tuple(map(Brush.from_json, document["brushes"]))
-    return Style(
-        program,
-        language,
-        Settings(**document["settings"]),
-        brushes,
-        Colors.from_json(document["colors"]),
-        document["seed"],
-    )
+    settings, colors = Settings(**document["settings"]), Colors.from_json(document["colors"])
+    return Style(language, settings, brushes, colors, document["seed"], program)

@@ -1,18 +1,22 @@
 """The sites of a drawing: soft tone, ordered hatching that builds up the darks, and contour lines."""
 
 import math
+from collections.abc import Iterator, Mapping
+from typing import ClassVar
 
 import numpy as np
 
-from ...marks.brushes import Brush, bundled_brush
-from ...marks.medium import luminance
+from ...colors.grading import luminance
+from ...marks.brushes import bundled_brush
 from ...photo.analysis import FINE_SIZE, Analysis
 from ...photo.contours import contour_arcs
 from ...photo.fields import Field, Points, at, blur, noise, resized
 from ...photo.tones import darkness
 from ...settings.declarations import Settings
 from .. import sites as site
-from ..sites import BODY, DETAIL, Group, Sites, ranks, sites_at
+from ..placement import Arrangement, Offsets, Placement
+from ..sites import BODY, DETAIL, TOUCH, Group, Sites, ranks, sites_at
+from ..traced import with_touches_and_lines
 
 # A line's breadth at a `width` of 1, as a share of the long side.
 _BREADTH = 0.005
@@ -102,22 +106,17 @@ def _smudges(dark: Field, settings: Settings, random: np.random.RandomState) -> 
     return np.concatenate(groups, axis=1)
 
 
-def drawing(
-    analysis: Analysis, settings: Settings, colors: Field, random: np.random.RandomState
-) -> tuple[list[Group], list[Brush]]:
+def _hatched(
+    analysis: Analysis, settings: Settings, features: Field, skin: Field, random: np.random.RandomState
+) -> Iterator[Sites]:
+    """Yield the hatching of each direction."""
     dark = darkness(analysis)
     shape, side = dark.shape, max(dark.shape)
-    unit, longest = side / FINE_SIZE, max(4.0, settings.stroke_length * side)
-    features, skin = settings.focus * analysis.finely(np.array([analysis.features, analysis.skin]))
-    groups = [Group(BODY, _smudges(dark, settings, random))] if settings.smudge else []
-    for _, sites in groups:
-        sites[site.SHAPE], sites[site.PLAIN] = 1, 0.5
-
-    spacing = max(0.5, side * math.sqrt(_STROKES_AT_UNIT_SPACING / settings.strokes))
+    spacing, unit = max(0.5, side * math.sqrt(_STROKES_AT_UNIT_SPACING / settings.strokes)), side / FINE_SIZE
     # Small flecks would break the hatching into crumbs, but a face is made of them.
     calmed = blur(dark, 2.2 * unit) * (1 - features) + blur(dark, 0.8 * unit) * features
     for number, (angle, before) in enumerate(zip(_ANGLES, _layers_before(analysis, shape), strict=True)):
-        centers, halves = _hatching(calmed, _LEVELS[before], angle, spacing, longest, random)
+        centers, halves = _hatching(calmed, _LEVELS[before], angle, spacing, _longest(settings, side), random)
         tone = np.mean([at(calmed, centers + each * halves) for each in (-0.5, 0, 0.5)], axis=0)
         sites = _strokes(
             shape, centers, halves, _BREADTH * (0.55 + 1.1 * tone) * (1 - 0.3 * at(skin, centers))
@@ -125,34 +124,82 @@ def drawing(
         sites[site.BEND] = random.normal(0.025, 0.015, len(centers))
         sites[site.FAINT] = (0.62 - 0.75 * tone + random.normal(0, 0.05, len(centers))).clip(0.01, 0.8)
         sites[site.RANK] = ranks(-tone * random.uniform(0.7, 1, len(tone))) * (0.5 if number == 0 else 1)
-        groups.append(Group(BODY, sites))
+        yield sites
 
-    x, y, half_x, half_y, bend, strength, worth = contour_arcs(
-        analysis, settings.contours, longest, settings.focus
-    ).T
+
+def _longest(settings: Settings, side: int) -> float:
+    return max(4.0, settings.stroke_length * side)
+
+
+def _contours(analysis: Analysis, settings: Settings, features: Field) -> Sites:
+    arcs = contour_arcs(analysis, settings.contours, _longest(settings, max(features.shape)), settings.focus)
+    x, y, half_x, half_y, bend, strength, worth = arcs.T
     weight = (strength / 4).clip(0.2, 1) * (0.6 + 0.4 * np.tanh(worth / 4))
-    sites = _strokes(shape, x + 1j * y, 1.12 * (half_x + 1j * half_y), _BREADTH * (0.75 + 1.7 * weight))
-    sites[site.BEND], sites[site.FAINT], sites[site.RANK] = (
-        1.12 * bend,
-        0.45 - 0.6 * weight,
-        0.6 * ranks(-worth),
+    sites = _strokes(
+        features.shape, x + 1j * y, 1.12 * (half_x + 1j * half_y), _BREADTH * (0.75 + 1.7 * weight)
     )
-    sites[site.PLAIN] = 0.55 + 0.35 * at(features, x + 1j * y)
-    groups.append(Group(DETAIL, sites))
+    sites[site.BEND], sites[site.FAINT] = 1.12 * bend, 0.45 - 0.6 * weight
+    sites[site.RANK], sites[site.PLAIN] = 0.6 * ranks(-worth), 0.55 + 0.35 * at(features, x + 1j * y)
+    return sites
 
-    # Pupils, lashes and nostrils are too small to hatch.
+
+def _accents(analysis: Analysis, settings: Settings, features: Field, random: np.random.RandomState) -> Sites:
+    """Pupils, lashes and nostrils are too small to hatch."""
+    dark, side = darkness(analysis), max(features.shape)
+    unit = side / FINE_SIZE
     points = _dabs(dark * (2 * features).clip(0, 1), max(1.0, 1.3 * unit), 0.66, random)
     points = points[np.argsort(-at(dark, points), kind="stable")[: round(settings.finish * settings.strokes)]]
     halves = 2.2 * unit * np.exp(1j * np.angle(at(analysis.flow, points * analysis.size / side)) / 2)
-    sites = _strokes(shape, points, halves, 2.1 * unit / side / settings.width)
+    sites = _strokes(dark.shape, points, halves, 2.1 * unit / side / settings.width)
     sites[site.FAINT], sites[site.PLAIN] = (2.2 - 2.3 * at(dark, points)).clip(0.01, 0.8), 1
-    groups.append(Group(DETAIL, sites))
+    return sites
 
-    for _, sites in groups:
-        # The pen has the photo's hue, if the style has any, and one tone.
-        under = at(colors, site.site_points(sites, analysis.width, analysis.height))
-        pen = 0.07 + 1.5 * (under - luminance(under) - (under - luminance(under)).min(axis=0)) * min(
-            1, settings.saturation
-        )
-        sites[site.OWN : site.OWN + 3] = pen - under
-    return groups, [bundled_brush("stump")] * bool(settings.smudge)
+
+class Hatching(Placement):
+    own_settings, is_drawing = ("contours", "smudge"), True
+    looser: ClassVar[Offsets] = {
+        "body_laid": -0.6,
+        "body_length": 0.7,
+        "body_width": 0.55,
+        "detail_width": 0.4,
+        "scatter": 0.4,
+    }
+    finer: ClassVar[Offsets] = {
+        "body_laid": 0.6,
+        "body_width": -0.55,
+        "body_opacity": 0.5,
+        "detail_width": -0.6,
+    }
+
+    def arrange(
+        self, analysis: Analysis, settings: Settings, colors: Field, random: np.random.RandomState
+    ) -> Arrangement:
+        features, skin = settings.focus * analysis.finely(np.array([analysis.features, analysis.skin]))
+        groups = [Group(BODY, _smudges(darkness(analysis), settings, random))] if settings.smudge else []
+        for _, sites in groups:
+            sites[site.SHAPE], sites[site.PLAIN] = 1, 0.5
+        groups += [Group(BODY, each) for each in _hatched(analysis, settings, features, skin, random)]
+        groups.append(Group(DETAIL, _contours(analysis, settings, features)))
+        groups.append(Group(DETAIL, _accents(analysis, settings, features, random)))
+        groups = with_touches_and_lines(groups, [], analysis, settings, random)
+        for layer, sites in groups:
+            if layer >= TOUCH:
+                sites[site.FAINT] = max(0.01, 1 - 0.75 / settings.load)
+                continue
+            # The pen has the photo's hue, if the style has any, and one tone.
+            under = at(colors, site.site_points(sites, analysis.width, analysis.height))
+            hue = under - luminance(under)
+            sites[site.OWN : site.OWN + 3] = (
+                0.07 + 1.5 * (hue - hue.min(axis=0)) * min(1, settings.saturation) - under
+            )
+        return Arrangement(groups, [bundled_brush("stump")] * bool(settings.smudge))
+
+    def implied(self, changes: Mapping[str, object]) -> dict[str, object]:
+        return {"placement": "passes"} if "passes" in changes else {}
+
+    def toned(self, colors: Field, analysis: Analysis) -> Field:
+        wanted, grey = 1 - 0.9 * resized(darkness(analysis), colors.shape[1:]), luminance(colors)
+        return (wanted + (colors - grey) * (1.15 - wanted) / (grey + 0.3)).clip(0, 1)
+
+
+PLACEMENT = Hatching()

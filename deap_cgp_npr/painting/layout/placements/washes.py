@@ -4,24 +4,32 @@ A wash divides the light by 1 + its **density**. Each round of washes takes what
 lacks, sorts it by hue, and wets each connected patch of one hue as one mark with a shape of its own.
 """
 
-from typing import Any, NamedTuple
+from collections.abc import Mapping
+from typing import Any, ClassVar, NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 from PIL import Image, ImageColor
 from scipy import ndimage
 
+from ....errors import InputError
 from ...colors.clusters import group_sums, outlier
-from ...marks.atlas import PER_STEP, SHORE, bordered
+from ...colors.grading import graded, luminance, planned_grading
+from ...marks.atlas import bordered
 from ...marks.brushes import Brush
-from ...marks.medium import graded, luminance, planned_grading
+from ...marks.textures import PER_STEP, SHORE
 from ...photo.analysis import FINE_SIZE, Analysis
 from ...photo.fields import Field, blur, edge_tensor, noise, resized, smooth_within_edges
 from ...photo.tones import relative_lightness
-from ...settings.declarations import Settings
+from ...settings.declarations import MAX_STROKES, Settings
 from .. import sites as site
+from ..placement import Arrangement, Offsets, Placement
 from ..sites import BODY, DETAIL, Group, Sites, ranks, sites_at
+from ..traced import with_touches_and_lines
 
 _MARGIN = 5
+# Its shapes' texels are densities, which only this paint reads.
+_PAINT = "wash"
 
 
 class _Round(NamedTuple):
@@ -60,7 +68,7 @@ def _wanted(analysis: Analysis, settings: Settings, colors: Field) -> Field:
     return least + 1.9 * np.tanh((tones - least) / 1.9)
 
 
-def _hue_groups(lack: Field, is_wet: Any, count: int) -> Any:
+def _hue_groups(lack: Field, is_wet: NDArray[np.bool_], count: int) -> Any:
     """Number the wet pixels from 1 by their hue, in groups that are clearly apart."""
     hues = np.array([lack[0] - lack[1], 0.5 * (lack[0] + lack[1]) - lack[2]]) / (lack.mean(axis=0) + 0.25)
     some = hues[:, ::5, ::5][:, is_wet[::5, ::5]]
@@ -86,7 +94,7 @@ def _spread_over(values: Field, weights: Field, sigma: float) -> Field:
     return resized(sums[:-1] / (sums[-1] + 1e-6), shape)
 
 
-def _inland(is_wet: Any, wobble: Field) -> Field:
+def _inland(is_wet: NDArray[np.bool_], wobble: Field) -> Field:
     """Return about how many pixels each lies from the shore, for those near it."""
     wet = is_wet.astype(np.float32)
     near, far = blur(wet, 1.0), blur(wet, 2.4)
@@ -174,7 +182,9 @@ class _Sheet:
                     )
         return np.concatenate([sites_at(np.zeros(0, complex), 1, 1), *found], axis=1)
 
-    def _wash(self, window: Any, is_wet: Any, tones: Field, uneven: Field, wobble: Field) -> Sites:
+    def _wash(
+        self, window: tuple[slice, ...], is_wet: NDArray[np.bool_], tones: Field, uneven: Field, wobble: Field
+    ) -> Sites:
         height, width = self.shape
         inland = _inland(is_wet, wobble)
         self.lack[:, *window] -= tones * (inland + 0.5).clip(0, 1)
@@ -201,12 +211,43 @@ class _Sheet:
         return sites
 
 
-def washes(
-    analysis: Analysis, settings: Settings, colors: Field, random: np.random.RandomState
-) -> tuple[list[Group], list[Brush]]:
-    sheet, groups = _Sheet(analysis, settings, colors, random), []
-    for number, each in enumerate(_ROUNDS):
-        sites = sheet.paint(each)
-        sites[site.RANK] = ranks(-sites[site.RANK]) * (number > 0)
-        groups.append(Group(BODY if number < 2 else DETAIL, sites))
-    return groups, sheet.shapes
+class Washes(Placement):
+    own_settings = ("margin",)
+    looser: ClassVar[Offsets] = {
+        "detail_laid": -0.9,
+        "detail_width": 0.7,
+        "body_width": 0.9,
+        "line_laid": -0.5,
+    }
+    finer: ClassVar[Offsets] = {"detail_laid": 0.6, "body_width": -0.15, "line_laid": 0.7, "line_width": -0.7}
+
+    def arrange(
+        self, analysis: Analysis, settings: Settings, colors: Field, random: np.random.RandomState
+    ) -> Arrangement:
+        sheet, groups = _Sheet(analysis, settings, colors, random), []
+        for number, each in enumerate(_ROUNDS):
+            sites = sheet.paint(each)
+            sites[site.RANK] = ranks(-sites[site.RANK]) * (number > 0)
+            groups.append(Group(BODY if number < 2 else DETAIL, sites))
+        return Arrangement(with_touches_and_lines(groups, [], analysis, settings, random), sheet.shapes)
+
+    def check(self, settings: Settings) -> None:
+        super().check(settings)
+        if settings.paint != _PAINT:
+            raise InputError(f"the placement washes needs the paint {_PAINT}")
+
+    def implied(self, changes: Mapping[str, object]) -> dict[str, object]:
+        if "placement" in changes:
+            return {"paint": _PAINT}
+        return (
+            {"placement": "passes"} if "passes" in changes or changes.get("paint", _PAINT) != _PAINT else {}
+        )
+
+    def for_pen(self, settings: Settings) -> Settings:
+        """A pen cannot lay washes, so it hatches. The preset watercolor's numbers become those of ink."""
+        strokes = min(MAX_STROKES, round(4500 * settings.strokes / 2000))
+        length = max(0.001, 0.085 * (settings.stroke_length / 0.55))
+        return settings.changed({"placement": "hatching", "strokes": strokes, "stroke_length": length})
+
+
+PLACEMENT = Washes()

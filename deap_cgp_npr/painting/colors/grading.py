@@ -1,0 +1,41 @@
+"""Changing colours' saturation, contrast and light. All of it works on arrays, and in kernels."""
+
+from collections.abc import Sequence
+
+import numpy as np
+from numpy.typing import NDArray
+
+from ...language.builtin import Value
+from ...language.painting import unit
+from ..settings.declarations import Settings
+
+# Red, green and blue.
+Color = Sequence[Value] | NDArray[np.floating]
+# The light is warm, so that shadows are cool.
+_LIGHT_COLOR = (1.1, 1.0, 0.8)
+
+
+def planned_grading(settings: Settings) -> tuple[float, float, float]:
+    """Return the grading for which the strokes' places are chosen."""
+    return settings.saturation, settings.contrast, settings.brightness
+
+
+def grading(settings: Settings) -> tuple[float, float, float]:
+    return settings.saturation * settings.vividness, settings.contrast, settings.brightness
+
+
+def luminance(color: Color) -> Value:
+    return 0.299 * color[0] + 0.587 * color[1] + 0.114 * color[2]
+
+
+def graded(color: Color, saturation: Value, contrast: Value, brightness: Value) -> list[Value]:
+    grey = luminance(color)
+    return [
+        unit((grey + (channel - grey) * saturation - 0.5) * contrast + (0.5 + brightness))
+        for channel in color
+    ]
+
+
+def lit(level: Value, light: Value, channel: int) -> Value:
+    """Dark paint catches some light too."""
+    return unit(level + light * (0.35 * _LIGHT_COLOR[channel] + 0.55 * _LIGHT_COLOR[channel] * level))

@@ -1,0 +1,5 @@
+"""Every pixel, row by row."""
+
+from ..cells import ByCoverage
+
+PLACEMENT = ByCoverage(shuffled=False)

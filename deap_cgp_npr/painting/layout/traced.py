@@ -1,0 +1,59 @@
+"""The sites of touches and lines, whose strokes are traced along the photo's flow."""
+
+import numpy as np
+
+from ..photo.analysis import Analysis
+from ..photo.fields import Points, at
+from ..settings.declarations import Settings
+from .sites import DIRECTION, LENGTH, LINE, RANK, TOUCH, Group, Sites, ranks, sites_at
+
+# Steps of its powers spread points evenly over a square.
+_PLASTIC = 1.324717957244746
+
+
+def _traced_sites(analysis: Analysis, points: Points, random: np.random.RandomState) -> Sites:
+    sites = sites_at(points, analysis.width, analysis.height)
+    sites[LENGTH] = random.uniform(0.7, 1.3, len(points))
+    sites[DIRECTION] = np.angle(at(analysis.flow, points)) / 2 + np.pi * random.randint(0, 2, len(points))
+    return sites
+
+
+def _touch_sites(analysis: Analysis, count: int, random: np.random.RandomState) -> Sites:
+    """Any leading part of these is spread evenly. RANK is the area that each of them would have."""
+    rank, side = np.arange(count) + 0.5, max(analysis.width, analysis.height)
+    area = analysis.width * analysis.height
+    jitter = random.normal(0, 0.22, (2, count)) * np.sqrt(area / rank)
+    x, y = ((rank / _PLASTIC**power + random.uniform()) % 1 for power in (1, 2))
+    points = (x * analysis.width + jitter[0]) % analysis.width + 1j * (
+        (y * analysis.height + jitter[1]) % analysis.height
+    )
+    sites = _traced_sites(analysis, points, random)
+    sites[RANK] = rank * side**2 / area
+    return sites[:, random.permutation(count)]
+
+
+def _line_sites(analysis: Analysis, count: int, random: np.random.RandomState) -> Sites:
+    """Spread along the clearest contours. RANK runs from 0, for the clearest, to 1."""
+    crests = analysis.contours[1] * (1 - 0.6 * (analysis.skin > 0.9))
+    y, x = np.nonzero(crests)
+    chosen = random.permutation(len(y))[: min(count, round(len(y) / (3.5 * analysis.unit)))]
+    points = x[chosen] + 0.5 + 1j * (y[chosen] + 0.5)
+    # On the darker side, where a line looks like a shadow.
+    across = 1j * np.sqrt(at(analysis.flow, points)) * analysis.unit
+    is_darker = at(analysis.forms[0], points + 2 * across) < at(analysis.forms[0], points - 2 * across)
+    sites = _traced_sites(analysis, points + np.where(is_darker, 0.7, -0.7) * across, random)
+    sites[RANK] = ranks(-at(crests, points) * random.uniform(0.95, 1, len(points)))
+    return sites
+
+
+def with_touches_and_lines(
+    under: list[Group],
+    over: list[Group],
+    analysis: Analysis,
+    settings: Settings,
+    random: np.random.RandomState,
+) -> list[Group]:
+    """Return the groups with the settings' touches between them, and its lines last."""
+    touches, lines = settings.places(settings.touches), settings.places(settings.lines)
+    between = [Group(TOUCH, _touch_sites(analysis, touches, random))] if touches else []
+    return under + between + over + ([Group(LINE, _line_sites(analysis, lines, random))] if lines else [])
