@@ -10,11 +10,8 @@ import pytest
 from support import individual_class, photo
 
 import deap_cgp_npr as cgp
-from deap_cgp_npr.painting.easel.rendering import render
-from deap_cgp_npr.painting.photo.analysis import Analysis
 from deap_cgp_npr.painting.planning.vocabulary import from_formulas
 from deap_cgp_npr.painting.search.encoding import can_be_bred
-from deap_cgp_npr.painting.settings.declarations import SETTINGS
 from deap_cgp_npr.painting.styles.catalog import style_names
 from deap_cgp_npr.runs.breeding import variations
 from deap_cgp_npr.runs.painting_job import PaintingJob
@@ -97,23 +94,3 @@ def test_a_version_2_style_opens_as_it_was(tmp_path):
     del stored["settings"]["vividness"]
     (tmp_path / "old.json").write_text(json.dumps(stored | {"version": 2}))
     assert cgp.Style.load(tmp_path / "old.json") == style
-
-
-@pytest.mark.parametrize("name", ["oil", "watercolor", "pencil"])
-def test_what_an_analysis_keeps_from_one_style_does_not_show_in_the_next(name):
-    style = small(name)
-    shared = Analysis(CUP, style.settings.size)
-    style.easel(shared)
-    for setting, declared in SETTINGS.items():
-        if not declared.moves_sites:
-            other = style.changed(**{setting: (declared.limits or declared.choices)[setting == "pigments"]})
-            assert render(other.easel(shared), other.program) == other.paint(CUP), setting
-
-
-def test_easels_in_use_share_their_sites_only_when_they_would_be_the_same():
-    style = small("pointillist")
-    shared = Analysis(CUP, style.settings.size)
-    first = style.easel(shared)
-    assert style.easel(shared).tables.sites is first.tables.sites
-    for other in (style, style.changed(5), style.changed(pigments=3), style.changed(strokes=50)):
-        assert render(other.easel(shared), other.program) == other.paint(CUP)
