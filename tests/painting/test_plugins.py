@@ -42,12 +42,12 @@ USE = """
 import json, deap_cgp_npr as cgp
 from support import command, photo
 
-painter = cgp.Painter(photo(), "oil", 60, 7, placement="diagonal", paint="red", canvas="white", rotation="absolute")
-genome = painter.initGenome(cgp.Genome)
+painter = cgp.Painter(photo(), "oil", 60, 7, placement="diagonal", paint="red", canvas="white")
+genome, MORE = painter.initGenome(cgp.Genome), ("--stroke-list", "--animate")
 for amount in (0, 1):
     genome[painter.grid.first_offset + 2 * painter.grid.output_names.index("stretch")] = amount
     painter.style(genome).save(f"{amount}.json")
-    command("apply", f"{amount}.json", "photo.png", "-o", f"{amount}.png", "--output-size", 60, "--stroke-list", "--animate")
+    command("apply", f"{amount}.json", "photo.png", "-o", f"{amount}.png", "--output-size", 60, *MORE)
 command("apply", "1.json", "photo.png", "-o", "1.svg", "--pen")
 from deap_cgp_npr.painting.output import vectors; vectors._MATCHED_SIZE = 60
 command("apply", "1.json", "photo.png", "-o", "filled.svg")
