@@ -82,6 +82,12 @@ def painting(scale):
             assert on_cpu.render(batch[0], size) == on_card.render(batch[0], size)
 
 
+def planning(scale):
+    import cuda_planning
+
+    cuda_planning.compare()
+
+
 def brushwork(scale):
     """The paintings above are too small to have any."""
     from deap_cgp_npr.compiling.cuda import cuda
@@ -130,6 +136,7 @@ CHECKS = [
     more_registers_than_shared_memory_holds,
     users_primitives,
     painting,
+    planning,
     brushwork,
     tensors,
     more_strokes_than_are_marked_at_once,

@@ -175,7 +175,7 @@ def test_dots_come_from_a_few_pigments():
     assert (np.linalg.norm(hues[:, None] - pure, axis=2).min(axis=1) < 0.03).mean() > 0.8
 
 
-@pytest.mark.parametrize("stored", ["version1/pencil.json", None])
+@pytest.mark.parametrize("stored", ["../version1/pencil.json", None])
 def test_the_stroke_list_has_the_colours_as_painted(stored, request):
     style = cgp.Style.load(request.path.parent / stored if stored else "pencil").changed(size=64)
     colors = np.array(
