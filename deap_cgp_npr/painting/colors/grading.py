@@ -13,6 +13,8 @@ from ..settings.declarations import Settings
 Color = Sequence[Value] | NDArray[np.floating]
 # The light is warm, so that shadows are cool.
 _LIGHT_COLOR = (1.1, 1.0, 0.8)
+# The share of that light which even black paint catches, and the share that grows with its own level.
+_SHEEN, _REFLECTED = 0.35, 0.55
 
 
 def planned_grading(settings: Settings) -> tuple[float, float, float]:
@@ -30,12 +32,10 @@ def luminance(color: Color) -> Value:
 
 def graded(color: Color, saturation: Value, contrast: Value, brightness: Value) -> list[Value]:
     grey = luminance(color)
-    return [
-        unit((grey + (channel - grey) * saturation - 0.5) * contrast + (0.5 + brightness))
-        for channel in color
-    ]
+    saturated = (grey + (channel - grey) * saturation for channel in color)
+    return [unit((level - 0.5) * contrast + (0.5 + brightness)) for level in saturated]
 
 
 def lit(level: Value, light: Value, channel: int) -> Value:
-    """Dark paint catches some light too."""
-    return unit(level + light * (0.35 * _LIGHT_COLOR[channel] + 0.55 * _LIGHT_COLOR[channel] * level))
+    """Return one channel's level under more or less light."""
+    return unit(level + light * (_SHEEN * _LIGHT_COLOR[channel] + _REFLECTED * _LIGHT_COLOR[channel] * level))

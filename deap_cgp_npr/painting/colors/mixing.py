@@ -19,6 +19,10 @@ _OPPONENTS = ((0.25, 0.67, 0.08), (0.92, -1.44, 0.52), (0.34, 1.04, -1.38))
 # Added to a colour before its hue is taken, since near black that is mostly noise.
 VEIL = 0.1
 _SHARES = np.linspace(0, 1, 13)
+# Two paints that are far apart, in lightness and above all in hue, make a harsh mixture.
+_HARSHNESS = [[0.3], [0.6], [0.6]]
+# A pigment is this much purer than the hues that it stands for, and has at least this level in a channel.
+_PURITY, _LEAST_LEVEL = 1.25, 0.08
 
 
 def opponents(rgb: Color) -> list[Value]:
@@ -36,8 +40,7 @@ def nearest_mixtures(rgb: Field, paints: Field, hue_weight: float = 1.0) -> tupl
     axes = np.array([[1], [hue_weight], [hue_weight]])
     one, other = (paints[:, np.repeat(each, len(_SHARES))] for each in np.triu_indices(paints.shape[1], 1))
     shares = np.resize(_SHARES, one.shape[1])
-    # Two paints that are far apart, above all in hue, make a harsh mixture.
-    apart = np.linalg.norm(np.array(opponents(other - one)) * [[0.3], [0.6], [0.6]], axis=0)
+    apart = np.linalg.norm(np.array(opponents(other - one)) * _HARSHNESS, axis=0)
     mixtures = np.vstack([opponents(mix(one, other, shares)) * axes, apart * np.sqrt(shares * (1 - shares))])
     # At a paint itself every pair ties, and the nearest partner must win.
     mixtures[3] += 0.02 * apart
@@ -65,5 +68,5 @@ def pigments(rgb: Field, weights: Field, count: int) -> tuple[str, ...]:
         sums, total = group_sums(hues, centers, weights)
         centers = (sums + 1e-9 * centers) / (total + 1e-9)
     paints = centers.T
-    purer = (1 + 1.25 * (paints / paints.max(axis=1, keepdims=True) - 1)).clip(0.08, 1)
+    purer = (1 + _PURITY * (paints / paints.max(axis=1, keepdims=True) - 1)).clip(_LEAST_LEVEL, 1)
     return tuple(hex_color(each) for each in np.rint(255 * purer).astype(int).tolist())

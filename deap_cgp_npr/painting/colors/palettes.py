@@ -44,9 +44,8 @@ class Colors:
             paints, samples = stored.get("paints", ()), [each.split() for each in stored.get("samples", ())]
             pairs = tuple((hex_color(around), hex_color(mark)) for around, mark in samples)
         except (AttributeError, TypeError, ValueError):
-            raise InputError(
-                "colors must hold a list of paints, and a list of samples of two colours each"
-            ) from None
+            wanted = "a list of paints, and a list of samples of two colours each"
+            raise InputError(f"colors must hold {wanted}") from None
         check_whole("the number of colour samples", len(pairs), 0, _MAX_SAMPLES)
         return Colors(listed_paints(paints) if paints else (), pairs)
 
@@ -61,16 +60,15 @@ def without_frame(picture: Pixels, pixels: float) -> Pixels:
 
 
 def sampled(picture: Pixels) -> tuple[tuple[str, str], ...]:
+    """Return a picture's `Colors.samples`."""
     marks = np.moveaxis(without_frame(picture, _SAMPLED_PIXELS), 2, 0)
     around = np.rint(blur(marks.astype(float), 5)).astype(np.uint8).reshape(3, -1)
     # Evenly through the colours, so that a small, strong one gets its share.
     lab = to_oklab(around / 255)
     order = np.lexsort((lab[0], np.rint(lab[1] * 25), np.rint(lab[2] * 25)))
     places = order[((np.arange(_SAMPLES) + 0.5) * len(order) / _SAMPLES).astype(int)]
-    return tuple(
-        (hex_color(around[:, each].tolist()), hex_color(marks.reshape(3, -1)[:, each].tolist()))
-        for each in places
-    )
+    arounds, own = (map(hex_color, each.reshape(3, -1)[:, places].T.tolist()) for each in (around, marks))
+    return tuple(zip(arounds, own, strict=True))
 
 
 def _items(text: str) -> list[str]:
@@ -80,22 +78,19 @@ def _items(text: str) -> list[str]:
     return re.findall(rf"\w+\([^)]*\){name}|[^,;\s]+", text)
 
 
-def _paint(color: Any) -> str:
+def _paint(color: object) -> str:
     try:
         return hex_color(color)
     except ValueError:
         words = color.split() if isinstance(color, str) else []
     if len(words) > 1 and all(word.lower() in ImageColor.colormap for word in words):
-        raise InputError(
-            f"the palette has {color!r}; do you mean {' or '.join(words)}? Give one, or put a comma between"
-        )
-    raise InputError(
-        f"the palette has {color!r}, which is no opaque colour and no picture; give colours such as "
-        "'#20303a,ivory,sienna', or a picture of swatches"
-    )
+        meant = " or ".join(words)
+        raise InputError(f"the palette has {color!r}; do you mean {meant}? Give one, or put a comma between")
+    advice = "give colours such as '#20303a,ivory,sienna', or a picture of swatches"
+    raise InputError(f"the palette has {color!r}, which is no opaque colour and no picture; {advice}")
 
 
-def listed_paints(colors: Any) -> tuple[str, ...]:
+def listed_paints(colors: object) -> tuple[str, ...]:
     colors = _items(colors) if isinstance(colors, str) else colors
     paints = list(map(_paint, colors if isinstance(colors, Sequence) else [colors]))
     check_whole("the number of different paints", len(set(paints)), 2, MAX_PAINTS)
@@ -123,10 +118,8 @@ def _swatches(picture: Pixels) -> tuple[str, ...]:
             ground = paints[-1] if alike[is_rim].mean() > 0.9 else ground
         left &= ~(alike | seed)
     if flat.mean() < 0.5 or len(paints) < 2:
-        raise InputError(
-            "the palette's picture shows no flat swatches; for the colours of a photo or a painting, "
-            "use it as the colour target"
-        )
+        advice = "for the colours of a photo or a painting, use it as the colour target"
+        raise InputError(f"the palette's picture shows no flat swatches; {advice}")
     return tuple(each for each in paints if each != ground or len(paints) == 2)
 
 

@@ -9,26 +9,14 @@ from ..marks.paint import paint_named
 from ..photo.analysis import Analysis
 from ..photo.fields import Field, Points, at, blur, centered, edge_tensor, noise
 from ..settings.declarations import Settings
+from . import sites as site
 from .placement import placement_of
-from .sites import (
-    CALM,
-    CARE,
-    CHANCE,
-    DIRECTION,
-    FAINT,
-    FREE,
-    HELD,
-    LENGTH,
-    LINE,
-    PICKED,
-    PLAIN,
-    PULL,
-    SWIRL,
-    TOUCH,
-    Sites,
-    Y,
-    site_points,
-)
+from .sites import CALM, CARE, CHANCE, FREE, LENGTH, PICKED, PULL, SWIRL, Sites, site_points
+
+# The size of the eddies and of the terminals `ripples` and `clouds`, in pixels at the usual size.
+_EDDY, _RIPPLE, _CLOUD = 40, 12, 50
+# Strokes are free where the photo is calm. They lose these shares of that on outlines, subject and skin.
+_HELD_BY_OUTLINES, _HELD_BY_CARE, _HELD_BY_SKIN = 0.85, 0.45, 0.2
 
 
 def _noise(analysis: Analysis, cell: float, random: np.random.RandomState) -> Field:
@@ -38,25 +26,13 @@ def _noise(analysis: Analysis, cell: float, random: np.random.RandomState) -> Fi
 def _swirl(analysis: Analysis, random: np.random.RandomState) -> Points:
     """Return a stream that winds across the picture and around eddies, as numbers of twice its angle."""
     rows = np.arange(analysis.height)[:, None] / analysis.unit
-    stream = edge_tensor((_noise(analysis, 40, random) + rows / 130)[None]) + 1e-12
+    stream = edge_tensor((_noise(analysis, _EDDY, random) + rows / 130)[None]) + 1e-12
     return stream / np.abs(stream)
 
 
 # A manner's terminals, which describe one site, each in -1..1.
-STROKE_TERMINALS = (
-    "lightness",
-    "redness",
-    "yellowness",
-    "calm",
-    "subject",
-    "ridge",
-    "height",
-    "layer",
-    "ripples",
-    "clouds",
-    "patch",
-    "chance",
-)
+_FROM_PHOTO = ("lightness", "redness", "yellowness", "calm", "subject", "ridge")
+STROKE_TERMINALS = (*_FROM_PHOTO, "height", "layer", "ripples", "clouds", "patch", "chance")
 # What a long stroke reads at each pixel on its way.
 Guide = row_numbers("FLOW*2 SWIRL*2 PULL FORMS*3 CONTOUR")
 
@@ -69,37 +45,34 @@ class Layout:
         random = np.random.RandomState(seed)
         # The first is the terminal `constant`.
         random.uniform()
-        self.groups, self.shapes, self.coverage = placement_of(settings).arrange(
-            analysis, settings, colors, random
-        )
+        placement = placement_of(settings)
+        self.groups, self.shapes, self.coverage = placement.arrange(analysis, settings, colors, random)
         if (faintness := paint_named(settings.paint).faintness) and not self.coverage:
             for layer, sites in self.groups:
-                sites[FAINT, sites[HELD] == 0] = faintness[layer == LINE]
+                sites[site.FAINT, sites[site.HELD] == 0] = faintness[layer == site.LINE]
         # A stream of its own, so that the number of strokes does not move the eddies.
         fields = np.random.RandomState([seed, 1])
         swirl, care = _swirl(analysis, fields), analysis.care * settings.focus
-        self._noises = {
-            "ripples": centered(_noise(analysis, 12, fields)),
-            "clouds": centered(_noise(analysis, 50, fields)),
-        }
+        self._ripples, self._clouds = (centered(_noise(analysis, each, fields)) for each in (_RIPPLE, _CLOUD))
         seeds = fields.uniform(0, settings.size, (220, 2))
         self._patches = KDTree(seeds), fields.uniform(-1, 1, len(seeds))
-        # Strokes are free where the photo is calm, and lose that on its outlines and on the subject.
-        loose, skin = 1 - 0.85 * analysis.outlines, analysis.skin * settings.focus
-        free = (0.9 + 0.1 * analysis.calm) * (1 - 0.45 * care) * (1 - 0.2 * skin) * (0.35 + 0.65 * loose)
-        pull = np.square((0.65 + 0.35 * analysis.calm) * (1 - 0.4 * care) * (1 - 0.6 * skin) * loose)
+        calm, skin = analysis.calm, analysis.skin * settings.focus
+        loose = 1 - _HELD_BY_OUTLINES * analysis.outlines
+        free = (0.9 + 0.1 * calm) * (1 - _HELD_BY_CARE * care) * (1 - _HELD_BY_SKIN * skin)
+        free = free * (0.35 + 0.65 * loose)
+        pull = np.square((0.65 + 0.35 * calm) * (1 - 0.4 * care) * (1 - 0.6 * skin) * loose)
         guide = [analysis.flow.real, analysis.flow.imag, swirl.real, swirl.imag, pull]
         self.guide = np.stack([*guide, *analysis.forms, analysis.contours[0]], axis=2).astype(np.float32)
         for layer, sites in self.groups:
             points = site_points(sites, analysis.width, analysis.height)
-            sites[[CALM, CARE, FREE, PULL]] = [at(each, points) for each in (analysis.calm, care, free, pull)]
-            sites[[FREE, PULL]] *= 1 - sites[PLAIN]
-            if layer < TOUCH:
+            sites[[CALM, CARE, FREE, PULL]] = [at(each, points) for each in (calm, care, free, pull)]
+            sites[[FREE, PULL]] *= 1 - sites[site.PLAIN]
+            if layer < site.TOUCH:
                 # Unlike a touch, this stroke does not stop at an edge, so it needs room to turn or grow.
                 room = (at(analysis.room, points) / (0.25 * sites[LENGTH] * settings.size)).clip(0, 1)
                 sites[FREE] *= 0.4 + 0.6 * room
                 sites[PULL] *= room**3
-                back = 0.3 * sites[LENGTH] * settings.size * np.exp(1j * sites[DIRECTION])
+                back = 0.3 * sites[LENGTH] * settings.size * np.exp(1j * sites[site.DIRECTION])
                 picked = at(colors, points - back) - at(colors, points)
                 sites[PICKED : PICKED + 3] = picked / (1 + np.linalg.norm(picked, axis=0) / 0.2)
             sites[SWIRL], sites[SWIRL + 1] = at(swirl.real, points), at(swirl.imag, points)
@@ -117,11 +90,12 @@ class Layout:
             "calm": centered(blur(analysis.calm, 3 * analysis.unit), 0.1),
             "subject": centered(analysis.care, 0.1),
             "ridge": centered(analysis.forms[0] - blur(analysis.forms[0], 5 * analysis.unit), 0.01),
-            **self._noises,
+            "ripples": self._ripples,
+            "clouds": self._clouds,
         }
         cells, values = self._patches
         return {name: at(plane, points) for name, plane in planes.items()} | {
-            "height": 1 - 2 * sites[Y],
+            "height": 1 - 2 * sites[site.Y],
             "layer": layers / 1.5 - 1,
             "patch": values[cells.query(np.column_stack([points.real, points.imag]))[1]],
             "chance": sites[CHANCE],

@@ -15,7 +15,7 @@ from ..settings.declarations import Settings
 from .sites import Group
 
 # What is added to a manner's outputs, by name.
-Offsets = Mapping[str, float]
+Offsets = dict[str, float]
 
 
 class Coverage(NamedTuple):
@@ -45,19 +45,15 @@ class Placement:
     own_settings: tuple[str, ...] = ()
     # Whether its own strokes are thin lines, contours among them, which a pen can draw as they are.
     is_drawing = False
-    # Whether a frame of a film can be mended with more strokes like its own.
+    # Whether a frame of a film can be retouched with more strokes like its own.
     can_retouch = False
     # What makes its painting as loose, and as fine, as the page's slider goes.
-    looser: ClassVar[Offsets] = {
-        **{"body_length": 0.35, "body_width": 0.3, "scatter": 0.3, "line_laid": -0.3, "line_width": 0.4},
-        **{"detail_laid": -0.85, "detail_length": 0.5, "detail_width": 0.55},
-        **{"touch_length": 0.25, "touch_width": 0.7},
-    }
-    finer: ClassVar[Offsets] = {
-        **{"body_length": -0.2, "body_width": -0.2, "line_width": -0.4},
-        **{"detail_laid": 0.6, "detail_length": -0.4, "detail_width": -0.3},
-        **{"touch_laid": 0.55, "touch_length": -0.35, "touch_width": -0.6},
-    }
+    looser = Offsets(body_length=0.35, body_width=0.3, scatter=0.3, line_laid=-0.3, line_width=0.4)
+    looser |= Offsets(detail_laid=-0.85, detail_length=0.5, detail_width=0.55)
+    looser |= Offsets(touch_length=0.25, touch_width=0.7)
+    finer = Offsets(body_length=-0.2, body_width=-0.2, line_width=-0.4)
+    finer |= Offsets(detail_laid=0.6, detail_length=-0.4, detail_width=-0.3)
+    finer |= Offsets(touch_laid=0.55, touch_length=-0.35, touch_width=-0.6)
 
     def arrange(
         self, analysis: Analysis, settings: Settings, colors: Field, random: np.random.RandomState
@@ -68,9 +64,8 @@ class Placement:
     def check(self, settings: Settings) -> None:
         """Refuse settings that it cannot follow."""
         if settings.coverage != 1:
-            raise InputError(
-                f"coverage cannot stop the placement {settings.placement}; choose next, skip or scan"
-            )
+            advice = "choose next, skip or scan"
+            raise InputError(f"coverage cannot stop the placement {settings.placement}; {advice}")
 
     def implied(self, changes: Mapping[str, object]) -> dict[str, object]:
         """Return the further changes that a user who makes these ones means."""

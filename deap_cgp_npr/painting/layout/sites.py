@@ -25,6 +25,10 @@ BREADTH, SHAPE, HELD, FAINT, OWN, PICKED, SITE_ROWS = 22, 23, 24, 25, 26, 29, 32
 Sites = NDArray[np.float32]
 LAYERS = ("body", "detail", "touch", "line")
 BODY, DETAIL, TOUCH, LINE = range(len(LAYERS))
+# On the subject a stroke is this much shorter, and its colour varies this much less.
+_SHORTER_ON_SUBJECT, _STEADIER_ON_SUBJECT = 0.25, 0.6
+# No hand repeats an angle exactly: its spread in radians. Then the most that a stroke bends with the edges.
+_TREMOR, _MOST_BEND = 0.1, 0.25
 
 
 class Group(NamedTuple):
@@ -69,20 +73,19 @@ def brushed_sites(
     sites = np.zeros((SITE_ROWS, len(points)), np.float32)
     subject = settings.focus * at(analysis.focus, points)
     sites[X], sites[Y] = points.real / analysis.width, points.imag / analysis.height
-    sites[LENGTH] = length * (1 - 0.25 * subject)
+    sites[LENGTH] = length * (1 - _SHORTER_ON_SUBJECT * subject)
     # Broad strokes vary most; fine ones carry the likeness.
-    freedom = (length / settings.stroke_length) ** 0.7 * (1 - 0.6 * subject)
+    freedom = (length / settings.stroke_length) ** 0.7 * (1 - _STEADIER_ON_SUBJECT * subject)
     lighter, *tints = freedom * random.uniform(-1, 1, (4, len(points)))
     sites[TONE : TONE + 3] = settings.tone * lighter + settings.tint * np.array(tints)
     if settings.rotation == "edges":
         flow = flow_for(analysis, settings, length)
-        # Either end may lead, and no hand repeats an angle exactly.
+        # Either end may lead.
         direction = np.angle(at(flow, points)) / 2 + np.pi * random.randint(0, 2, len(points))
-        sites[DIRECTION] = direction + random.normal(0, 0.1, len(points))
+        sites[DIRECTION] = direction + random.normal(0, _TREMOR, len(points))
         reach = length * settings.size / 4 * np.exp(1j * direction)
-        sites[BEND] = (np.angle(at(flow, points + reach) * at(flow, points - reach).conj()) / 8).clip(
-            -0.25, 0.25
-        )
+        turn = np.angle(at(flow, points + reach) * at(flow, points - reach).conj())
+        sites[BEND] = (turn / 8).clip(-_MOST_BEND, _MOST_BEND)
     return sites
 
 

@@ -10,12 +10,13 @@ from ..marks.shape import SKETCHED_HALF_LENGTH, is_sketched, sketched_span
 from ..photo.fields import Field
 
 _OPACITY = 0.5
+# No later glaze can lighten what is too dark, so that counts so many times, and a glaze is sketched larger.
+_TOO_DARK, _GLAZE_SCALE = 8, 1.25
 
 
 @plain_kernel
 def _error(excess: float, glaze: float) -> float:
-    # No later glaze can lighten what is too dark.
-    return excess**2 * (8 if glaze and excess < 0 else 1)
+    return excess**2 * (_TOO_DARK if glaze and excess < 0 else 1)
 
 
 @plain_kernel
@@ -23,8 +24,7 @@ def _try_stroke(sketch: Field, photo: Field, stroke: Field, width: float, glaze:
     """Return how much the stroke (x, y, length, direction, bend) lessens the sketch's squared error."""
     x, y, length, direction, bend = stroke
     half, cos, sin = length * SKETCHED_HALF_LENGTH, math.cos(direction), math.sin(direction)
-    # For the same reason as in `_error`, a glaze is sketched with room to spare.
-    half *= 1.25 if glaze else 1
+    half *= _GLAZE_SCALE if glaze else 1
     gain, center = 0.0, photo[:, int(y), int(x)]
     for row in range(max(0, int(y - half - 1)), min(photo.shape[1], int(y + half + 2))):
         dy = (row + 0.5 - y) / half
@@ -33,11 +33,8 @@ def _try_stroke(sketch: Field, photo: Field, stroke: Field, width: float, glaze:
         for column in range(max(0, first), min(photo.shape[2], end)):
             if is_sketched((column + 0.5 - x) / half, dy, cos, sin, bend, width):
                 for channel in range(3):
-                    wanted, old, new = (
-                        photo[channel, row, column],
-                        sketch[channel, row, column],
-                        center[channel],
-                    )
+                    wanted, old = photo[channel, row, column], sketch[channel, row, column]
+                    new = center[channel]
                     if glaze:
                         new = max(0.0, old + min(0.0, new - old) * glaze * _OPACITY)
                     gain += _error(old - wanted, glaze) - _error(new - wanted, glaze)
@@ -48,13 +45,7 @@ def _try_stroke(sketch: Field, photo: Field, stroke: Field, width: float, glaze:
 
 @plain_kernel
 def sketch_best(
-    sketch: Field,
-    photo: Field,
-    candidates: NDArray[np.float64],
-    groups: NDArray[np.intp],
-    width: float,
-    glaze: float,
-) -> NDArray[np.intp]:
+    sketch: Field, photo: Field, candidates: Field, groups: NDArray[np.intp], width: float, glaze: float) -> NDArray[np.intp]:
     """From each row of `groups` in turn, draw the candidate that helps most; return those drawn.
 
     `glaze` is the load of a paint that only darkens, or 0 for one that covers.

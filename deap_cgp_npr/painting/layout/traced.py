@@ -1,6 +1,7 @@
 """The sites of touches and lines, whose strokes are traced along the photo's flow."""
 
 import numpy as np
+from numpy.random import RandomState
 
 from ..photo.analysis import Analysis
 from ..photo.fields import Points, at
@@ -9,34 +10,34 @@ from .sites import DIRECTION, LENGTH, LINE, RANK, TOUCH, Group, Sites, ranks, si
 
 # Steps of its powers spread points evenly over a square.
 _PLASTIC = 1.324717957244746
+# Lines begin about this many pixels apart along a contour, and are this much less clear on skin.
+_LINE_SPACING, _FAINTER_ON_SKIN = 3.5, 0.6
 
 
-def _traced_sites(analysis: Analysis, points: Points, random: np.random.RandomState) -> Sites:
+def _traced_sites(analysis: Analysis, points: Points, random: RandomState) -> Sites:
     sites = sites_at(points, analysis.width, analysis.height)
     sites[LENGTH] = random.uniform(0.7, 1.3, len(points))
     sites[DIRECTION] = np.angle(at(analysis.flow, points)) / 2 + np.pi * random.randint(0, 2, len(points))
     return sites
 
 
-def _touch_sites(analysis: Analysis, count: int, random: np.random.RandomState) -> Sites:
+def _touch_sites(analysis: Analysis, count: int, random: RandomState) -> Sites:
     """Any leading part of these is spread evenly. RANK is the area that each of them would have."""
-    rank, side = np.arange(count) + 0.5, max(analysis.width, analysis.height)
-    area = analysis.width * analysis.height
+    width, height = analysis.width, analysis.height
+    rank, side, area = np.arange(count) + 0.5, max(width, height), width * height
     jitter = random.normal(0, 0.22, (2, count)) * np.sqrt(area / rank)
     x, y = ((rank / _PLASTIC**power + random.uniform()) % 1 for power in (1, 2))
-    points = (x * analysis.width + jitter[0]) % analysis.width + 1j * (
-        (y * analysis.height + jitter[1]) % analysis.height
-    )
-    sites = _traced_sites(analysis, points, random)
+    x, y = (x * width + jitter[0]) % width, (y * height + jitter[1]) % height
+    sites = _traced_sites(analysis, x + 1j * y, random)
     sites[RANK] = rank * side**2 / area
     return sites[:, random.permutation(count)]
 
 
-def _line_sites(analysis: Analysis, count: int, random: np.random.RandomState) -> Sites:
+def _line_sites(analysis: Analysis, count: int, random: RandomState) -> Sites:
     """Spread along the clearest contours. RANK runs from 0, for the clearest, to 1."""
-    crests = analysis.contours[1] * (1 - 0.6 * (analysis.skin > 0.9))
+    crests = analysis.contours[1] * (1 - _FAINTER_ON_SKIN * (analysis.skin > 0.9))
     y, x = np.nonzero(crests)
-    chosen = random.permutation(len(y))[: min(count, round(len(y) / (3.5 * analysis.unit)))]
+    chosen = random.permutation(len(y))[: min(count, round(len(y) / (_LINE_SPACING * analysis.unit)))]
     points = x[chosen] + 0.5 + 1j * (y[chosen] + 0.5)
     # On the darker side, where a line looks like a shadow.
     across = 1j * np.sqrt(at(analysis.flow, points)) * analysis.unit
@@ -47,12 +48,7 @@ def _line_sites(analysis: Analysis, count: int, random: np.random.RandomState) -
 
 
 def with_touches_and_lines(
-    under: list[Group],
-    over: list[Group],
-    analysis: Analysis,
-    settings: Settings,
-    random: np.random.RandomState,
-) -> list[Group]:
+    under: list[Group], over: list[Group], analysis: Analysis, settings: Settings, random: RandomState) -> list[Group]:
     """Return the groups with the settings' touches between them, and its lines last."""
     touches, lines = settings.places(settings.touches), settings.places(settings.lines)
     between = [Group(TOUCH, _touch_sites(analysis, touches, random))] if touches else []

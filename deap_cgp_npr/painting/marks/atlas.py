@@ -73,13 +73,12 @@ def make_atlas(brushes: Sequence[Brush], longest: float, texture: Texture) -> At
     levels = np.zeros((5, len(brushes), LEVELS), np.float32)
     for number, brush in enumerate(brushes):
         is_shaped = brush.texels is not None
-        levels[LEVEL_ASPECT, number] = brush.opacity.width / brush.opacity.height
+        levels[LEVEL_ASPECT, number] = brush.aspect
         levels[LEVEL_SHORES, number] = brush.opacity.height if is_shaped else BRUSH_STEPS
         for level, image in enumerate([brush.texels] if is_shaped else levels_of(brush, texture)):
             levels.view(np.int32)[LEVEL_START, number, level:] = start
-            levels[LEVEL_WIDTH, number, level:], levels[LEVEL_LENGTH, number, level:] = np.subtract(
-                image.shape, 2
-            )
+            levels[LEVEL_WIDTH, number, level:] = image.shape[0] - 2
+            levels[LEVEL_LENGTH, number, level:] = image.shape[1] - 2
             texels.append(image.ravel())
             start += image.size
             if image.shape[1] - 2 >= min(longest, brush.opacity.width):

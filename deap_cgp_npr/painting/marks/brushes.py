@@ -31,6 +31,10 @@ class Brush:
     # A wash that is shaped for one photo has no other picture than these, which `Atlas` describes.
     texels: Any = None
 
+    @property
+    def aspect(self) -> float:
+        return self.opacity.width / self.opacity.height
+
     def to_json(self) -> str | dict[str, str]:
         if self.bundled:
             return self.name
@@ -91,9 +95,8 @@ def _read_folder(folder: Path) -> list[Brush]:
         raise InputError(f"there is no brush folder {folder}")
     paths = pictures_in(folder)
     if not 1 <= len(paths) <= MAX_BRUSHES:
-        raise InputError(
-            f"the brush folder {folder} holds {len(paths)} pictures; put 1 to {MAX_BRUSHES} in it"
-        )
+        advice = f"put 1 to {MAX_BRUSHES} in it"
+        raise InputError(f"the brush folder {folder} holds {len(paths)} pictures; {advice}")
     return [_read_brush(path) for path in paths]
 
 

@@ -32,14 +32,9 @@ class Medium(NamedTuple):
 
     @staticmethod
     def of(settings: Settings, from_paints: bool = False) -> "Medium":
-        return Medium(
-            settings.paint,
-            bool(settings.relief or settings.tone or settings.tint),
-            grading(settings) != (1, 1, 0) and not from_paints,
-            from_paints,
-            bool(settings.streaks),
-            settings.surface != "none",
-        )
+        shaded, streaked = bool(settings.relief or settings.tone or settings.tint), bool(settings.streaks)
+        is_graded = grading(settings) != (1, 1, 0) and not from_paints
+        return Medium(settings.paint, shaded, is_graded, from_paints, streaked, settings.surface != "none")
 
     @property
     def from_afar(self) -> "Medium":

@@ -18,6 +18,8 @@ from .textures import Texture, flat, raised, wet
 
 # By their place among a brush's three further values.
 SHADE, STREAKINESS = 0, 1
+# How far thick paint buries the surface's grain, and how far bristles drag the wet paint beneath through it.
+_BURIAL, _DRAG = 0.6, 0.6
 
 
 class Dab(NamedTuple):
@@ -71,13 +73,11 @@ class Paint:
             # A light touch reaches only the peaks, and a heavy one fills most hollows.
             pressure = unit(cover)
             caught = dab.amounts[Amount.GRAIN] * grain * pressure * (1.2 + pressure * (3.6 - 3.9 * pressure))
-            # Thick paint buries the surface.
-            cover, grain = np.maximum(cover + caught, 0), grain * (1 - 0.6 * pressure * field(RIM))
+            cover, grain = np.maximum(cover + caught, 0), grain * (1 - _BURIAL * pressure * field(RIM))
         if medium.streaked:
             streak = dab.texture[STREAKINESS]
             color = [unit(level + streak * field(STREAK + at)) for at, level in enumerate(color)]
-            # Some bristles drag the wet paint beneath through the stroke.
-            cover = unit(cover) * (1 - unit(-0.2 - streak) * 0.6 * unit(dab.amounts[Amount.STREAKS]))
+            cover = unit(cover) * (1 - unit(-0.2 - streak) * _DRAG * unit(dab.amounts[Amount.STREAKS]))
         if medium.shaded:
             color = [lit(level, field(TONE + at) + dab.texture[SHADE], at) for at, level in enumerate(color)]
         return color, cover, grain

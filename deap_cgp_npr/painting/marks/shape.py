@@ -75,6 +75,7 @@ def place(marks: Memory, levels: Memory, placed: Memory, mark: Symbol, width: Va
     light, texels = marks[Mark.RELIEF, at] / 127, levels[LEVEL_LENGTH, level]
     # A line that is drawn wider than it is must not be darker than it is.
     load = marks[Mark.LOAD, at]
+    thinned = np.minimum(load, 1 + abs(load - 1) / np.square(np.square(widening))) / widening
     fields = {
         X: marks[Mark.X, at] * width,
         Y: marks[Mark.Y, at] * height,
@@ -92,9 +93,7 @@ def place(marks: Memory, levels: Memory, placed: Memory, mark: Symbol, width: Va
         HALF_SPAN: texels / 2 * span,
         LIGHT_U: (cos * _LIGHT_X + sin * _LIGHT_Y) * light,
         LIGHT_V: (cos * _LIGHT_Y - sin * _LIGHT_X) * light,
-        LOAD: np.where(
-            is_fine, np.minimum(load, 1 + abs(load - 1) / np.square(np.square(widening))) / widening, load
-        ),
+        LOAD: np.where(is_fine, thinned, load),
         RIM: marks[Mark.RELIEF, at],
         SHARPNESS: 2 * half_width / levels[LEVEL_SHORES, level],
         **{TONE + row: marks[Mark.TONE + row, at] for row in range(10)},
@@ -203,13 +202,8 @@ def outline_of(marks: list[list[float]], aspect: float, width: int, height: int)
     middle = marks[len(marks) // 2]
     path: list[tuple[float, float]] = []
     for mark in marks:
-        along = (
-            complex(mark[Mark.COS], mark[Mark.SIN])
-            * mark[Mark.LENGTH]
-            * mark[Mark.SCALE]
-            * max(width, height)
-            / 2
-        )
+        way = complex(mark[Mark.COS], mark[Mark.SIN])
+        along = way * mark[Mark.LENGTH] * mark[Mark.SCALE] * max(width, height) / 2
         offsets = [along * (u + 1j * mark[Mark.BEND] * u * u) for u in (-1, 0, 1)[bool(path) :]]
         path += [(mark[Mark.X] + each.real / width, mark[Mark.Y] + each.imag / height) for each in offsets]
     length = middle[Mark.LENGTH] * middle[Mark.SCALE] / middle[Mark.SPAN]

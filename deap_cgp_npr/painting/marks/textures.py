@@ -16,6 +16,9 @@ Texture = Callable[[Brush], list[Image.Image]]
 SHORE, PER_STEP = 64, 16
 # The steps across an ordinary brush.
 BRUSH_STEPS = 14
+# In wet paint: the bumps along the stroke, those across it and their weight, for furrows and for streaks.
+_FURROWS = (4, 13, 0.45), (5, 34, 0.6), (9, 90, 0.55), (40, 170, 0.2)
+_STREAKS = (3, 6, 0.7), (4, 19, 0.6), (8, 60, 0.4)
 
 
 def _slopes(opacity: Image.Image) -> list[Image.Image]:
@@ -34,15 +37,11 @@ def _slopes(opacity: Image.Image) -> list[Image.Image]:
 def _furrows(brush: Brush, counts: Sequence[tuple[int, int, float]], seed: int) -> NDArray[np.float32]:
     """Return noise that runs along the stroke: a sum of that many bumps along it and across it, by weight."""
     random = np.random.RandomState([zlib.crc32(brush.name.encode()), seed])
-    return sum(  # type: ignore[return-value]
-        weight
-        * np.asarray(
-            Image.fromarray(random.normal(size=(across, along)).astype(np.float32)).resize(
-                brush.opacity.size, Image.Resampling.BICUBIC
-            )
-        )
-        for along, across, weight in counts
-    )
+    total = np.zeros(brush.opacity.size[::-1], np.float32)
+    for along, across, weight in counts:
+        knots = Image.fromarray(random.normal(size=(across, along)).astype(np.float32))
+        total += weight * np.asarray(knots.resize(brush.opacity.size, Image.Resampling.BICUBIC))
+    return total
 
 
 def _as_byte(values: NDArray[np.float32]) -> Image.Image:
@@ -52,9 +51,8 @@ def _as_byte(values: NDArray[np.float32]) -> Image.Image:
 def wet(brush: Brush) -> list[Image.Image]:
     """In wet paint the light finds the bristles' furrows, and hardly the stroke's outline."""
     along, across = (np.asarray(each, np.float32) - 128 for each in _slopes(brush.opacity))
-    furrows = _furrows(brush, [(4, 13, 0.45), (5, 34, 0.6), (9, 90, 0.55), (40, 170, 0.2)], 0)
+    furrows, streaks = _furrows(brush, _FURROWS, 0), _furrows(brush, _STREAKS, 2)
     depth = (0.75 + 0.4 * _furrows(brush, [(4, 4, 1)], 1)).clip(0.1, 1.5)
-    streaks = _furrows(brush, [(3, 6, 0.7), (4, 19, 0.6), (8, 60, 0.4)], 2)
     # A brush gathers more the further it goes.
     streaks = np.tanh(streaks) * np.linspace(0.55, 1, brush.opacity.width, dtype=np.float32)
     planes = 128 + 0.4 * along, 128 + 0.42 * across + 24 * furrows * depth, 128 + 127 * streaks

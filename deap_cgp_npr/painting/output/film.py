@@ -3,6 +3,11 @@
 Only **key** frames are painted whole. The paint already laid moves with the scene, and is kept for as
 long as it shows what is there. Where it no longer does, the next key's paint is brought back in its
 place, and what neither shows is painted over.
+
+    paint = the first frame, painted
+    for each stretch of frames up to the next key:
+        for each frame: move the paint with the scene, and replace what is stale from the key
+        retouch what is still missing or, if the medium cannot, halve the stretch with another key
 """
 
 import dataclasses
@@ -38,6 +43,8 @@ _KEY_EVERY = 25
 _CHANGE, _STRAIN = 0.055, 0.3
 # In a medium that cannot be painted over, a new key is made if this share of a frame would need it.
 _LEAST_REPAINTED = 0.001
+# How ragged the edge of replaced paint is, as a share of its strength.
+_RAGGEDNESS = 0.4
 
 
 class _Frame(NamedTuple):
@@ -54,8 +61,12 @@ class _Paint(NamedTuple):
     scene: Planes
     strain: Planes
 
+    def strain_after(self, shift: Shift) -> Planes:
+        return _strain(shift) + motion.moved(self.strain[None], shift)[0]
+
 
 class _Key:
+    """A frame that is painted whole, when its paint is first needed."""
     def __init__(self, film: "_Film", frame: _Frame) -> None:
         self.film, self.frame = film, frame
 
@@ -104,15 +115,8 @@ def _lay(picture: Packed, shift: Shift, shares: Planes, result: Packed) -> None:
 
 class _Film:
     def __init__(
-        self,
-        recipe: Recipe,
-        program: Program,
-        clip: Clip,
-        size: int | None,
-        backend: str,
-        mask: Picture | None,
-    ) -> None:
-        check_output_size(size := max(clip.size) if size is None else size)
+        self, recipe: Recipe, program: Program, clip: Clip, size: int, backend: str, mask: Picture | None) -> None:
+        check_output_size(size)
         self.clip, self.size, self.backend = clip, fitted(*clip.size, size), backend
         self.mask = None if mask is None else read_mask(mask)
         # Judged once for the whole clip, or they would change from key to key.
@@ -139,7 +143,7 @@ class _Film:
     def _around(self, where: NDArray[np.bool_], reach: int) -> Planes:
         """Return 1 on and near it, since strokes overrun the things that they show, with a ragged edge."""
         near = blur(ndimage.maximum_filter(where, 2 * reach + 1).astype(np.float32), 0.6 * reach + 0.5)
-        return np.maximum((5 * near * (1 + 0.4 * self.ragged.clip(-2, 2)) - 1).clip(0, 1), where)
+        return np.maximum((5 * near * (1 + _RAGGEDNESS * self.ragged.clip(-2, 2)) - 1).clip(0, 1), where)
 
     def _carried(self, paint: _Paint, frames: list[_Frame]) -> Iterator[tuple[Shift, Any, Planes]]:
         """Yield each frame's shift to the paint, where that is stale, and how much must be replaced."""
@@ -148,9 +152,7 @@ class _Film:
         for frame in frames:
             shift = motion.chained(frame.to_previous, shift)
             replaced = motion.moved(replaced[None], frame.to_previous)[0]
-            stale = _is_stale(
-                paint.scene, _strain(shift) + motion.moved(paint.strain[None], shift)[0], shift, frame
-            )
+            stale = _is_stale(paint.scene, paint.strain_after(shift), shift, frame)
             if (new := stale & (replaced < 0.99)).any():
                 if not has_entered and (has_entered := (entering := motion.leaves(shift)).any()):
                     # Or the frame's edge would leave a straight seam behind it.
@@ -182,8 +184,8 @@ class _Film:
                 _lay(key.paint.picture, to_key[number], replaced, picture)
             if self.covers and missing[number].any():
                 shares = self._around(missing[number], self.reach // 2) * (replaced > 0)
-                mended = key.retoucher.painted_over(picture, frames[number].colors, shares > 0.6)
-                _lay(mended, 0 * shift, shares, picture)
+                retouched = key.retoucher.painted_over(picture, frames[number].colors, shares > 0.6)
+                _lay(retouched, 0 * shift, shares, picture)
             return picture
 
         for first in range(0, len(frames), 2 * thread_count()):
@@ -191,10 +193,8 @@ class _Film:
             yield from pictures
         shift, _, replaced = carried[-1]
         # Old paint is still compared with the scene that it was painted from, so no drift goes unseen.
-        strain = (motion.moved(paint.strain[None], shift)[0] + _strain(shift)) * (1 - replaced)
-        return _Paint(
-            pictures[-1], np.where(replaced > 0.5, key.frame.colors, motion.moved(paint.scene, shift)), strain
-        )
+        scene = np.where(replaced > 0.5, key.frame.colors, motion.moved(paint.scene, shift))
+        return _Paint(pictures[-1], scene, paint.strain_after(shift) * (1 - replaced))
 
     def pictures(self) -> Iterator[Packed]:
         frames = self._frames()
@@ -224,5 +224,5 @@ class _Film:
 def painted_frames(
     recipe: Recipe, program: Program, clip: Clip, size: int | None, backend: str, mask: Picture | None
 ) -> Iterator[Image.Image]:
-    film = _Film(recipe, program, clip, size, backend, mask)
+    film = _Film(recipe, program, clip, max(clip.size) if size is None else size, backend, mask)
     return (Image.frombytes("RGB", film.size, each.data.cast("B"), "raw", "RGBX") for each in film.pictures())

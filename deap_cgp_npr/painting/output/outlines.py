@@ -33,9 +33,7 @@ def _profile(brush: Brush) -> NDArray[np.float64]:
 
 
 def _aspects(marks: Marks, brushes: tuple[Brush, ...]) -> NDArray[np.float64]:
-    return np.array([each.opacity.width / each.opacity.height for each in brushes])[
-        marks[Mark.BRUSH].astype(int)
-    ]
+    return np.array([each.aspect for each in brushes])[marks[Mark.BRUSH].astype(int)]
 
 
 def _rings(values: NDArray[np.float64], level: float, spacing: int = 2) -> list[Points]:
@@ -77,18 +75,13 @@ def shapes(
     seen = blur(np.moveaxis(np.asarray(painting.reduce(3), np.float32), 2, 0) / 255, 1.2)
     aspects, numbers = _aspects(marks, brushes), marks[Mark.BRUSH].astype(int)
     along = marks[Mark.FROM] + marks[Mark.SPAN] * (_STATIONS[:, None] + 1) / 2
-    profiles = np.array(
-        [_profile(each) if each.texels is None else np.zeros((2, _PROFILE_POINTS)) for each in brushes]
-    )
-    middles, halves = np.moveaxis(
-        profiles[numbers, :, (along * _PROFILE_POINTS).astype(int).clip(0, _PROFILE_POINTS - 1)], 2, 0
-    )
+    profiles = [_profile(each) if each.texels is None else np.zeros((2, _PROFILE_POINTS)) for each in brushes]
+    steps = (along * _PROFILE_POINTS).astype(int).clip(0, _PROFILE_POINTS - 1)
+    middles, halves = np.moveaxis(np.array(profiles)[numbers, :, steps], 2, 0)
     # Straight sides would cut the corners of a thin, tapering line.
     halves = halves * np.where(marks[Mark.FINE] > 0, 1.12, 1)
-    left, right = (
-        points_on(marks, aspects, _STATIONS[:, None], middles + side * halves, width, height).T
-        for side in (-1, 1)
-    )
+    edges = (middles + side * halves for side in (-1, 1))
+    left, right = (points_on(marks, aspects, _STATIONS[:, None], each, width, height).T for each in edges)
     for first, end in stroke_spans(marks):
         if brushes[numbers[first]].texels is not None:
             yield from _wash(marks[:, first], brushes[numbers[first]], seen, width, height)

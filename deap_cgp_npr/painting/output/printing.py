@@ -20,9 +20,8 @@ class Print(NamedTuple):
         found = re.fullmatch(r"\s*(\d*[.,]?\d+)\s*(mm|cm|in)\s*", size.lower())
         # A comma before three digits may mark thousands or a fraction.
         if not found or re.search(r",\d{3}\b", found[1]) or not float(found[1].replace(",", ".")):
-            raise InputError(
-                f"the print size is {size!r}; give the long side and its unit, as in 70cm or 24in"
-            )
+            advice = "give the long side and its unit, as in 70cm or 24in"
+            raise InputError(f"the print size is {size!r}; {advice}")
         return Print(float(found[1].replace(",", ".")) * _MILLIMETERS[found[2]], dpi or USUAL_DPI)
 
     @staticmethod

@@ -17,9 +17,12 @@ from ..marks.medium import as_graded
 from ..marks.paint import paint_named
 from ..marks.shape import Mark, outline_of, stroke_spans
 from ..planning.terminals import Planes
+from ..settings.declarations import PHOTO_CANVASES
 
 FRAME_MS, _LAST_FRAME_MS = 80, 2000
 USUAL_SECONDS = 6.0
+# A ground made from the photo fades in over this part of the time, when it shows only between strokes.
+_GROUND_TIMES = (0.5, 0.9)
 _PRIMER = np.array([0.95, 0.93, 0.89], np.float32)[:, None, None]
 
 
@@ -32,12 +35,9 @@ def durations(seconds: float = USUAL_SECONDS, frame_ms: int = FRAME_MS) -> list[
 
 def frames(easel: Easel, program: Program, size: int, count: int) -> Iterator[Image.Image]:
     """Yield the painting after more and more strokes: few at a time at first, while they are large."""
-    rendering = Rendering(easel, program, size)
+    rendering, is_primed = Rendering(easel, program, size), easel.settings.canvas in PHOTO_CANVASES
     for time in np.linspace(0, 1, count).tolist():
-        # A ground made from the photo comes in late, when it shows only between strokes.
-        shown = (
-            float(np.interp(time, (0.5, 0.9), (0, 1))) if easel.settings.canvas in ("wash", "photo") else 1
-        )
+        shown = float(np.interp(time, _GROUND_TIMES, (0, 1))) if is_primed else 1
 
         def primed(canvas: Planes, top: int, shown: float = shown) -> None:
             canvas[:] = mix(_PRIMER, canvas, np.float32(shown))
@@ -60,16 +60,11 @@ def stroke_list(easel: Easel, program: Program) -> list[dict[str, Any]]:
     """Return the strokes in order, as `docs/formats.md` describes them."""
     plan = easel.plan(program)[1]
     marks = plan.table[:, : plan.count]
-    codes, columns, strokes = (
-        np.rint(255 * painted_colors(easel, marks)).astype(np.uint8).T,
-        marks.T.tolist(),
-        [],
-    )
+    codes = np.rint(255 * painted_colors(easel, marks)).astype(np.uint8).T
+    columns, strokes = marks.T.tolist(), []
     for first, end in stroke_spans(marks):
         brush = easel.shapes[int(columns[first][Mark.BRUSH])]
-        shape = outline_of(
-            columns[first:end], brush.opacity.width / brush.opacity.height, easel.width, easel.height
-        )
+        shape = outline_of(columns[first:end], brush.aspect, easel.width, easel.height)
         rounded = {name: np.round(value, 5).tolist() for name, value in shape.items()}
         strokes.append(rounded | {"brush": brush.name, "color": f"#{codes[first].tobytes().hex()}"})
     return strokes

@@ -19,6 +19,7 @@ from ..planning.terminals import PHOTO_TERMINALS
 
 # In pixels of a picture 384 wide, for a medium whose longest stroke is as long as oil's.
 _BREADTHS, _OIL_STROKE = (9.0, 4.5, 2.2), 0.45
+# How much a stroke of each breadth must be needed. The broadest are laid everywhere.
 _NEEDS = (-1, 0.035, 0.05)
 
 
@@ -34,24 +35,18 @@ class Retoucher:
         self.touches, plain = np.flatnonzero(layers == TOUCH), np.flatnonzero(layers < TOUCH)
         owners = np.full((easel.height, easel.width), -1)
         owners[site.site_pixels(sites[:, plain], easel.analysis)] = plain
-        self.nearest = owners[
-            *ndimage.distance_transform_edt(owners < 0, return_distances=False, return_indices=True)
-        ]
-        photo, styled = (
-            each.reshape(3, -1)[:, ::37] for each in (easel.analysis.colors, easel.terminals.colors)
-        )
-        self.recoloring = (
-            None if easel.terminals.colors is easel.analysis.colors else (KDTree(photo.T), styled - photo)
-        )
+        nearest = ndimage.distance_transform_edt(owners < 0, return_distances=False, return_indices=True)
+        self.nearest = owners[*nearest]
+        own, styled = easel.analysis.colors, easel.terminals.colors
+        photo, changed = (each.reshape(3, -1)[:, ::37] for each in (own, styled))
+        self.recoloring = None if styled is own else (KDTree(photo.T), changed - photo)
 
     def _styled(self, colors: NDArray[np.float32]) -> NDArray[np.float32]:
         if self.recoloring is None:
             return colors
         return (colors + self.recoloring[1][:, self.recoloring[0].query(colors.T)[1]]).clip(0, 1)
 
-    def _new_strokes(
-        self, frame: Planes, where: NDArray[np.bool_], window: tuple[slice, ...]
-    ) -> list[tuple[int, ...]]:
+    def _new_strokes(self, frame: Planes, where: NDArray[np.bool_], window: tuple[slice, ...]) -> list[tuple]:
         """Return groups: each a layer, the sites that its strokes are like, their own, and their colours."""
         easel, settings, groups = self.easel, self.easel.settings, []
         scale = easel.analysis.unit * min(1, (settings.stroke_length / _OIL_STROKE) ** 0.4)
@@ -62,14 +57,12 @@ class Retoucher:
             points = points + corner
             chosen = np.flatnonzero(at(where, points) & (need > least))
             models = at(self.nearest, points[chosen])
-            order = np.argsort(
-                easel.tables.sites[site.CHANCE, models] if least < 0 else need[chosen], kind="stable"
-            )
+            turns = easel.tables.sites[site.CHANCE, models] if least < 0 else need[chosen]
+            order = np.argsort(turns, kind="stable")
             chosen, models = chosen[order], models[order]
             sites = easel.tables.sites[:, models]
-            sites[[site.X, site.Y]] = site.sites_at(points[chosen], easel.width, easel.height)[
-                [site.X, site.Y]
-            ]
+            places = site.sites_at(points[chosen], easel.width, easel.height)
+            sites[site.X], sites[site.Y] = places[site.X], places[site.Y]
             sites[site.BREADTH :], sites[[site.RANK, site.BEND, site.PLAIN]] = 0, 0
             sites[site.DIRECTION] = np.angle(flow[chosen]) / 2
             sites[site.BREADTH] = 1.25 * breadth / settings.size / settings.width
@@ -77,7 +70,7 @@ class Retoucher:
             groups.append((BODY if least < 0 else DETAIL, models, sites, colors[:, chosen]))
         models = self.touches[at(where, self.points[self.touches])]
         groups.insert(2, (TOUCH, models, easel.tables.sites[:, models], at(frame, self.points[models])))
-        return groups  # type: ignore[return-value]
+        return groups
 
     def painted_over(self, picture: Packed, frame: Planes, where: NDArray[np.bool_]) -> Packed:
         """Return a picture that is filled in the rows that hold `where`."""

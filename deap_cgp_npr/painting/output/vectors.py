@@ -20,6 +20,7 @@ from ..marks.shape import Mark, Marks
 from ..photo.contours import contour_arcs
 from ..photo.fields import Points, at, resized
 from ..photo.tones import darkness
+from ..settings.declarations import PHOTO_CANVASES
 from .outlines import Shape, center_lines, shapes
 
 # The long side in the whole units of paths, and in the pixels on which colours are matched.
@@ -68,11 +69,10 @@ def _ring(points: Points) -> str:
 def _ground(easel: Easel, width: int, height: int) -> list[Shape]:
     corners = np.array([0, 1, 1 + 1j, 1j])
     found = [[corners.real * width + 1j * corners.imag * height]]
-    if easel.settings.canvas in ("wash", "photo"):
+    if easel.settings.canvas in PHOTO_CANVASES:
         step = _UNITS // _GROUND_PATCHES
-        found += [
-            [complex(x, y) + step * corners] for y in range(0, height, step) for x in range(0, width, step)
-        ]
+        for y in range(0, height, step):
+            found += [[complex(x, y) + step * corners] for x in range(0, width, step)]
     return found
 
 
@@ -109,19 +109,16 @@ def _mean_colors(owners: NDArray[np.int32], pixels: Pixels, trims: NDArray[np.fl
     # The soft edge of a line counts toward the line, so that the paper stays clean.
     owners = np.where(bare, ndimage.maximum_filter(owners, 5), owners).ravel()
     sums = np.array([np.bincount(owners, each, count) for each in (pixels.reshape(-1, 3) - paper).T]).T
-    return np.rint(paper + sums / (np.maximum(areas, 1) * trims)[:, None]).clip(0, 255).astype(
-        np.uint8
-    ), areas
+    colors = paper + sums / (np.maximum(areas, 1) * trims)[:, None]
+    return np.rint(colors).clip(0, 255).astype(np.uint8), areas
 
 
 def for_editors(easel: Easel, program: Program, size: int | str) -> str:
-    """Each stroke is opaque, in the painting's mean colour where it shows, so no renderer need blend."""
+    """Return SVG of opaque strokes, each in the painting's mean colour where it shows, so nothing blends."""
     plan, (width, height) = easel.plan(program)[1], fitted(*easel.photo.size, _UNITS)
     painting = render(easel, program, _MATCHED_SIZE)
-    found = [
-        *_ground(easel, width, height),
-        *shapes(plan.table[:, : plan.count], easel.shapes, width, height, painting),
-    ]
+    strokes = shapes(plan.table[:, : plan.count], easel.shapes, width, height, painting)
+    found = [*_ground(easel, width, height), *strokes]
     trims = np.array([_true_share(each) if easel.placement.is_drawing else 1.0 for each in found])
     colors, areas = _mean_colors(_uppermost(found, *painting.size), np.asarray(painting), trims)
     body = [
@@ -133,14 +130,12 @@ def for_editors(easel: Easel, program: Program, size: int | str) -> str:
     return _document(easel, size, body)
 
 
-def _needed(
-    easel: Easel, marks: Marks, lines: list[tuple[int, Points]], width: int, height: int
-) -> list[Points]:
+def _needed(easel: Easel, marks: Marks, width: int, height: int) -> list[Points]:
     """Return the lines that one pen needs for the photo's tones. A drawing's own are all kept."""
     columns, rows = fitted(width, height, _PEN_CELLS)
     lacking, cell, kept = resized(darkness(easel.analysis), (rows, columns)).copy(), _UNITS / _PEN_CELLS, []
     # The finest strokes, which come last, carry the likeness.
-    for mark, line in reversed(lines):
+    for mark, line in reversed(list(center_lines(marks, easel.shapes, width, height))):
         if easel.shapes[int(marks[Mark.BRUSH, mark])].name == "stump":
             continue
         lengths = np.append(0, np.cumsum(np.abs(np.diff(line)))) / cell
@@ -148,17 +143,14 @@ def _needed(
         is_drawn = easel.placement.is_drawing and marks[Mark.LAYER, mark] < TOUCH
         ink = _PEN * _PEN_CELLS * lengths[-1] / len(points)
         if is_drawn or np.quantile(at(lacking, points), 0.25) > 0.5 * ink:
-            np.subtract.at(
-                lacking,
-                (points.imag.astype(int).clip(0, rows - 1), points.real.astype(int).clip(0, columns - 1)),
-                0.8 * ink,
-            )
+            cells = points.imag.astype(int).clip(0, rows - 1), points.real.astype(int).clip(0, columns - 1)
+            np.subtract.at(lacking, cells, 0.8 * ink)
             kept.append(line.real.clip(0, width) + 1j * line.imag.clip(0, height))
     return kept
 
 
 def in_travel_order(lines: list[Points]) -> list[Points]:
-    """Go on each time to the nearest end of a line that is not yet drawn."""
+    """Return the lines in a short route: each time the pen goes to the nearest end of one that is left."""
     ends = np.array([[line[0], line[-1]] for line in lines], complex).ravel()
     is_left, place, ordered = np.ones(len(lines), bool), 0j, []
     while is_left.any():
@@ -189,8 +181,7 @@ def for_pen(easel: Easel, program: Program, size: int | str) -> str:
     if (settings := easel.placement.for_pen(easel.settings)) != easel.settings:
         easel = dataclasses.replace(easel.recipe, settings=settings).easel(easel.analysis, "cpu")
     plan, (width, height) = easel.plan(program)[1], fitted(*easel.photo.size, _UNITS)
-    marks = plan.table[:, : plan.count]
-    lines = _needed(easel, marks, list(center_lines(marks, easel.shapes, width, height)), width, height)
+    lines = _needed(easel, plan.table[:, : plan.count], width, height)
     lines += _contours(easel, width, height) if not easel.placement.is_drawing else []
     pen = f'fill="none" stroke="#000" stroke-width="{_PEN * _UNITS:g}" stroke-linecap="round"'
     paths = (f'<path d="{_line(each)}"/>' for each in in_travel_order(lines))

@@ -20,6 +20,16 @@ from .subject import focus_map, read_mask
 # Lengths here are in pixels of a working picture with this long side.
 USUAL_SIZE = 384
 FINE_SIZE = 2 * USUAL_SIZE
+# Skin of any shade, in Oklab: its hue in degrees and its chroma for its lightness, and how far each strays.
+_SKIN_HUE, _SKIN_HUE_WIDTH, _SKIN_CHROMA, _SKIN_CHROMA_WIDTH = 56, 44, 0.085, 0.068
+# The unit of the grain that tells fur from skin, and the least contrast of a face's features.
+_SKIN_GRAIN, _FEATURE_CONTRAST = 0.006, 0.015
+# The slope at which a pixel is half calm, that from which it fully steers the flow, and that of a contour.
+_HALF_CALM, _FLOW_SLOPE, _CONTOUR_SLOPE = 0.018, 0.006, 0.011
+# A contour counts from this length. At most about this share of the pixels lie on the full outlines.
+_SHORTEST_CONTOUR, _OUTLINED = 14, 0.012
+# The care for the subject, as estimated and as masked. Skin gets the third, and its features the fourth too.
+_ESTIMATED_CARE, _MASKED_CARE, _SKIN_CARE, _FEATURE_CARE = 0.55, 0.9, 0.6, 0.4
 
 
 def stretched(pixels: Pixels, black: float, white: float) -> Pixels:
@@ -54,13 +64,10 @@ class Analysis:
         return float(amount * fade * low), float(255 - amount * gloom * (255 - high))
 
     def leveled(self, black: float, white: float) -> "Analysis":
-        """Return that of the photo with those levels stretched to 0 and 255."""
+        """Return the analysis of the photo with those levels stretched to 0 and 255."""
         if (black, white) == (0, 255):
             return self
-        return self.cache.get(
-            ("leveled", black, white),
-            lambda: Analysis(stretched(np.asarray(self.photo), black, white), self.size, self.mask),
-        )
+        return self.cache.get(("leveled", black, white), lambda: Analysis(stretched(np.asarray(self.photo), black, white), self.size, self.mask))
 
     @functools.cached_property
     def is_grey(self) -> bool:
@@ -120,23 +127,22 @@ class Analysis:
     def skin(self) -> Field:
         """How likely a pixel is to be the subject's skin, of any shade, judged by its hue and its place."""
         lightness, a, b = blur(self.lab, 2 * self.unit)
-        hue, strength = np.degrees(np.arctan2(b, a)), np.hypot(a, b) / (lightness + 0.1)
-        likeness = np.exp(-(((hue - 56) / 44) ** 6) - ((strength - 0.085) / 0.068) ** 6)
+        hue = (np.degrees(np.arctan2(b, a)) - _SKIN_HUE) / _SKIN_HUE_WIDTH
+        chroma = (np.hypot(a, b) / (lightness + 0.1) - _SKIN_CHROMA) / _SKIN_CHROMA_WIDTH
+        likeness = np.exp(-(hue**6) - chroma**6)
         if self.is_grey:
             likeness = (2.5 * self.focus - 1).clip(0, 1)
         # Skin is smooth between its features, where fur, wood and stone are not.
-        grain = np.abs(blur(self.lab[0], 0.6 * self.unit) - blur(self.lab[0], 2 * self.unit)) / (
-            lightness + 0.1
-        )
+        grain = np.abs(blur(self.lab[0], 0.6 * self.unit) - lightness) / (lightness + 0.1)
         grain = ndimage.minimum_filter(blur(grain, 1.5 * self.unit), 1 + 2 * round(7 * self.unit))
-        likeness *= (2.4 - blur(grain, 3 * self.unit) / 0.006).clip(0, 1)
+        likeness *= (2.4 - blur(grain, 3 * self.unit) / _SKIN_GRAIN).clip(0, 1)
         # Eyes and lips belong to the face, and its far side is as much the subject as its near side.
         likeness = ndimage.grey_closing(likeness, 1 + 2 * round(13 * self.unit))
         reach = 1 + 2 * round(40 * self.unit)
         near = ndimage.maximum_filter(likeness * self.focus, reach)
         # An empty wall or sky is smooth too, but has no feature within reach.
         marks = np.abs(lightness - blur(lightness, 6 * self.unit)) / (lightness + 0.1)
-        near *= (ndimage.maximum_filter(marks, reach) / 0.015 - 1).clip(0, 1)
+        near *= (ndimage.maximum_filter(marks, reach) / _FEATURE_CONTRAST - 1).clip(0, 1)
         return blur(likeness * (2.5 * blur(near, 12 * self.unit) - 0.7).clip(0, 1), 3 * self.unit)
 
     @functools.cached_property
@@ -153,9 +159,8 @@ class Analysis:
     @functools.cached_property
     def care(self) -> Field:
         """How much a pixel's details matter, from 0 to 1. A face's features matter most."""
-        return np.maximum(
-            self.focus**2 * (0.55 if self.mask is None else 0.9), 0.6 * self.skin + 0.4 * self.features
-        )
+        subject = self.focus**2 * (_ESTIMATED_CARE if self.mask is None else _MASKED_CARE)
+        return np.maximum(subject, _SKIN_CARE * self.skin + _FEATURE_CARE * self.features)
 
     @functools.cached_property
     def _edges(self) -> Points:
@@ -169,12 +174,12 @@ class Analysis:
     @functools.cached_property
     def calm(self) -> Field:
         """Near 1 where nothing happens, and near 0 on an edge."""
-        return 1 / (1 + (blur(self.slope, 1.5 * self.unit) * (1 + self.care) / 0.018) ** 2)
+        return 1 / (1 + (blur(self.slope, 1.5 * self.unit) * (1 + self.care) / _HALF_CALM) ** 2)
 
     @functools.cached_property
     def flow(self) -> Points:
         """Unit numbers of twice the angle of the edges, which spread out over calm areas."""
-        edges, unit = self._edges * np.minimum(self.slope / 0.006, 1) ** 2, self.unit
+        edges, unit = self._edges * np.minimum(self.slope / _FLOW_SLOPE, 1) ** 2, self.unit
         flow = blur(edges, 2 * unit) + 0.25 * blur(edges, 7 * unit) + 0.06 * blur(edges, 24 * unit) + 2e-8
         return flow / np.abs(flow)
 
@@ -183,7 +188,7 @@ class Analysis:
         """The strength of the larger forms' edges; and along their crests, what each whole curve is worth."""
         edges = edge_tensor(blur(self.forms, 1.3 * self.unit)) * (self.unit / 8) ** 2
         strength = np.sqrt(np.abs(edges))
-        y, x = np.nonzero(is_crest := strength > 0.011)
+        y, x = np.nonzero(is_crest := strength > _CONTOUR_SLOPE)
         is_crest[y, x] = on_crest(strength, y, x, np.exp(1j * (np.angle(edges[y, x]) + np.pi) / 2), "nearest")
         curves = ndimage.label(is_crest, np.ones((3, 3)))[0]
         lengths = np.bincount(curves.ravel())[curves] / self.unit
@@ -191,23 +196,21 @@ class Analysis:
         alone = strength / (blur(strength, 8 * self.unit) + 0.008)
         worth = (np.sqrt(strength * np.minimum(lengths, 90)) * alone * (0.6 + self.focus)).ravel()
         means = np.bincount(curves.ravel(), worth) / np.bincount(curves.ravel()).clip(1)
-        return strength, is_crest * (lengths > 14) * means[curves]
+        return strength, is_crest * (lengths > _SHORTEST_CONTOUR) * means[curves]
 
     @functools.cached_property
     def room(self) -> Field:
         """The distance in pixels to the nearest of the `outlines`."""
         is_edge = self.outlines > 0.6
-        return (
-            ndimage.distance_transform_edt(~is_edge)
-            if is_edge.any()
-            else np.full(is_edge.shape, float(self.size))
-        )
+        if not is_edge.any():
+            return np.full(is_edge.shape, float(self.size))
+        return ndimage.distance_transform_edt(~is_edge)
 
     @functools.cached_property
     def outlines(self) -> Field:
         """Near 1 beside the contours that carry the picture, and on a face's features."""
         crests = self.contours[1]
-        level = max(np.quantile(crests, 1 - 0.012 / self.unit), 0.5)
+        level = max(np.quantile(crests, 1 - _OUTLINED / self.unit), 0.5)
         beside = ndimage.maximum_filter((crests / level).clip(0, 1) ** 2, 1 + 2 * round(1.5 * self.unit))
         return np.maximum(blur(beside, self.unit), self.features)
 

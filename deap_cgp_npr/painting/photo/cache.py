@@ -57,9 +57,7 @@ class Cache:
 
 def _trim() -> None:
     with _lock:
-        held = [
-            (entry, cache, key) for cache in _caches for key, entry in cache._entries.items() if entry.made
-        ]
+        held = [(each, cache, key) for cache in _caches for key, each in cache._entries.items() if each.made]
         held.sort(key=lambda each: -each[0].used)
         # An analysis grows as it is used.
         sizes = [getattr(entry.made[0], "nbytes", entry.size) for entry, _, _ in held]

@@ -15,6 +15,10 @@ from .tones import relative_lightness
 _STEP, _MOST_STEPS = 1.5, 400
 # The cosine of the sharpest turn in a step, and how far in pixels an arc may stray from its curve.
 _SHARPEST, _STRAY = 0.8, 0.55
+# The depth of a crease, and the step between colours, at which a line may begin.
+_CREASE, _COLOR_STEP = 0.0075, 0.016
+# In a busy place a line must be about this many pixels long to be worth drawing; in a calm one, this less.
+_WORTH_DRAWING, _CALM_DISCOUNT = 85, 35
 
 
 @plain_kernel
@@ -39,19 +43,12 @@ def _follow(
         new = np.sqrt(_value(flow, point + heading * (_STEP / 2)) + 1e-20)
         new /= math.copysign(abs(new), (new * heading.conjugate()).real)
         point += new * _STEP
-        left, middle, right = (
-            _value(strength, point - 1j * new),
-            _value(strength, point),
-            _value(strength, point + 1j * new),
-        )
+        left, right = _value(strength, point - 1j * new), _value(strength, point + 1j * new)
+        middle = _value(strength, point)
         point += 0.6j * new * (right - left) / (abs(right) + abs(left) + abs(middle) + 1e-9)
         inside = 0 <= point.real < strength.shape[1] and 0 <= point.imag < len(strength)
-        if (
-            not inside
-            or middle < least
-            or (new * heading.conjugate()).real < _SHARPEST
-            or taken[int(point.imag), int(point.real)]
-        ):
+        is_sharp = (new * heading.conjugate()).real < _SHARPEST
+        if not inside or middle < least or is_sharp or taken[int(point.imag), int(point.real)]:
             break
         place, heading = place + way, new
         curve[place] = point
@@ -74,14 +71,8 @@ def _arc(curve: Points, first: int, last: int) -> tuple[complex, complex, float,
 
 
 @plain_kernel
-def _trace(
-    strength: Field,
-    flow: Points,
-    needed: Field,
-    seeds: NDArray[np.int64],
-    taken: NDArray[np.bool_],
-    longest: float,
-) -> Any:
+def _trace(strength: Field, flow: Points, needed: Field, seeds: NDArray, taken: NDArray, longest: float) -> Field:
+    """From each seed that is not yet `taken`, follow the crest both ways; cut what is worth it into arcs."""
     arcs, count = np.empty((len(seeds) + 2 * _MOST_STEPS, 7)), 0
     curve = np.empty(2 * _MOST_STEPS + 1, np.complex128)
     for seed in seeds:
@@ -90,10 +81,8 @@ def _trace(
             continue
         curve[_MOST_STEPS] = complex(column + 0.5, row + 0.5)
         least = max(0.5, 0.2 * strength[row, column])
-        first, last = (
-            _follow(strength, flow, taken, curve, -1, least),
-            _follow(strength, flow, taken, curve, 1, least),
-        )
+        first = _follow(strength, flow, taken, curve, -1, least)
+        last = _follow(strength, flow, taken, curve, 1, least)
         worth = 0.0
         for point in curve[first : last + 1]:
             worth += min(_value(strength, point), 3.0) * _STEP / needed[int(point.imag), int(point.real)]
@@ -108,15 +97,8 @@ def _trace(
             while end < last and (end - first) * _STEP < longest and _arc(curve, first, end + 1)[3] < _STRAY:
                 end += 1
             center, half, bend, _ = _arc(curve, first, end)
-            found = (
-                center.real,
-                center.imag,
-                half.real,
-                half.imag,
-                bend,
-                float(_value(strength, center)),
-                worth,
-            )
+            at_center = float(_value(strength, center))
+            found = center.real, center.imag, half.real, half.imag, bend, at_center, worth
             for place in range(len(found)):
                 arcs[count, place] = found[place]
             # The next begins within this one, so that their tapered ends join.
@@ -137,26 +119,24 @@ def contour_arcs(analysis: Analysis, amount: float, longest: float, focus: float
     if not amount or min(details.shape) < 4:
         return np.zeros((0, 7))
     unit = max(details.shape) / FINE_SIZE
-    features, skin, subject, calm = analysis.finely(
-        np.array([analysis.features, analysis.skin, analysis.focus, blur(analysis.calm, 5 * analysis.unit)])
-    )
-    forms = blur(
-        np.array([0.06 * details + 0.5 * lab[0], 1.6 * lab[1], 1.6 * lab[2]], np.float32), 1.1 * unit
-    )
+    planes = [analysis.features, analysis.skin, analysis.focus, blur(analysis.calm, 5 * analysis.unit)]
+    features, skin, subject, calm = analysis.finely(np.array(planes))
+    colors = np.array([0.06 * details + 0.5 * lab[0], 1.6 * lab[1], 1.6 * lab[2]], np.float32)
+    forms = blur(colors, 1.1 * unit)
     edges = edge_tensor(forms) * (unit / 8) ** 2
     flow = blur(edges.astype(np.complex64), 1.8 * unit)
     # The dark side of an edge, or the middle of a crease; then the edges between colours of one tone.
-    creases = (blur(forms[0], 1.7 * unit) - forms[0]) / 0.0075 * (1 + focus * features)
+    creases = (blur(forms[0], 1.7 * unit) - forms[0]) / _CREASE * (1 + focus * features)
     # A glint has a dark side too, which is no line.
     creases *= (0.75 - 0.3 * blur(details, 2 * unit)).clip(0.25, 1.1)
-    steps = np.sqrt(np.abs(flow)) / 0.016
-    # In a busy place, and on plain skin, a line must be long to be worth drawing.
-    needed = unit / amount * (85 - 35 * calm) * (1 - 0.35 * focus * subject) * (1 + 0.4 * focus * skin)
+    steps = np.sqrt(np.abs(flow)) / _COLOR_STEP
+    needed = unit / amount * (_WORTH_DRAWING - _CALM_DISCOUNT * calm)
+    # The subject's lines may be shorter, but not those on plain skin.
+    needed = needed * (1 - 0.35 * focus * subject) * (1 + 0.4 * focus * skin)
     needed *= 1 - 0.9 * focus * features * (0.55 - 0.3 * details).clip(0.4, 1)
     taken, found = np.zeros(details.shape, bool), []
     for strength in (creases.astype(np.float32), steps.astype(np.float32)):
-        found.append(
-            _trace(strength, flow, needed.astype(np.float32), _crests(strength, flow), taken, longest)
-        )
+        seeds = _crests(strength, flow)
+        found.append(_trace(strength, flow, needed.astype(np.float32), seeds, taken, longest))
         taken = ndimage.maximum_filter(taken, 1 + 2 * round(2 * unit))
     return np.concatenate(found)

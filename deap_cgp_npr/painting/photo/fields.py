@@ -21,11 +21,10 @@ Field = NDArray[Any]  # of floats
 Points = NDArray[np.complex128]  # x + iy, in working pixels
 
 
-def blur(planes: NDArray[Any], sigma: float) -> NDArray[Any]:
+def blur(planes: Field, sigma: float) -> Field:
     if planes.ndim > 2:
-        return np.array(
-            spread_map(lambda each: blur(each, sigma), list(planes), planes[0].size * _SECONDS_TO_BLUR)
-        )
+        seconds = planes[0].size * _SECONDS_TO_BLUR
+        return np.array(spread_map(lambda each: blur(each, sigma), list(planes), seconds))
     if sigma < 3:
         return bell(planes, sigma)
     # Three boxes come close to a bell, at a cost that does not grow with its width.
@@ -34,16 +33,15 @@ def blur(planes: NDArray[Any], sigma: float) -> NDArray[Any]:
     return planes
 
 
-def resized(planes: NDArray[Any], shape: tuple[int, ...]) -> NDArray[Any]:
+def resized(planes: Field, shape: tuple[int, ...]) -> Field:
     """Return a plane or planes with that many rows and columns, in float32."""
     if planes.ndim > 2:
         return np.array([resized(each, shape) for each in planes])
-    return np.asarray(
-        Image.fromarray(planes.astype(np.float32)).resize((shape[1], shape[0]), Image.Resampling.BILINEAR)
-    )
+    image = Image.fromarray(planes.astype(np.float32))
+    return np.asarray(image.resize((shape[1], shape[0]), Image.Resampling.BILINEAR))
 
 
-def noise(shape: tuple[int, ...], cell: float, random: np.random.RandomState) -> NDArray[Any]:
+def noise(shape: tuple[int, ...], cell: float, random: np.random.RandomState) -> Field:
     """Return smooth noise with a spread of about 1, and features of `cell` pixels."""
     knots = random.normal(size=[int(side / cell) + 3 for side in shape]).astype(np.float32)
     region = 1, 1, 1 + shape[1] / cell, 1 + shape[0] / cell
@@ -51,11 +49,11 @@ def noise(shape: tuple[int, ...], cell: float, random: np.random.RandomState) ->
 
 
 def smooth_within_edges(
-    planes: NDArray[Any], guide: NDArray[Any], radius: float, edge: float
-) -> NDArray[Any]:
+    planes: Field, guide: Field, radius: float, edge: float
+) -> Field:
     """Blur, but not across steps in the guide that are larger than `edge`: He's guided filter."""
 
-    def mean(values: NDArray[Any]) -> NDArray[Any]:
+    def mean(values: Field) -> Field:
         return box(values, round(radius))
 
     usual, means = mean(guide), mean(planes)
@@ -63,7 +61,7 @@ def smooth_within_edges(
     return mean(gains) * guide + mean(means - gains * usual)
 
 
-def at(field: NDArray[Any], points: Points) -> NDArray[Any]:
+def at(field: Field, points: Points) -> Field:
     height, width = field.shape[-2:]
     return field[..., points.imag.astype(int).clip(0, height - 1), points.real.astype(int).clip(0, width - 1)]
 
@@ -83,6 +81,6 @@ def on_crest(strength: Field, y: NDArray[np.int64], x: NDArray[np.int64], across
     return strength[y, x] >= np.maximum(*beside)
 
 
-def centered(field: NDArray[Any], least_spread: float = 1e-9) -> NDArray[Any]:
+def centered(field: Field, least_spread: float = 1e-9) -> Field:
     """Return the values in -1..1, by how far they stand from their mean."""
     return np.tanh((field - field.mean()) / max(field.std(), least_spread))

@@ -10,6 +10,8 @@ from ...imaging.filters import mirrored_bell
 from ..settings.declarations import Settings
 
 _BORDER_PATCHES = 6
+# Heads are more often above the middle than below: by this share of half the height.
+_HEAD_HEIGHT = 0.3
 
 
 def check_mask_counts(settings: Settings) -> None:
@@ -33,14 +35,11 @@ def _saliency(colors: NDArray[np.float64]) -> NDArray[np.float64]:
     smooth = mirrored_bell(colors, side / 100)
     border = np.concatenate([smooth[:, 0], smooth[:, :, 0], smooth[:, :, -1]], axis=1)
     patches = np.array_split(border, min(border.shape[1], 3 * _BORDER_PATCHES), axis=1)
-    unlike = np.min(
-        [np.abs(smooth - patch.mean(axis=1)[:, None, None]).sum(axis=0) for patch in patches], axis=0
-    )
-    cues = mirrored_bell(np.sqrt([unlike, np.abs(colors - smooth).sum(axis=0)]), side / 30)
+    gaps = [np.abs(smooth - patch.mean(axis=1)[:, None, None]).sum(axis=0) for patch in patches]
+    cues = mirrored_bell(np.sqrt([np.min(gaps, axis=0), np.abs(colors - smooth).sum(axis=0)]), side / 30)
     evidence = (cues / (cues.max(axis=(1, 2), keepdims=True) + 1e-3)).mean(axis=0)
     y, x = np.ogrid[-1 : 1 : height * 1j, -1 : 1 : width * 1j]
-    # Heads are more often above the middle than below.
-    estimate = (0.4 + evidence) * np.exp(-1.6 * x**2 - (y + 0.3) ** 2)
+    estimate = (0.4 + evidence) * np.exp(-1.6 * x**2 - (y + _HEAD_HEIGHT) ** 2)
     return estimate / estimate.max()
 
 

@@ -5,6 +5,11 @@ import numpy as np
 from .analysis import FINE_SIZE, Analysis
 from .fields import Field, blur, smooth_within_edges
 
+# A drawing's tone is this much a place's rank among the others, and this much its gap from the lightest.
+_BY_RANK, _BY_LIGHTNESS = 0.45, 0.55
+# An empty sky or wall is left this much barer. Details darken or lighten the tone by this much.
+_BARE_WHERE_CALM, _DETAIL = 0.45, 0.15
+
 
 def _shares_below(values: Field) -> Field:
     shares = np.linspace(0, 1, 33)
@@ -39,11 +44,9 @@ def _darkness(analysis: Analysis) -> Field:
     low, high = np.quantile(masses[::4, ::4], [0.05, 0.95]).astype(masses.dtype)
     # A picture of about one tone has only white to be compared with.
     lightest = max(0.45, high, 1 - 10 * (high - low))
-    tone = (
-        0.45 * (1 - _shares_below(masses)) ** 1.5 + 0.55 * ((lightest - masses) / lightest).clip(0, 1) ** 1.3
-    )
-    # An empty sky or wall is left nearly bare.
-    tone = 0.85 * tone * (1 - 0.45 * calm * (1 - tone)) - 0.04
+    by_rank, by_lightness = 1 - _shares_below(masses), ((lightest - masses) / lightest).clip(0, 1)
+    tone = _BY_RANK * by_rank**1.5 + _BY_LIGHTNESS * by_lightness**1.3
+    tone = 0.85 * tone * (1 - _BARE_WHERE_CALM * calm * (1 - tone)) - 0.04
     # Skin of any shade is light enough to carry its features, and darker skin is still darker.
     weights = skin**2 + 1e-9
     usual, light = np.average(tone, weights=weights), np.average(masses, weights=weights)
@@ -51,4 +54,4 @@ def _darkness(analysis: Analysis) -> Field:
     tone += (np.minimum(on_skin, tone + 0.15) - tone) * (1.4 * skin).clip(0, 1)
     # White is bare paper, whatever it is compared with or taken for.
     tone = np.minimum(tone, 2 * (0.98 - masses))
-    return (tone - 0.15 * details * np.where(details < 0, 1, 0.5 + tone.clip(0, 1))).clip(0, 1)
+    return (tone - _DETAIL * details * np.where(details < 0, 1, 0.5 + tone.clip(0, 1))).clip(0, 1)

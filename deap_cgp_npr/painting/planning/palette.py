@@ -15,13 +15,15 @@ from ..marks.shape import Mark
 _REACH = 0.055
 # Thin paint would mix with what lies under it.
 _LEAST_LOAD = 1.2
+# It may be so many times further on the subject, and where it ignores the manner. A dot has this share.
+_CARE_REACH, _PLAIN_REACH, _DOT_REACH = 0.7, 5, 0.4
 
 
 def choose_paint(
     sites: Memory, first: Symbol, slot: Symbol, amounts: Memory, pairs: Memory, course: Memory
 ) -> None:
     """Make each mark's shift its whole colour, from a `pairs_table`. The medium adds nothing to it."""
-    at = Lanes(slot)
+    at, own = Lanes(slot), Lanes(first)
     rgb = [unit(course[Mark.COLOR + channel, at] + course[Mark.SHIFT + channel, at]) for channel in range(3)]
     rgb = as_graded(rgb, amounts)
     rgb = [lit(level, 0.5 * course[Mark.TONE + channel, at], channel) for channel, level in enumerate(rgb)]
@@ -35,24 +37,16 @@ def choose_paint(
     square = sum(each * each for each in between)
     share = unit(sum(a * b for a, b in zip(wanted, between, strict=True)) / square)
     # On the subject a stroke takes the nearer paint more surely, and mixes it further.
-    care = sites[site.CARE, Lanes(first)]
-    spread = (0.08 + 0.3 * sites[site.CALM, Lanes(first)]) * (1 - 0.7 * care)
-    spread = np.where(dithers, 0.55 - 0.1 * care, spread)
-    takes_other = share > 0.5 + spread * sites[site.CHANCE + 2, Lanes(first)]
-    reach = (
-        np.where(dithers, 0.4, 1 + 0 * care)
-        * _REACH
-        * (1 + 0.7 * care + 5 * sites[site.PLAIN, Lanes(first)])
-        / np.sqrt(square)
-    )
+    care = sites[site.CARE, own]
+    spread = np.where(dithers, 0.55 - 0.1 * care, (0.08 + 0.3 * sites[site.CALM, own]) * (1 - 0.7 * care))
+    takes_other = share > 0.5 + spread * sites[site.CHANCE + 2, own]
+    further = 1 + _CARE_REACH * care + _PLAIN_REACH * sites[site.PLAIN, own]
+    reach = np.where(dithers, _DOT_REACH, 1 + 0 * care) * _REACH * further / np.sqrt(square)
     share = np.where(takes_other, np.maximum(share, 1 - reach), np.minimum(share, reach))
     paint = [mix(a, b, share) for a, b in zip(one, other, strict=True)]
     for channel, level in enumerate(paint):
         toned = unit(level * (tone + VEIL) / luminance(paint) - VEIL)
         course[Mark.SHIFT + channel, at] = np.where(dithers, toned, level)
         course[Mark.TONE + channel, at] = course[Mark.STREAK + channel, at] = 0 * share
-    course[Mark.LOAD, at] = np.where(
-        sites[site.FAINT, Lanes(first)] != 0,
-        course[Mark.LOAD, at],
-        np.maximum(course[Mark.LOAD, at], _LEAST_LOAD),
-    )
+    load = course[Mark.LOAD, at]
+    course[Mark.LOAD, at] = np.where(sites[site.FAINT, own] != 0, load, np.maximum(load, _LEAST_LOAD))

@@ -53,7 +53,7 @@ class StyleGenes:
             raise InputError(_BY_HAND)
 
     def _name(self, row: int) -> str | None:
-        """Return that of its function or terminal. A number has none, and no gene to hold it."""
+        """Return the name of the row's function or terminal. A number has none, and no gene to hold it."""
         code, column = self._rows[row][:2]
         if code == CONSTANT:
             return None
@@ -83,18 +83,15 @@ class StyleGenes:
         if len(self._functions) > grid.nodes:
             raise InputError(f"nodes is {grid.nodes}; this style needs at least {len(self._functions)}")
         # Spread out, so that each has unused nodes before it to be rewired to.
-        places = {
-            row: (n + 1) * grid.nodes // len(self._functions) - 1 for n, row in enumerate(self._functions)
-        }
+        count = len(self._functions)
+        places = {row: (n + 1) * grid.nodes // count - 1 for n, row in enumerate(self._functions)}
         for row in self._used:
             if (name := str(self._name(row))) not in (own.opcodes if row in places else own.inputs):
                 raise InputError(f"the style uses {name}, which this painter's genomes do not have")
             if row in places:
                 arguments = [addresses[each] for each in argument_rows(self._rows[row], self._language)]
-                genome.genes[places[row] * grid.node_genes :][: 1 + len(arguments)] = (
-                    own.opcodes[name],
-                    *arguments,
-                )
+                first = places[row] * grid.node_genes
+                genome.genes[first : first + 1 + len(arguments)] = own.opcodes[name], *arguments
             addresses[row] = grid.terminals + places[row] if row in places else own.inputs.index(name)
         for number, (offset, gain, source) in enumerate(self._outputs):
             if source is not None:

@@ -25,11 +25,14 @@ _LIMITED = ("forms", "hues", "weakness")
 _LEAST_ERROR = 0.02
 # Strokes that overlap grey each other, so a painting may be a little richer than its photo but no duller.
 _RICHER = 1.12
+# What the strokes' disorder counts for in the distance between two kinds of brushwork.
 _DISORDER = 0.4
 
 
 class Judge:
-    """With `tells_kinds`, each result has measures, or None for them if it strays too far from the photo.
+    """Called with a painting, it returns its fitness.
+
+    With `tells_kinds`, each result has measures, or None for them if it strays too far from the photo.
 
     Given a `start`, that program's painting stands for the plain one, and its brushwork is the aim.
     A picture that lies beyond `reach` of it has the worst fitness.
@@ -55,9 +58,8 @@ class Judge:
         self._looks = tells_kinds or bool(start) or not set(BRUSHWORK_MEASURES).isdisjoint(objectives.names)
         self._needs_pixels = bool(objectives.functions) or reach is not None
         if easel.recipe.colors == Colors():
-            aim = np.rint(255 * np.dstack(graded(np.moveaxis(aim, 2, 0) / 255, _RICHER, 1, 0))).astype(
-                np.uint8
-            )
+            richer = np.dstack(graded(np.moveaxis(aim, 2, 0) / 255, _RICHER, 1, 0))
+            aim = np.rint(255 * richer).astype(np.uint8)
         self.brushwork = Brushwork(aim, 0.25 + focus * (analysis.care + 1.5 * analysis.features))
         self._on_card: Any = None
         self._region, self._disorder = None, 0.0
@@ -79,9 +81,8 @@ class Judge:
 
     def __call__(self, picture: Packed, statistics: MarkStatistics) -> Fitness:
         counts = count(picture, self._photo, self.easel.width, self.easel.height) if self._counts else None
-        return self._result(
-            counts, self.brushwork.sums(picture) if self._looks else None, picture, statistics
-        )
+        sums = self.brushwork.sums(picture) if self._looks else None
+        return self._result(counts, sums, picture, statistics)
 
     def on_card(self, pictures: Any, statistics: list[MarkStatistics]) -> Sequence[Fitness]:
         """Only sums come back, unless an objective needs the picture."""
@@ -89,16 +90,11 @@ class Judge:
         from .counting_cuda import CardCounter
 
         easel, nothing = self.easel, [None] * len(pictures)
-        counter = self._on_card = self._on_card or CardCounter(
-            self._photo, easel.width, easel.height, self.brushwork.reference
-        )
-        found = zip(
-            zip(*counter.counts(pictures), strict=True) if self._counts else nothing,
-            counter.texture(pictures) if self._looks else nothing,
-            fetch(pictures) if self._needs_pixels else nothing,
-            statistics,
-            strict=True,
-        )
+        if not self._on_card:
+            self._on_card = CardCounter(self._photo, easel.width, easel.height, self.brushwork.reference)
+        counts = zip(*self._on_card.counts(pictures), strict=True) if self._counts else nothing
+        sums = self._on_card.texture(pictures) if self._looks else nothing
+        found = zip(counts, sums, fetch(pictures) if self._needs_pixels else nothing, statistics, strict=True)
         # Only what needs the picture takes long enough to gain from threads.
         seconds = easel.seconds() if self.objectives.functions and self.objectives.thread_safe else 0
         return spread_map(lambda each: self._result(*each), list(found), seconds)
@@ -113,9 +109,8 @@ class Judge:
         if sums is None:
             return objectives(values, pixels)
         traits = self.brushwork.traits(sums)
-        for name, error, plain in zip(
-            ("forms", "hues"), self.brushwork.errors(sums), self._plain_errors, strict=True
-        ):
+        errors = self.brushwork.errors(sums)
+        for name, error, plain in zip(("forms", "hues"), errors, self._plain_errors, strict=True):
             values[name] = max(0.0, error - plain) / (plain + _LEAST_ERROR)
         halves = differences(traits, self._goal)
         values["brushwork"] = distance(halves) + _DISORDER * abs(statistics.disorder - self._disorder)

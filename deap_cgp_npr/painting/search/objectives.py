@@ -32,22 +32,19 @@ class Objectives:
     ) -> None:
         for name, function in functions.items():
             if name in _BUILT_IN or not callable(function):
-                raise InputError(
-                    f"the objective {name!r} needs a name of its own and a function of the picture"
-                )
+                needs = "a name of its own and a function of the picture"
+                raise InputError(f"the objective {name!r} needs {needs}")
         known = [*_BUILT_IN, *functions]
         for kind, values in (("weight", weights), ("target", targets), ("tolerance", tolerances)):
             for name, value in values.items():
                 check_choice(f"an objective with a {kind}", name, known)
                 check_number(f"the {kind} of {name}", value, -math.inf if kind == "target" else 0)
-        self.all_weights = sizes = (
-            dict.fromkeys(_BUILT_IN, 0.0) | dict.fromkeys(functions, 1.0) | dict(weights)
-        )
+        sizes = dict.fromkeys(_BUILT_IN, 0.0) | dict.fromkeys(functions, 1.0) | dict(weights)
         # DEAP cannot hold a weight of 0.
         self.names = tuple(name for name in known if sizes.get(name))
         if not self.names:
             raise InputError("every weight is 0; give at least one objective a weight")
-        self.weights = tuple(-float(sizes[name]) for name in self.names)
+        self.all_weights, self.weights = sizes, tuple(-float(sizes[name]) for name in self.names)
         self.targets, self.tolerances = _TARGETS | dict(targets), tolerances
         self.functions = {name: functions[name] for name in self.names if name in functions}
         # Users' functions are not known to be safe on threads.

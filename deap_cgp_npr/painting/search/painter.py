@@ -58,18 +58,8 @@ class Painter(Problem):
     your own.
     """
 
-    __slots__ = (
-        "_code",
-        "_easel",
-        "_judge",
-        "_pictures",
-        "_preset",
-        "_source",
-        "_start",
-        "analysis",
-        "grid",
-        "kind",
-    )
+    __slots__ = ("_code", "_easel", "_judge", "_pictures", "_preset", "_source", "_start")
+    __slots__ += ("analysis", "grid", "kind")
 
     def __init__(
         self,
@@ -101,24 +91,17 @@ class Painter(Problem):
         self._preset = data = read_preset(self._source["preset"], like is not None)
         Problem.__init__(self, whole_set(pset), (), len(ALL_OUTPUTS))
         origin = self._origin(start, reach, pset)
-        chosen = origin.settings.changed(
-            dict(settings, size=size, strokes=strokes, stroke_length=stroke_length)
-        )
+        changes = dict(settings, size=size, strokes=strokes, stroke_length=stroke_length)
+        chosen = origin.settings.changed(changes)
         self._choose_genome(None if start is None else origin, nodes, chosen.focus > 0, pset)
         target, painting = (None if each is None else read_image(each) for each in (color_target, like))
-        recipe = Recipe(
-            self.language,
-            chosen,
-            origin.brushes if brushes is None else load_brushes(brushes),
-            self._colors(origin.colors, palette, target, painting),
-            origin.seed if seed is None else seed,
-        )
+        own_brushes = origin.brushes if brushes is None else load_brushes(brushes)
+        colors = self._colors(origin.colors, palette, target, painting)
+        recipe = Recipe(self.language, chosen, own_brushes, colors, origin.seed if seed is None else seed)
         self.analysis = analyzed(photo, chosen.size, mask)
         self._easel = easel = Easel(self.analysis, recipe, backend)
-        weights, tolerances = (
-            data["weights"] | dict(weights or {}),
-            data["tolerances"] | dict(tolerances or {}),
-        )
+        weights = data["weights"] | dict(weights or {})
+        tolerances = data["tolerances"] | dict(tolerances or {})
         judged = Objectives(weights, targets or {}, tolerances, objectives or {}, easel.terminals.aim_pixels)
         self.weights, has_manner = judged.weights, self.kind.has_manner
         first = None if start is None else origin.program
@@ -140,13 +123,11 @@ class Painter(Problem):
     ) -> Colors:
         keeps = self._source["keep_colors"]
         if like is not None and not self.kind.has_manner:
-            raise InputError(
-                "Bakurov's genome cannot take a painting's manner; choose another preset than thesis"
-            )
+            advice = "choose another preset than thesis"
+            raise InputError(f"Bakurov's genome cannot take a painting's manner; {advice}")
         if keeps and (like is None or target is not None or palette is not None):
-            raise InputError(
-                "keeping the photo's colours needs a painting to be like, and no palette or colour target"
-            )
+            needs = "a painting to be like, and no palette or colour target"
+            raise InputError(f"keeping the photo's colours needs {needs}")
         # Bakurov's colour target is only an objective, which the program must find its way to.
         source = None if keeps or not self.kind.has_manner else like if target is None else target
         paints = own.paints if palette is None else read_palette(palette)
@@ -172,10 +153,7 @@ class Painter(Problem):
     def description(self) -> dict[str, Any]:
         """Return the arguments that JSON can hold, with no setting or weight left to the preset."""
         easel, objectives = self._easel, self._judge.objectives
-        return (
-            dataclasses.asdict(easel.settings)
-            | self._source
-            | {
+        chosen = {
                 "backend": easel.backend,
                 "seed": easel.recipe.seed,
                 "nodes": self.grid.nodes,
@@ -183,9 +161,8 @@ class Painter(Problem):
                 "palette": list(easel.recipe.colors.paints) or None,
                 "weights": objectives.all_weights,
                 "targets": objectives.targets,
-                "tolerances": objectives.tolerances,
-            }
-        )
+                "tolerances": objectives.tolerances,}
+        return dataclasses.asdict(easel.settings) | self._source | chosen
 
     @property
     def objectives(self) -> tuple[str, ...]:
@@ -246,10 +223,8 @@ class Painter(Problem):
         return Style(**vars(self._easel.recipe), program=adopted(individual, self.language))
 
     def score(self, programs: Sequence[Program]) -> list[Fitness]:
-        easel = self._easel
-        parts = on_best_backend(
-            easel.backend, easel.instructions, easel.cost(len(programs)), programs, self._score
-        )
+        easel, cost = self._easel, self._easel.cost(len(programs))
+        parts = on_best_backend(easel.backend, easel.instructions, cost, programs, self._score)
         return [each for part in parts for each in part]
 
     def _score(self, programs: Sequence[Program], on_card: bool) -> list[Fitness]:
@@ -262,7 +237,6 @@ class Painter(Problem):
         return [each for batch in batches for each in judge.on_card(*easel.paint_on_card(batch))]
 
     def _initializer(self) -> Callable[..., None]:
-        arguments: Any = (
-            self.description() | self._pictures | self._code | {"brushes": self._easel.recipe.brushes}
-        )
+        arguments = self.description() | self._pictures | self._code
+        arguments["brushes"] = self._easel.recipe.brushes
         return functools.partial(Painter.__init__, photo=self._easel.photo, **arguments)

@@ -4,6 +4,7 @@ The command line reads this module to write its help, so it imports nothing heav
 """
 
 import dataclasses
+import functools
 import re
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -18,6 +19,8 @@ READ_BY_KERNELS = False
 
 MAX_WORKING_SIZE = 2048
 MAX_STROKES = 1_000_000
+# The canvases that are made from the photo. Any other is a colour.
+PHOTO_CANVASES = ("photo", "wash")
 
 
 class Pass(NamedTuple):
@@ -57,6 +60,10 @@ def _setting(default: object, *declaration: Any, **more: Any) -> Any:
     return dataclasses.field(default=default, metadata={"setting": Setting(*declaration, **more)})
 
 
+# A setting that changes only how the paint is laid.
+_paint_setting = functools.partial(_setting, moves_sites=False)
+
+
 def _read_passes(value: Any) -> tuple[Pass, ...]:
     rows = value
     if isinstance(value, str):
@@ -93,11 +100,10 @@ def hex_color(color: Any) -> str:
 
 def _read_canvas(value: Any) -> str:
     try:
-        return as_meant(value) if as_meant(value) in ("photo", "wash") else hex_color(value)
+        return as_meant(value) if as_meant(value) in PHOTO_CANVASES else hex_color(value)
     except ValueError:
-        raise InputError(
-            f"canvas is {value!r}; give photo, wash, or an opaque colour such as ivory or #fffff0"
-        ) from None
+        advice = "give photo, wash, or an opaque colour such as ivory or #fffff0"
+        raise InputError(f"canvas is {value!r}; {advice}") from None
 
 
 @dataclass(frozen=True)
@@ -120,41 +126,27 @@ class Settings:
     contours: float = _setting(1, "How many of the photo's edges the placement hatching draws.", (0.0, 4))
     smudge: float = _setting(0, "Soft tone under the lines of the placement hatching.", (0.0, 1))
     margin: float = _setting(0, "Bare paper around washes, as a share of the long side.", (0.0, 0.2))
-    read_photo: str = _setting(
-        "center", "Where a stroke reads the photo.", choices=("pixel", "center"), moves_sites=False
-    )
+    read_photo: str = _paint_setting("center", "Where a stroke reads the photo.", choices=("pixel", "center"))
     rotation: str = _setting("edges", "What a stroke's angle starts from.", choices=("absolute", "edges"))
     paint: str = _setting("blend", "How paint meets the canvas.", choices=plugin_names(PAINTS))
     canvas: str = _setting("wash", "A colour, photo, or wash (the photo, blurred).", read=_read_canvas)
-    relief: float = _setting(0, "How strongly light catches the paint.", (0.0, 1), moves_sites=False)
-    streaks: float = _setting(
-        0, "Streaks of other colours within a stroke, and of the paint beneath.", (0.0, 2), moves_sites=False
-    )
-    surface: str = _setting(
-        "none", "What the paint lies on.", choices=("none", "weave", "paper"), moves_sites=False
-    )
-    grain: float = _setting(0, "How much paint catches on the surface's grain.", (0.0, 2), moves_sites=False)
-    pigments: int = _setting(
-        0, "Paint with this many pigments, chosen for the photo; 0 mixes any.", (0, 32), moves_sites=False
-    )
+    relief: float = _paint_setting(0, "How strongly light catches the paint.", (0.0, 1))
+    streaks: float = _paint_setting(0, "Streaks of other colours within a stroke, and of the paint beneath.", (0.0, 2))
+    surface: str = _paint_setting("none", "What the paint lies on.", choices=("none", "weave", "paper"))
+    grain: float = _paint_setting(0, "How much paint catches on the surface's grain.", (0.0, 2))
+    pigments: int = _paint_setting(0, "Paint with this many pigments, chosen for the photo; 0 mixes any.", (0, 32))
     tone: float = _setting(0, "Random differences in lightness between strokes.", (0.0, 1))
     tint: float = _setting(0, "Random differences in hue between strokes.", (0.0, 1))
     width: float = _setting(1, "Multiplies the strokes' width.", (0.05, 8))
     load: float = _setting(1, "Multiplies the paint's opacity.", (0.05, 8))
     saturation: float = _setting(1, "Multiplies the colours' strength.", (0.0, 8))
-    vividness: float = _setting(
-        1, "Multiplies saturation as the paint is laid, so that no stroke moves.", (0.0, 8), moves_sites=False
-    )
+    vividness: float = _paint_setting(1, "Multiplies saturation as the paint is laid, so that no stroke moves.", (0.0, 8))
     contrast: float = _setting(1, "Multiplies the differences of light and dark.", (0.05, 8))
     brightness: float = _setting(0, "Lightens or darkens every colour.", (-1.0, 1))
     levels: float = _setting(0, "How far a dark or faded photo is brought to a full range.", (0.0, 1))
-    keep_grey: int = _setting(
-        0, "With 1, a grey photo gives a grey picture, paper and all.", (0, 1), moves_sites=False
-    )
+    keep_grey: int = _paint_setting(0, "With 1, a grey photo gives a grey picture, paper and all.", (0, 1))
     focus: float = _setting(1, "How much more care the subject gets than the rest.", (0.0, 1))
-    manner: float = _setting(
-        1, "How far strokes follow the evolved manner; 0 paints plainly.", (0.0, 2), moves_sites=False
-    )
+    manner: float = _paint_setting(1, "How far strokes follow the evolved manner; 0 paints plainly.", (0.0, 2))
 
     def __post_init__(self) -> None:
         for name, setting in SETTINGS.items():
@@ -173,12 +165,10 @@ class Settings:
         """Return these settings with the changes that are not None."""
         for name in changes:
             check_choice("a setting", name, SETTINGS)
-        given = {
-            name: SETTINGS[name].checked(name, value) for name, value in changes.items() if value is not None
-        }
+        given = {name: SETTINGS[name].checked(name, new) for name, new in changes.items() if new is not None}
         given = plugin(PLACEMENTS, given.get("placement", self.placement)).PLACEMENT.implied(given) | given
         # These ask for colour.
-        if given.get("tint") or given.get("canvas", "wash") not in ("wash", "photo"):
+        if given.get("tint") or given.get("canvas", "wash") not in PHOTO_CANVASES:
             given.setdefault("keep_grey", 0)
         return dataclasses.replace(self, **given)
 
@@ -191,6 +181,4 @@ class Settings:
         return tuple(getattr(self, name) for name, setting in SETTINGS.items() if setting.moves_sites)
 
 
-SETTINGS: dict[str, Setting] = {
-    field.name: field.metadata["setting"] for field in dataclasses.fields(Settings)
-}
+SETTINGS: dict[str, Setting] = {each.name: each.metadata["setting"] for each in dataclasses.fields(Settings)}

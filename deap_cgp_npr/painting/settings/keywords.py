@@ -1,4 +1,4 @@
-"""The settings as keywords, for editors and type checkers. `settings.py` declares and explains them."""
+"""The settings as keywords, for editors and type checkers. `declarations.py` declares and explains them."""
 
 from collections.abc import Sequence
 from typing import TypedDict

@@ -35,9 +35,8 @@ def merged(preset: Preset, changes: Mapping[str, Any]) -> Preset:
     for part, value in changes.items():
         check_choice("a part of a preset", part, ("based_on", "brushes", *_TABLES, *_IGNORED))
         if part in (*_TABLES, "brushes") and not isinstance(value, list if part == "brushes" else Mapping):
-            raise InputError(
-                f"a preset's {part} must be {'a list' if part == 'brushes' else 'names with values'}"
-            )
+            wanted = "a list" if part == "brushes" else "names with values"
+            raise InputError(f"a preset's {part} must be {wanted}")
     tables = {part: preset.get(part, {}) | dict(changes.get(part, {})) for part in _TABLES}
     return copy.deepcopy(tables) | {"brushes": changes.get("brushes", preset.get("brushes"))}
 
@@ -71,9 +70,8 @@ def preset_changes(source: PresetSource) -> str | Preset:
     if source in preset_names():
         return str(source)
     if not (Path(source).is_file() or Path(source).suffix):
-        raise InputError(
-            f"preset is {str(source)!r}; choose from {', '.join(preset_names())}, or name a file"
-        )
+        names = ", ".join(preset_names())
+        raise InputError(f"preset is {str(source)!r}; choose from {names}, or name a file")
     document = read_edited(Path(source), "preset")
     return {part: value for part, value in document.items() if part not in _IGNORED}
 

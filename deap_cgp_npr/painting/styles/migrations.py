@@ -33,11 +33,8 @@ def style_from_version_1(style: Document) -> Document:
     for name in set(names) - set(_OUTPUTS):
         if not re.fullmatch(r"t\d+", name):
             lines = [re.sub(rf"\b{re.escape(name)}\b(?!\s*\()", f"own_{name}", line) for line in lines]
-    return style | {
-        "formulas": lines,
-        "settings": {**style["settings"], **SETTINGS_SINCE_VERSION_1},
-        "colors": {},
-    }
+    settings = {**style["settings"], **SETTINGS_SINCE_VERSION_1}
+    return style | {"formulas": lines, "settings": settings, "colors": {}}
 
 
 def style_from_version_2(style: Document) -> Document:

@@ -44,12 +44,10 @@ class Style(Recipe):
         self, seed: int | None = None, palette: Palette | None = None, **settings: Unpack[AllSettingKeywords]
     ) -> "Style":
         """Return the style with another `seed`, only the paints of `palette`, or other `settings`."""
-        return dataclasses.replace(
-            self,
-            seed=self.seed if seed is None else seed,
-            colors=self.colors if palette is None else Colors(read_palette(palette)),
-            settings=self.settings.changed(dict(settings)),
-        )
+        seed = self.seed if seed is None else seed
+        colors = self.colors if palette is None else Colors(read_palette(palette))
+        chosen = self.settings.changed(dict(settings))
+        return dataclasses.replace(self, seed=seed, colors=colors, settings=chosen)
 
     def paint(
         self, photo: Picture, size: int | None = None, backend: str = "auto", mask: Picture | None = None
@@ -69,9 +67,8 @@ class Style(Recipe):
         """
         from ..output import vectors
 
-        return (vectors.for_pen if pen else vectors.for_editors)(
-            self.easel(photo, mask=mask), self.program, size
-        )
+        write = vectors.for_pen if pen else vectors.for_editors
+        return write(self.easel(photo, mask=mask), self.program, size)
 
     def film(
         self,
@@ -85,19 +82,12 @@ class Style(Recipe):
 
         `size` is by default the clip's. `backend` and `mask` are as for `paint`.
         """
-        from ...imaging.clips import Clip
-        from ...imaging.films import check_film, write_film
+        from ...imaging.films import clip_for_film, write_film
         from ..output.film import painted_frames
 
-        check_film(Path(output), size or 1)
-        source = Clip(Path(clip))
-        check_film(Path(output), size or max(source.size), source)
-        write_film(
-            Path(output),
-            painted_frames(self, self.program, source, size, backend, mask),
-            source.durations,
-            source,
-        )
+        source = clip_for_film(Path(clip), Path(output), size)
+        frames = painted_frames(self, self.program, source, size, backend, mask)
+        write_film(Path(output), frames, source.durations, source)
 
     def document(self) -> Document:
         return {

@@ -1,4 +1,11 @@
-"""Passes of brush strokes from coarse to fine, each laid where those before it are most wrong."""
+"""Passes of brush strokes from coarse to fine, each laid where those before it are most wrong.
+
+sketch = the canvas's mean colour
+for each pass:
+    need = the sketch's error, weighted toward the subject
+    for each stroke: draw candidates in proportion to the need, and sketch the one that helps most
+add the touches, the lines, and the finish on a face's features
+"""
 
 import functools
 
@@ -13,23 +20,10 @@ from ...marks.paint import paint_named
 from ...photo.analysis import Analysis
 from ...photo.fields import Field, at, blur
 from ...settings.declarations import Settings
+from .. import sites as site
 from ..finish import finish
 from ..placement import Arrangement, Placement
-from ..sites import (
-    BEND,
-    BODY,
-    DETAIL,
-    DIRECTION,
-    LENGTH,
-    RANK,
-    SHAPE,
-    Group,
-    Sites,
-    brushed_sites,
-    flow_for,
-    ranks,
-    site_points,
-)
+from ..sites import BODY, DETAIL, LENGTH, Group, Sites, brushed_sites, flow_for, ranks, site_points
 from ..sketch import sketch_best
 from ..traced import with_touches_and_lines
 
@@ -40,6 +34,8 @@ _BODY_LENGTH, _UNDER_TOUCHES = 0.25, 0.1
 _MAX_PAINT = 5000
 # Each stroke is the best of so many.
 _CANDIDATES = 8
+# How much more the subject's errors count. A mask is trusted more than an estimate.
+_ESTIMATED_SUBJECT, _MASKED_SUBJECT = 1.5, 5.0
 
 
 def _find_flows(analysis: Analysis, settings: Settings) -> None:
@@ -64,15 +60,14 @@ def _z_order(height: int, width: int) -> NDArray[np.intp]:
 
 
 def _pass_sites(analysis: Analysis, settings: Settings, random: np.random.RandomState) -> list[Sites]:
-    """Return the sites of each pass, from coarse to fine, each mending the passes before it."""
+    """Return the sites of each pass, from coarse to fine, each correcting the passes before it."""
     order = _z_order(analysis.height, analysis.width)
     shares = np.cumsum([0, *(each.share for each in settings.passes)])
     counts = np.diff(np.rint(shares / shares[-1] * settings.strokes).astype(int))
     colors = np.array(graded(analysis.colors, *planned_grading(settings)))
     canvas = ground(analysis, analysis.colors, settings)
     canvas = canvas.astype(np.float32).mean(axis=(1, 2), keepdims=True, dtype=float)
-    # A mask is trusted more than an estimate.
-    certainty = 1.5 if analysis.mask is None else 5.0
+    certainty = _ESTIMATED_SUBJECT if analysis.mask is None else _MASKED_SUBJECT
     sketch, attention = np.zeros_like(colors) + canvas, 1 + certainty * settings.focus * analysis.focus
     glaze = settings.load if paint_named(settings.paint).only_darkens else 0
     passes: list[Sites] = []
@@ -80,16 +75,15 @@ def _pass_sites(analysis: Analysis, settings: Settings, random: np.random.Random
         length *= settings.stroke_length
         reachable = np.minimum(sketch, colors) if glaze else colors
         # Candidates for one stroke come from one equal share of the need, so strokes do not clump.
-        need = np.cumsum(
-            (attention * _need(sketch, reachable, length * settings.size)).ravel()[order] ** power
-        )
+        need = attention * _need(sketch, reachable, length * settings.size)
+        need = np.cumsum(need.ravel()[order] ** power)
         total = count * _CANDIDATES
         picks = (np.arange(total) + random.uniform(size=total)) / max(total, 1) * need[-1]
         pixels = np.divmod(order[np.searchsorted(need, picks)], analysis.width)
         y, x = pixels + random.uniform(0.2, 0.8, (2, total))
         sites = brushed_sites(analysis, settings, x + 1j * y, length, random)
         sites[LENGTH] *= random.uniform(0.6, 1, total)
-        strokes = np.column_stack([x, y, sites[LENGTH] * settings.size, sites[DIRECTION], sites[BEND]])
+        strokes = np.column_stack([x, y, sites[LENGTH] * settings.size, *sites[[site.DIRECTION, site.BEND]]])
         groups = np.arange(total).reshape(count, _CANDIDATES)[random.permutation(count)]
         chosen = sketch_best(sketch, colors, strokes, groups, float(settings.width), float(glaze))
         passes.append(np.ascontiguousarray(sites[:, chosen]))
@@ -108,7 +102,7 @@ def _groups(analysis: Analysis, settings: Settings, random: np.random.RandomStat
     groups = [Group(BODY, passes[0])]
     for sites, each in zip(passes[1:], settings.passes[1:], strict=True):
         points = site_points(sites, analysis.width, analysis.height)
-        sites[RANK] = ranks(-at(matters, points) * chances.uniform(0.4, 1, len(points)))
+        sites[site.RANK] = ranks(-at(matters, points) * chances.uniform(0.4, 1, len(points)))
         groups.append(Group(BODY if each.length >= _BODY_LENGTH else DETAIL, sites))
     return groups
 
@@ -128,7 +122,7 @@ class Passes(Placement):
         if not finishing:
             return Arrangement(groups)
         sites, shape = finishing
-        sites[SHAPE] = 1
+        sites[site.SHAPE] = 1
         return Arrangement([*groups, Group(DETAIL, sites)], [shape])
 
     def check(self, settings: Settings) -> None:

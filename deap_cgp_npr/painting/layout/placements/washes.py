@@ -1,7 +1,11 @@
 """The sites of a watercolour: washes shaped by the picture's regions, from the lightest to the darkest.
 
-A wash divides the light by 1 + its **density**. Each round of washes takes what the picture still
-lacks, sorts it by hue, and wets each connected patch of one hue as one mark with a shape of its own.
+A wash divides the light by 1 + its **density**. Its **tone** is the logarithm of that.
+
+    lack = the tones that the paper should get
+    for each round, from broad and pale to fine and dark:
+        wet where enough tone lacks, and sort those pixels by hue
+        make each connected patch of one hue a mark with a shape of its own, and take it from the lack
 """
 
 from collections.abc import Mapping
@@ -21,7 +25,7 @@ from ...marks.textures import PER_STEP, SHORE
 from ...photo.analysis import FINE_SIZE, Analysis
 from ...photo.fields import Field, blur, edge_tensor, noise, resized, smooth_within_edges
 from ...photo.tones import relative_lightness
-from ...settings.declarations import MAX_STROKES, Settings
+from ...settings.declarations import MAX_STROKES, PHOTO_CANVASES, Settings
 from .. import sites as site
 from ..placement import Arrangement, Offsets, Placement
 from ..sites import BODY, DETAIL, Group, Sites, ranks, sites_at
@@ -30,6 +34,15 @@ from ..traced import with_touches_and_lines
 _MARGIN = 5
 # Its shapes' texels are densities, which only this paint reads.
 _PAINT = "wash"
+# A watercolour is lighter than its scene, above all in the shadows, where a face must still show.
+# It raises the grey to this power, which is this much less on skin. No channel is darker than the third.
+_LIFT, _SKIN_LIFT, _DARKEST = 0.72, 0.1, 0.06
+# No pigment is as pure as a screen's colours: its channels' tones differ by at most this much.
+_PUREST = 1.9
+# Hues this far apart get washes of their own. Drying water makes a bloom where a noise passes this level.
+_OTHER_HUE, _BLOOM = 0.4, 1.15
+# The share of its looseness that a wash loses on the subject, and the strokes for which the rounds are made.
+_HELD_BY_CARE, _USUAL_STROKES = 0.8, 2000
 
 
 class _Round(NamedTuple):
@@ -56,19 +69,17 @@ def _wanted(analysis: Analysis, settings: Settings, colors: Field) -> Field:
     fine = analysis.fine + (analysis.finely(colors - analysis.colors) if colors is not analysis.colors else 0)
     grey = luminance(fine).clip(0.004, 1)
     skin, details = analysis.finely(analysis.skin), relative_lightness(analysis)[1]
-    # A watercolour is lighter than its scene, above all in the shadows, where a face must still show.
-    lifted = (grey ** (0.72 - 0.1 * skin) * np.exp(0.05 * skin * details.clip(-4, 1))).clip(0, 1)
+    lifted = (grey ** (_LIFT - _SKIN_LIFT * skin) * np.exp(0.05 * skin * details.clip(-4, 1))).clip(0, 1)
     fine = lifted + (fine - grey) * ((lifted + 0.05) / (grey + 0.05)) ** 0.8
-    is_paper = settings.canvas not in ("wash", "photo")
+    is_paper = settings.canvas not in PHOTO_CANVASES
     paper = np.reshape(ImageColor.getrgb(settings.canvas if is_paper else "white"), (3, 1, 1)) / 255
     aim = np.array(graded(fine, *planned_grading(settings)), np.float32)
-    tones = np.log((paper + 1e-3) / aim.clip(0.06, 1), dtype=np.float32).clip(0)
-    # No pigment is as pure as a screen's colours.
+    tones = np.log((paper + 1e-3) / aim.clip(_DARKEST, 1), dtype=np.float32).clip(0)
     least = tones.min(axis=0)
-    return least + 1.9 * np.tanh((tones - least) / 1.9)
+    return least + _PUREST * np.tanh((tones - least) / _PUREST)
 
 
-def _hue_groups(lack: Field, is_wet: NDArray[np.bool_], count: int) -> Any:
+def _hue_groups(lack: Field, is_wet: NDArray[np.bool_], count: int) -> NDArray[np.integer]:
     """Number the wet pixels from 1 by their hue, in groups that are clearly apart."""
     hues = np.array([lack[0] - lack[1], 0.5 * (lack[0] + lack[1]) - lack[2]]) / (lack.mean(axis=0) + 0.25)
     some = hues[:, ::5, ::5][:, is_wet[::5, ::5]]
@@ -77,7 +88,7 @@ def _hue_groups(lack: Field, is_wet: NDArray[np.bool_], count: int) -> Any:
     centers = some.mean(axis=1, keepdims=True)
     for _ in range(count - 1):
         far, gap = outlier(some, centers, 0.97)
-        if gap > 0.4:
+        if gap > _OTHER_HUE:
             centers = np.column_stack([centers, far])
         for _ in range(4):
             sums, total = group_sums(some, centers, np.ones(some.shape[1]))
@@ -98,9 +109,8 @@ def _inland(is_wet: NDArray[np.bool_], wobble: Field) -> Field:
     """Return about how many pixels each lies from the shore, for those near it."""
     wet = is_wet.astype(np.float32)
     near, far = blur(wet, 1.0), blur(wet, 2.4)
-    return (
-        2.6 * (near - 0.5) + 9 * np.maximum(far - 0.62, 0) - 7 * np.maximum(0.3 - far, 0) * (near < 0.3)
-    ) + wobble
+    inside, outside = np.maximum(far - 0.62, 0), np.maximum(0.3 - far, 0)
+    return 2.6 * (near - 0.5) + 9 * inside - 7 * outside * (near < 0.3) + wobble
 
 
 class _Sheet:
@@ -113,9 +123,8 @@ class _Sheet:
         self.lack = _wanted(analysis, settings, colors)
         self.shape = self.lack.shape[1:]
         self.unit = max(self.shape) / FINE_SIZE
-        self.features, self.care = settings.focus * analysis.finely(
-            np.array([analysis.features, analysis.care])
-        )
+        subject = np.array([analysis.features, analysis.care])
+        self.features, self.care = settings.focus * analysis.finely(subject)
         # Where the picture has no edge, a wash may fade away.
         slope = np.sqrt(np.abs(edge_tensor(blur(self.lack.mean(axis=0, keepdims=True), 1.5 * self.unit)))) / 8
         self.edges = blur((slope * self.unit / 0.022).astype(np.float32), self.unit).clip(0, 1)
@@ -129,8 +138,9 @@ class _Sheet:
         return noise(self.shape, max(1, cell * self.unit), self.random)
 
     def paint(self, this: _Round) -> Sites:
-        unit, loose, is_last = self.unit, 1 - 0.8 * self.care, this is _ROUNDS[-1]
-        fineness = (2000 / self.settings.strokes) ** 0.3
+        """Return the sites of one round's washes, and add their shapes to `shapes`."""
+        unit, loose, is_last = self.unit, 1 - _HELD_BY_CARE * self.care, this is _ROUNDS[-1]
+        fineness = (_USUAL_STROKES / self.settings.strokes) ** 0.3
         tone = self.lack.mean(axis=0)
         lack = smooth_within_edges(self.lack, tone, 2 * this.detail * unit * fineness, 0.1)
         lack = blur(lack, this.detail * unit * fineness * 0.6).clip(0)
@@ -138,18 +148,14 @@ class _Sheet:
         least = this.least * (1 + 0.16 * loose * (self.noise(45) + 0.6 * self.noise(9)))
         if is_last:
             least = least * (2 - 1.45 * self.features - 0.4 * self.care)
-        groups = _hue_groups(
-            lack, (tone > least) & (self.inside > 1.5 * self.noise(60) + 0.5 * self.noise(7)), this.hues
-        )
+        is_inside = self.inside > 1.5 * self.noise(60) + 0.5 * self.noise(7)
+        groups = _hue_groups(lack, (tone > least) & is_inside, this.hues)
         added = lack * np.minimum(1, this.most / (tone + 1e-6))
         # Pigment gathers unevenly, and drying water pushes it into blooms.
         blooms = self.noise(70) + 0.25 * self.noise(14) + 0.1 * self.noise(4)
         uneven = 1 + loose * (0.2 * self.noise(55) + 0.09 * self.noise(16) + 0.04 * self.noise(5))
-        uneven += loose * np.where(
-            blooms > 1.15,
-            -0.25 - 0.5 * (blooms - 1.15).clip(0, 0.5),
-            0.3 * np.exp(7 * np.minimum(blooms - 1.15, 0)),
-        )
+        in_bloom = -0.25 - 0.5 * (blooms - _BLOOM).clip(0, 0.5)
+        uneven += loose * np.where(blooms > _BLOOM, in_bloom, 0.3 * np.exp(7 * (blooms - _BLOOM).clip(max=0)))
         # Its pigments part a little, into warmer and cooler.
         parting = loose**2 * (0.13 * self.noise(40) + 0.04 * self.noise(9))
         uneven = uneven.clip(0.3) * (1 + np.array([-1, -0.1, 1], np.float32)[:, None, None] * parting)
@@ -171,15 +177,8 @@ class _Sheet:
                 care = self.features[box].max()
                 if areas[number] > (this.detail * unit * fineness) ** 2 * (22 - 16 * care):
                     window = tuple(slice(max(0, each.start - _MARGIN), each.stop + _MARGIN) for each in box)
-                    found.append(
-                        self._wash(
-                            window,
-                            patches[window] == number,
-                            tones[:, *window],
-                            uneven[:, *window],
-                            wobble[window],
-                        )
-                    )
+                    fields = tones[:, *window], uneven[:, *window], wobble[window]
+                    found.append(self._wash(window, patches[window] == number, *fields))
         return np.concatenate([sites_at(np.zeros(0, complex), 1, 1), *found], axis=1)
 
     def _wash(
@@ -213,13 +212,8 @@ class _Sheet:
 
 class Washes(Placement):
     own_settings = ("margin",)
-    looser: ClassVar[Offsets] = {
-        "detail_laid": -0.9,
-        "detail_width": 0.7,
-        "body_width": 0.9,
-        "line_laid": -0.5,
-    }
-    finer: ClassVar[Offsets] = {"detail_laid": 0.6, "body_width": -0.15, "line_laid": 0.7, "line_width": -0.7}
+    looser = Offsets(detail_laid=-0.9, detail_width=0.7, body_width=0.9, line_laid=-0.5)
+    finer = Offsets(detail_laid=0.6, body_width=-0.15, line_laid=0.7, line_width=-0.7)
 
     def arrange(
         self, analysis: Analysis, settings: Settings, colors: Field, random: np.random.RandomState
@@ -239,13 +233,12 @@ class Washes(Placement):
     def implied(self, changes: Mapping[str, object]) -> dict[str, object]:
         if "placement" in changes:
             return {"paint": _PAINT}
-        return (
-            {"placement": "passes"} if "passes" in changes or changes.get("paint", _PAINT) != _PAINT else {}
-        )
+        needs_strokes = "passes" in changes or changes.get("paint", _PAINT) != _PAINT
+        return {"placement": "passes"} if needs_strokes else {}
 
     def for_pen(self, settings: Settings) -> Settings:
         """A pen cannot lay washes, so it hatches. The preset watercolor's numbers become those of ink."""
-        strokes = min(MAX_STROKES, round(4500 * settings.strokes / 2000))
+        strokes = min(MAX_STROKES, round(4500 * settings.strokes / _USUAL_STROKES))
         length = max(0.001, 0.085 * (settings.stroke_length / 0.55))
         return settings.changed({"placement": "hatching", "strokes": strokes, "stroke_length": length})
 

@@ -14,6 +14,9 @@ from ..paint import Dab, Paint
 from ..shape import LOAD, RIM, SHARPNESS, SPREAD, TONE
 from ..textures import PER_STEP, SHORE, Texture, watery
 
+# How far water creeps along the grain, how much pigment gathers at the shore, and how much in the hollows.
+_CREEP, _EDGE_DARKENING, _GRANULATION = 0.3, 1.5, 0.5
+
 
 class Wash(Paint):
     """A dab's opacity is how far inland it lies, and its texture the density of red, green and blue."""
@@ -33,14 +36,14 @@ class Wash(Paint):
         return {channel: texel[1 + channel] * (1 / 128) for channel in range(3)}
 
     def deposit(self, medium: Medium, color: list[Value], dab: Dab) -> tuple[list[Value], Value, None]:
-        """Water creeps along the grain, leaves pigment at its shore, and lets it settle in the hollows."""
         field, grain = dab.field, 0.0 if dab.grain is None else dab.grain
-        inland = dab.opacity * (255 / PER_STEP) - SHORE / PER_STEP + field(SPREAD) + 0.3 * grain
-        rim = 1 + 1.5 * field(RIM) * (np.square(np.square(unit(1 - 0.3 * inland))) - 0.1)
+        inland = dab.opacity * (255 / PER_STEP) - SHORE / PER_STEP + field(SPREAD) + _CREEP * grain
+        rim = 1 + _EDGE_DARKENING * field(RIM) * (np.square(np.square(unit(1 - 0.3 * inland))) - 0.1)
         wetness = np.where(dab.opacity > 0, unit(inland * field(SHARPNESS) + 0.5), 0)
         if medium.shaded:
             color = [lit(level, field(TONE + at), at) for at, level in enumerate(color)]
-        return color, wetness * rim * (1 - 0.5 * dab.amounts[Amount.GRAIN] * grain) * field(LOAD), None
+        settled = 1 - _GRANULATION * dab.amounts[Amount.GRAIN] * grain
+        return color, wetness * rim * settled * field(LOAD), None
 
     def as_seen(self, colors: Field, loads: Field) -> Field:
         return 1 / (1 + (1 - colors) * loads)
