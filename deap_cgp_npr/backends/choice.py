@@ -16,6 +16,7 @@ from .threads import thread_count
 
 T = TypeVar("T")
 
+_Work = Callable[[Sequence[Any], bool], T]
 BACKENDS = ("auto", "cpu", "cuda")
 # A batch on a card costs some launches and copies, about half a millisecond, whatever its size.
 _WORTH_A_CARD = 2e-3
@@ -27,7 +28,7 @@ _too_large = math.inf
 
 
 class Cost(NamedTuple):
-    """Roughly the seconds that one thread takes for a batch, and for what a card leaves to it.
+    """A batch's estimated seconds on one thread: all of it `on_cpu`, or the two parts that a card leaves.
 
     Threads share `on_host`, but not `serial`, which is the time to move results from the card.
     """
@@ -91,11 +92,7 @@ def _use_cuda(backend: str, instructions: Instructions, cost: Cost) -> bool:
 
 
 def on_best_backend(
-    backend: str,
-    instructions: Instructions,
-    cost: Cost,
-    batch: Sequence[Any],
-    work: Callable[[Sequence[Any], bool], T],
+    backend: str, instructions: Instructions, cost: Cost, batch: Sequence[Any], work: _Work[T]
 ) -> list[T]:
     """Return `work(part, on_card)` for the parts of a batch.
 
@@ -113,9 +110,8 @@ def on_best_backend(
                 raise
             # If the fault is the work's own, this raises it again.
             results, _too_large = [work(batch, False)], 0.0
-            logging.getLogger("deap_cgp_npr").warning(
-                f"The card failed, so the CPU takes over: {_brief(error)}"
-            )
+            log = logging.getLogger("deap_cgp_npr")
+            log.warning(f"The card failed, so the CPU takes over: {_brief(error)}")
             return results
     from .card import free_kept_memory
 

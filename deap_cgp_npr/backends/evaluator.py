@@ -3,17 +3,16 @@
 import functools
 import itertools
 import math
-from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
+from numpy.typing import DTypeLike, NDArray
 
 from ..language.language import Language
-from ..primitives.columns import FLOAT64, Table
+from ..primitives.columns import FLOAT64, Columns, Table
 from ..primitives.meaning import DataTypes
 from ..programs.merge import merge
-from ..programs.program import REGISTER, Program, as_table, table_width
+from ..programs.program import REGISTER, Programs, as_table, table_width
 from .choice import Cost, check_backend, on_best_backend
 from .chunks import CHUNK, PARTIAL_SUMS, Data, Loss
 from .cpu import CpuData, aligned
@@ -29,7 +28,7 @@ _VALUES_IN_A_GROUP = 2**23
 _PIECE = 2 * CHUNK
 
 
-def _padded(columns: Sequence[NDArray[Any]], shape: tuple[int, ...], dtype: Any) -> NDArray[Any]:
+def _padded(columns: Columns, shape: tuple[int, ...], dtype: DTypeLike) -> NDArray[Any]:
     rows = math.prod(shape)
     # An odd number of blocks keeps the columns from sharing sets of the processor's cache.
     length = (-(-rows // PARTIAL_SUMS) | 1) * PARTIAL_SUMS
@@ -55,12 +54,12 @@ class Evaluator:
     def __init__(
         self,
         language: Language,
-        inputs: Sequence[NDArray[Any]],
+        inputs: Columns,
         shape: tuple[int, ...],
-        dtype: Any,
+        dtype: DTypeLike,
         backend: str,
         loss: Loss | None = None,
-        wanted: Sequence[NDArray[Any]] = (),
+        wanted: Columns = (),
         table: Table | None = None,
     ) -> None:
         check_backend(backend)
@@ -73,13 +72,10 @@ class Evaluator:
         self._data = Data(columns, goals, self.rows)
         self.table = (table or Table(self.inputs, (FLOAT64,) * len(inputs)))._replace(columns=self.inputs)
         self._instructions = instructions_of(language, DataTypes(self.table.dtypes))
-        self._lacks_instruction = np.array(
-            [each is None for each in self._instructions] + [False] * -REGISTER
-        )
+        lacking = [each is None for each in self._instructions]
+        self._lacks_instruction = np.array(lacking + [False] * -REGISTER)
         # The names of the primitives that have no instruction.
-        self.in_python = [
-            each.name for each in itertools.compress(language.operations, self._lacks_instruction)
-        ]
+        self.in_python = [each.name for each in itertools.compress(language.operations, lacking)]
         self._may_be_unsure = may_be_unsure(self._instructions)
         self._devices: dict[bool, Any] = {}
         if self.in_python and self.rows:
@@ -87,12 +83,7 @@ class Evaluator:
 
     @classmethod
     def of_table(
-        cls,
-        language: Language,
-        table: Table,
-        backend: str,
-        loss: Loss | None = None,
-        wanted: Sequence[NDArray[Any]] = (),
+        cls, language: Language, table: Table, backend: str, loss: Loss | None = None, wanted: Columns = ()
     ) -> "Evaluator":
         columns = table.columns
         return cls(language, list(columns), columns.shape[1:], columns.dtype, backend, loss, wanted, table)
@@ -111,7 +102,7 @@ class Evaluator:
 
     @functools.cached_property
     def packed(self) -> PackedData | None:
-        """The data as a truth table, if all is bits and gates, and a sum of the loss is a count."""
+        """The data packed into bits, if it is a truth table, all primitives are gates and the loss counts."""
         if self.backend == "cuda" or not self.wanted.size or self._cost_of_a_wrong_bit(1.0) != 1:
             return None
         if not all(map(are_bits, (*self.wanted, *self.inputs))):
@@ -134,7 +125,7 @@ class Evaluator:
         columns = [column.reshape(shape) for column in inputs]
         return PythonData(self.language, columns, self.table.dtypes, shape, self.inputs.dtype)
 
-    def _needs_python(self, programs: Sequence[Program]) -> NDArray[np.bool_]:
+    def _needs_python(self, programs: Programs) -> NDArray[np.bool_]:
         joined = as_table(b"".join(programs), self.language)
         # The kinds of row that are no operation are negative, and find the last entries.
         found, row_bytes = self._lacks_instruction[joined[:, 0]], joined.strides[0]
@@ -142,24 +133,21 @@ class Evaluator:
         return np.logical_or.reduceat(found, starts)
 
     def _compiled(
-        self, programs: Sequence[Program], outputs: int, length: int, dtype: Any, scale: float
+        self, programs: Programs, outputs: int, length: int, dtype: DTypeLike, scale: float
     ) -> NDArray[Any]:
         nodes = sum(map(len, programs)) // (4 * table_width(self.language))
         seconds = nodes * self.rows * _SECONDS_PER_NODE
-        parts = on_best_backend(
-            self.backend,
-            self._instructions,
-            Cost(
-                seconds,
-                serial=len(programs) * outputs * length * np.dtype(dtype).itemsize * _SECONDS_PER_BYTE,
-            ),
-            programs,
-            lambda part, on_card: self._device(on_card).results(part, outputs, length, dtype, scale, seconds),
-        )
+        size = len(programs) * outputs * length * np.dtype(dtype).itemsize
+        cost = Cost(seconds, serial=size * _SECONDS_PER_BYTE)
+
+        def work(part: Programs, on_card: bool) -> NDArray[Any]:
+            return self._device(on_card).results(part, outputs, length, dtype, scale, seconds)
+
+        parts = on_best_backend(self.backend, self._instructions, cost, programs, work)
         return parts[0] if len(parts) == 1 else np.concatenate(parts)
 
     def _results(
-        self, programs: Sequence[Program], outputs: int, length: int, dtype: Any, scale: float = 1.0
+        self, programs: Programs, outputs: int, length: int, dtype: DTypeLike, scale: float = 1.0
     ) -> NDArray[Any]:
         if not (programs and self.rows):
             return np.empty((len(programs), outputs, length), dtype)
@@ -172,16 +160,15 @@ class Evaluator:
                 results[~slow] = self._compiled(fast, outputs, length, dtype, scale)
         if self._may_be_unsure:
             values = results[:, :, : self.rows]
-            unsure = (values < 0 if self.loss or values.dtype.kind == "i" else is_unsure(values)).any(
-                axis=(1, 2)
-            )
+            marked = values < 0 if self.loss or values.dtype.kind == "i" else is_unsure(values)
+            unsure = marked.any(axis=(1, 2))
             slow = unsure if slow is None else slow | unsure
         if slow is not None:
             self._run_in_python(programs, np.flatnonzero(slow).tolist(), results, scale)
         return results
 
     def _run_in_python(
-        self, programs: Sequence[Program], places: list[int], results: NDArray[Any], scale: float
+        self, programs: Programs, places: list[int], results: NDArray[Any], scale: float
     ) -> None:
         outputs = results.shape[1]
 
@@ -205,16 +192,16 @@ class Evaluator:
             merged = merge([programs[place] for place in group], self.language)
             self._python.run(merged, functools.partial(deliver, group))
 
-    def values(self, programs: Sequence[Program], outputs: int) -> NDArray[Any]:
+    def values(self, programs: Programs, outputs: int) -> NDArray[Any]:
         """Return `(programs, outputs, rows)` values."""
         return self.padded_values(programs, outputs)[:, :, : self.rows]
 
-    def padded_values(self, programs: Sequence[Program], outputs: int) -> NDArray[Any]:
-        """As `values`, with meaningless rows after them up to a whole number of vectors."""
+    def padded_values(self, programs: Programs, outputs: int) -> NDArray[Any]:
+        """Return `(programs, outputs, rows)` values, padded with meaningless rows to whole vectors."""
         columns = self._data.columns
         return self._results(programs, outputs, columns.shape[1], columns.dtype)
 
-    def sums(self, programs: Sequence[Program], outputs: int, scale: float = 1.0) -> NDArray[np.float64]:
+    def sums(self, programs: Programs, outputs: int, scale: float = 1.0) -> NDArray[np.float64]:
         """Return `(programs, outputs)` sums of the loss, which is given `scale`."""
         cost = self._cost_of_a_wrong_bit(scale) if self.packed and scale != 1 else 1.0
         if not (programs and self.packed) or cost is None:
@@ -227,7 +214,7 @@ class Evaluator:
             sums[others] = self._unpacked_sums([programs[each] for each in others], outputs, scale)
         return sums
 
-    def _unpacked_sums(self, programs: Sequence[Program], outputs: int, scale: float) -> NDArray[np.float64]:
+    def _unpacked_sums(self, programs: Programs, outputs: int, scale: float) -> NDArray[np.float64]:
         sums = self._results(programs, outputs, -(-self.rows // CHUNK), np.float64, scale)
         if sums.shape[2] == 1:
             return sums[:, :, 0]
@@ -235,7 +222,7 @@ class Evaluator:
         with np.errstate(over="ignore"):
             return np.add.accumulate(sums, axis=2)[:, :, -1]
 
-    def pictures(self, programs: Sequence[Program], on_card: bool = False) -> Any:
+    def pictures(self, programs: Programs, on_card: bool = False) -> Any:
         """Return `uint8 (programs, *shape, 3)`, from programs whose output is a packed pixel."""
         if on_card and not (self._needs_python(programs).any() or self._may_be_unsure):
             return self._device(True).pictures(programs).reshape(len(programs), *self.shape, 3)

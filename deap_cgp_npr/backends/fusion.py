@@ -5,12 +5,12 @@ out of memory takes a third less.
 """
 
 import itertools
-from typing import Any
 
 import numpy as np
 
 from ..compiling.cache import plain_kernel
 from ..compiling.filling import filled
+from ..compiling.symbols import Symbol
 from ..programs.program import Ints
 from ..programs.schedule import IN_REGISTER, IN_STEADY_REGISTER
 from .instructions import Instruction, Instructions
@@ -19,7 +19,7 @@ _MOST_FUSED = 4
 
 
 def _pair(first: Instruction, second: Instruction, side: int) -> Instruction:
-    def both(a: Any, b: Any, other: Any) -> Any:
+    def both(a: Symbol, b: Symbol, other: Symbol) -> Symbol:
         result = first.function(a, b)
         return second.function(other, result) if side else second.function(result, other)
 
@@ -55,11 +55,8 @@ def fuse(
             if operand & 3 == IN_REGISTER or operand & 3 == IN_STEADY_REGISTER:
                 live[operand >> 2] = True
 
-    fused, new_starts, written = (
-        filled((len(code), max(5, code.shape[1])), 0, np.int32),
-        filled(len(starts), 0, np.int32),
-        0,
-    )
+    fused = filled((len(code), max(5, code.shape[1])), 0, np.int32)
+    new_starts, written = filled(len(starts), 0, np.int32), 0
     for program in range(len(starts) - 1):
         row, end = starts[program], starts[program + 1]
         while row < end:

@@ -29,7 +29,7 @@ _CHEAP = {arithmetic.add, arithmetic.subtract, arithmetic.multiply, arithmetic.d
 
 @dataclass(frozen=True)
 class Instruction:
-    """A function of Symbols. `key` says all that its code depends on."""
+    """An operation of the interpreter: a `function` of Symbols, and a `key` for the kernel cache."""
 
     key: str
     arity: int = field(compare=False, repr=False)
@@ -62,9 +62,8 @@ def _marking(formula: Formula) -> Callable[..., Value]:
         value, *masks = formula(*arguments)
         for step, mask in enumerate(masks):
             if mask is not None:
-                mark: Value = opaque(
-                    value.trace.constant(_RAISED[value.dtype.itemsize] + step, _bits(value).dtype)
-                )
+                marker = _RAISED[value.dtype.itemsize] + step
+                mark: Value = opaque(value.trace.constant(marker, _bits(value).dtype))
                 bits: Value = np.where(mask, mark, _bits(value))
                 value = bits.view(value.dtype)
         return value
@@ -100,9 +99,8 @@ def _instruction(operation: Operation, meaning: Meaning) -> Instruction | None:
     functions = formula.functions
     cheap = formula.arity == 2 and len(functions) <= 3 and sum(each in _ARITHMETIC for each in functions) == 1
     portable = not any(each in SYSTEM for each in functions)
-    return Instruction(
-        digest(formula.key), formula.arity, _marking(formula), cheap, portable, formula.unsure is not None
-    )
+    unsure = formula.unsure is not None
+    return Instruction(digest(formula.key), formula.arity, _marking(formula), cheap, portable, unsure)
 
 
 @functools.lru_cache(maxsize=64)
@@ -113,9 +111,10 @@ def instructions_of(language: Language, data: DataTypes = OF_FLOATS) -> Instruct
     # Where nothing can lose a NaN, any NaN will do.
     raised &= not all(each.formula and each.formula.keeps_nan for each in meanings)
     unsure = may_be_unsure(found)
+
     # A picture shows any NaN as 0, so the grid's helpers let the first mark go.
-    passing = [(raised and opcode < language.functions, unsure) for opcode in range(len(found))]
-    return tuple(
-        _passing_marks(each, *marks) if each and any(marks) else each
-        for each, marks in zip(found, passing, strict=True)
-    )
+    def finished(opcode: int, instruction: Instruction | None) -> Instruction | None:
+        marks = raised and opcode < language.functions, unsure
+        return _passing_marks(instruction, *marks) if instruction and any(marks) else instruction
+
+    return tuple(map(finished, range(len(found)), found))

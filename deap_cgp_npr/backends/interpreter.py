@@ -5,38 +5,40 @@ from collections.abc import Iterator
 from typing import Any
 
 import numpy as np
+from llvmlite import ir
 from numba.core import cgutils
+from numpy.typing import DTypeLike, NDArray
 
 from ..compiling.cache import Kernel, kernel, named
 from ..compiling.calls import address_of, call_kernel, signature_of
 from ..compiling.memory import Memory, load_lanes, store_lanes
 from ..compiling.symbols import FLOAT32, INT32, INT64, SCALAR_TYPES, Symbol, loop, where
 from ..compiling.target import CPU, Target
+from ..programs.program import Ints
 from ..programs.schedule import IN_HAND, IN_INPUTS, IN_STEADY_REGISTER, IN_UNIFORMS
 from .instructions import Instruction, Instructions
 
 _COPY = Instruction("copy", 1, lambda a: a)
 _Place = tuple[Memory, Symbol]
+# The same as a kernel passes it: an array, and where in it to begin.
+Operands = tuple[NDArray[Any], int]
 
 
-class _Emitter:
-    """Writes the interpreter into a kernel. The arguments are those of `interpreter`'s result."""
+class _InterpreterWriter:
+    """Writes the interpreter's instructions into a kernel. `interpreter` describes the arguments."""
 
     def __init__(
         self, target: Target, code: Memory, registers: _Place, inputs: _Place, uniforms: _Place, steps: Symbol
     ) -> None:
         self.target, self.trace, self.builder, self.code = target, code.trace, code.trace.builder, code
-        (self.registers, self.lane), (self.inputs, self.at), (self.uniforms, self.column) = (
-            registers,
-            inputs,
-            uniforms,
-        )
+        (self.registers, self.lane), (self.inputs, self.at) = registers, inputs
+        self.uniforms, self.column = uniforms
         self.steps, self.dtype = steps.astype(INT64), self.registers.dtype
 
-    def advanced(self, pointer: Any, distance: Any) -> Any:
+    def advanced(self, pointer: ir.Value, distance: Symbol) -> ir.Value:
         return self.builder.gep(pointer, [distance.value], inbounds=True)
 
-    def register(self, index: Any) -> Any:
+    def register(self, index: Symbol) -> ir.Value:
         return self.registers.pointer(index * self.target.tile + self.lane)
 
     def switch(self, opcode: Symbol, instructions: Instructions) -> Iterator[Instruction]:
@@ -53,15 +55,14 @@ class _Emitter:
         builder.position_at_end(done)
 
 
-class _VectorLoops(_Emitter):
+class _VectorLoops(_InterpreterWriter):
     """For a CPU: each instruction is a loop over vectors, from memory to memory."""
 
-    def operand(self, word: Any) -> tuple[Any, Any]:
+    def operand(self, word: Symbol) -> tuple[Any, Any]:
         """Return a pointer to the operand's first lanes, and the distance to its next ones."""
         builder, index, kind = self.builder, word >> 2, word & 3
-        pointer = builder.select(
-            (kind == IN_INPUTS).value, self.inputs.pointer(index, self.at), self.register(index)
-        )
+        is_input = (kind == IN_INPUTS).value
+        pointer = builder.select(is_input, self.inputs.pointer(index, self.at), self.register(index))
         source = self.uniforms.pointer(index, self.column)
         # Vectors need the value in every lane.
         single = cgutils.alloca_once(builder, source.type.pointee, self.target.width)
@@ -76,10 +77,8 @@ class _VectorLoops(_Emitter):
         steps = where((self.code[row, 1] & 3) == IN_STEADY_REGISTER, 1, self.steps)
         operands = [self.operand(self.code[row, 2 + n]) for n in range(instruction.arity)]
         for step in loop(steps):
-            values = [
-                load_lanes(self.trace, self.advanced(pointer, step * stride), self.dtype)
-                for pointer, stride in operands
-            ]
+            pointers = (self.advanced(pointer, step * stride) for pointer, stride in operands)
+            values = [load_lanes(self.trace, each, self.dtype) for each in pointers]
             store_lanes(self.advanced(destination, step * self.target.stride), instruction.function(*values))
 
     def run_all(self, instructions: Instructions, first: Symbol, last: Symbol) -> None:
@@ -88,7 +87,7 @@ class _VectorLoops(_Emitter):
                 self.run(instruction, row)
 
 
-class _InHand(_Emitter):
+class _InHand(_InterpreterWriter):
     """For a card: a thread decodes once for all its points, and keeps the last result in its own registers.
 
     It takes every step of the tile, whatever `steps` is.
@@ -98,7 +97,7 @@ class _InHand(_Emitter):
         count = self.target.tile // self.target.stride
         return [cgutils.alloca_once(self.builder, SCALAR_TYPES[self.dtype]) for _ in range(count)]
 
-    def steps_from(self, pointer: Any) -> list[Any]:
+    def steps_from(self, pointer: ir.Value) -> list[Any]:
         distances = range(0, self.target.tile, self.target.stride)
         return [self.advanced(pointer, self.trace.constant(each, INT32)) for each in distances]
 
@@ -157,21 +156,27 @@ def interpreter(instructions: Instructions, target: Target, pairs: Instructions 
 def _interpreter_kernel(instructions: Instructions, pairs: Instructions) -> Kernel:
     execute = interpreter(instructions, CPU, pairs)
 
-    def run_code(code: Any, registers: Any, inputs: Any, uniforms: Any, steps: int) -> None:
+    def run_code(
+        code: Ints, registers: NDArray[Any], inputs: Operands, uniforms: Operands, steps: int
+    ) -> None:
         execute(0, len(code), code, (registers, 0), inputs, uniforms, steps)
 
     return kernel(named(run_code, f"{instructions} {pairs}"), allocates=False, plain=True)
 
 
 @functools.cache
-def interpreter_address(instructions: Instructions, dtype: Any = FLOAT32, pairs: Instructions = ()) -> int:
-    """Return what `interpret` takes. Kernels that call it serve every language, and share its one copy."""
+def interpreter_address(
+    instructions: Instructions, dtype: DTypeLike = FLOAT32, pairs: Instructions = ()
+) -> int:
+    """Return the address of these instructions' interpreter, for kernels to pass to `interpret`."""
     code, table = np.empty((0, 0), np.int32), np.empty((0, 0), dtype)
     signature = signature_of(code, table.ravel(), (table, 0), (table, 0), 0)
     return address_of(_interpreter_kernel(instructions, pairs), signature)
 
 
 @CPU.function
-def interpret(address: int, code: Any, registers: Any, inputs: Any, uniforms: Any, steps: int) -> None:
+def interpret(
+    address: int, code: Ints, registers: NDArray[Any], inputs: Operands, uniforms: Operands, steps: int
+) -> None:
     """Run all the code, as `interpreter` describes. Each integer must be an int64."""
     call_kernel(address, (code, registers, inputs, uniforms, steps))

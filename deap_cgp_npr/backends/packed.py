@@ -9,11 +9,11 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ..compiling.cache import Kernel, lean_kernel, named
-from ..compiling.memory import Lanes
+from ..compiling.memory import Lanes, Memory
 from ..compiling.symbols import INT32, INT64, SCALAR_TYPES, Symbol
 from ..compiling.target import CPU
 from ..language.language import Language
-from ..programs.program import INPUT, Ints, Program, stack
+from ..programs.program import INPUT, Floats, Ints, Longs, Programs, stack
 from .cpu import aligned
 from .threads import spread
 
@@ -28,12 +28,12 @@ _ONE = 0x3FF00000
 class Bits(NamedTuple):
     """A truth table in `(tiles, columns, words)`: its inputs, its outputs, and which bits are rows at all."""
 
-    columns: NDArray[np.int64]
+    columns: Longs
     inputs: int
-    gates: NDArray[np.int64]
+    gates: Longs
 
 
-def _pack(columns: Sequence[NDArray[Any]]) -> NDArray[np.int64]:
+def _pack(columns: Sequence[NDArray[Any]]) -> Longs:
     words = -(-len(columns[0]) // 64)
     tile = _SMALL_TILE if words <= 2 * _SMALL_TILE else _LARGE_TILE
     tiles = -(-words // tile)
@@ -44,7 +44,7 @@ def _pack(columns: Sequence[NDArray[Any]]) -> NDArray[np.int64]:
     return packed
 
 
-def _sum_of_products(terms: Sequence[Symbol], arguments: Sequence[Symbol]) -> Any:
+def _sum_of_products(terms: Sequence[Symbol], arguments: Sequence[Symbol]) -> Symbol:
     if not arguments:
         return terms[0]
     without, with_first = (_sum_of_products(terms[start::2], arguments[1:]) for start in (0, 1))
@@ -53,9 +53,8 @@ def _sum_of_products(terms: Sequence[Symbol], arguments: Sequence[Symbol]) -> An
 
 def _ones(vectors: Sequence[Symbol]) -> Symbol:
     trace, kind = vectors[0].trace, f"v{_WORDS.width}i64"
-    counts: Any = sum(
-        Symbol(trace, trace.call(f"llvm.ctpop.{kind}", v.value.type, v.value), INT64) for v in vectors
-    )
+    each_count = (trace.call(f"llvm.ctpop.{kind}", each.value.type, each.value) for each in vectors)
+    counts: Any = sum(Symbol(trace, each, INT64) for each in each_count)
     total = trace.call(f"llvm.vector.reduce.add.{kind}", SCALAR_TYPES[INT64], counts.value)
     return Symbol(trace, total, INT64).astype(INT32)
 
@@ -69,37 +68,34 @@ def counter(arity: int, tile_words: int) -> Kernel:
     """
     steps = range(0, tile_words, _WORDS.width)
 
-    def at(row: Any, step: int) -> Lanes:
+    def at(row: Symbol, step: int) -> Lanes:
         return Lanes(row.astype(INT64) * tile_words + step)
 
     @_WORDS.lanewise
-    def load(values: Any, row: Any, columns: Any, tile: Any, column: Any) -> None:
+    def load(values: Memory, row: Symbol, columns: Memory, tile: Symbol, column: Symbol) -> None:
         for step in steps:
             values[at(row, step)] = columns[tile, column, Lanes(step)]
 
     @_WORDS.lanewise
-    def fill(values: Any, row: Any, word: Any) -> None:
+    def fill(values: Memory, row: Symbol, word: Symbol) -> None:
         for step in steps:
             values[at(row, step)] = word.astype(INT64)
 
     @_WORDS.lanewise
-    def apply(values: Any, row: Any, table: Any, gates: Any) -> None:
+    def apply(values: Memory, row: Symbol, table: Memory, gates: Memory) -> None:
         terms = [gates[table[row, 0], term] for term in range(2**arity)]
         sources = [table[row, 1 + place] for place in range(arity)]
         for step in steps:
             values[at(row, step)] = _sum_of_products(terms, [values[at(each, step)] for each in sources])
 
     @_WORDS.lanewise
-    def count_wrong(values: Any, row: Any, columns: Any, tile: Any, column: Any) -> Any:
-        wanted, rows = (
-            [columns[tile, each, Lanes(step)] for step in steps] for each in (column, columns.size(1) - 1)
-        )
-        return _ones(
-            [(values[at(row, step)] ^ a) & b for step, a, b in zip(steps, wanted, rows, strict=True)]
-        )
+    def count_wrong(values: Memory, row: Symbol, columns: Memory, tile: Symbol, column: Symbol) -> Symbol:
+        wrong = [values[at(row, step)] ^ columns[tile, column, Lanes(step)] for step in steps]
+        is_row = [columns[tile, columns.size(1) - 1, Lanes(step)] for step in steps]
+        return _ones([a & b for a, b in zip(wrong, is_row, strict=True)])
 
     @CPU.function
-    def count(table: Ints, bits: Bits, values: Any, sums: Any) -> None:
+    def count(table: Ints, bits: Bits, values: Longs, sums: Floats) -> None:
         nodes, wanted = len(table) - len(sums), bits.columns.shape[1] - bits.inputs - 1
         sums[:] = 0
         for tile in range(len(bits.columns)):
@@ -124,7 +120,7 @@ def counter(arity: int, tile_words: int) -> Kernel:
 def _kernel(arity: int, tile_words: int) -> Kernel:
     count = counter(arity, tile_words)
 
-    def count_each(tables: Ints, starts: Any, bits: tuple[Any, ...], values: Any, sums: Any) -> None:
+    def count_each(tables: Ints, starts: Longs, bits: tuple[Any, ...], values: Longs, sums: Floats) -> None:
         for program in range(len(sums)):
             count(tables[starts[program] : starts[program + 1]], Bits(*bits), values, sums[program])
 
@@ -132,22 +128,20 @@ def _kernel(arity: int, tile_words: int) -> Kernel:
 
 
 class PackedData:
-    """Inputs and wanted outputs that hold only 0 and 1, and the `gates_of` a language."""
+    """Counts programs' wrong bits on `inputs` and `wanted` outputs of 0 and 1, given `gates_of` the set."""
 
-    def __init__(
-        self, language: Language, gates: NDArray[np.int64], inputs: NDArray[Any], wanted: NDArray[Any]
-    ) -> None:
+    def __init__(self, language: Language, gates: Longs, inputs: NDArray[Any], wanted: NDArray[Any]) -> None:
         self.language = language
         self.bits = Bits(_pack([*inputs, *wanted, np.ones(wanted.shape[1])]), len(inputs), gates)
         tiles, _, self._tile = self.bits.columns.shape
         # `shape` is what `counter` takes.
         self.words, self.shape = tiles * self._tile, (language.max_arity, self._tile)
 
-    def workspace(self, rows: int) -> NDArray[np.int64]:
+    def workspace(self, rows: int) -> Longs:
         """Return room for the values of a Program table of up to that many rows."""
         return aligned(rows * self._tile, self.bits.gates[0])
 
-    def wrong_bits(self, programs: Sequence[Program], outputs: int) -> NDArray[np.float64]:
+    def wrong_bits(self, programs: Programs, outputs: int) -> Floats:
         """Return `(programs, outputs)` counts, as `counter` describes them."""
         tables, sizes = stack(programs, self.language)
         starts, sums = np.zeros(len(sizes) + 1, np.int64), np.empty((len(sizes), outputs))

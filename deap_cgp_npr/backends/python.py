@@ -9,22 +9,26 @@ from collections.abc import Callable, Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
+from numpy.typing import DTypeLike, NDArray
 
 from ..errors import InputError
 from ..language.builtin import Builtin
 from ..language.language import Language, Opaque, Operation, impure_terminal
 from ..primitives.calling import FAILED, as_array, as_float, call, is_number, is_numeric
+from ..primitives.columns import Columns
 from ..primitives.formula import Formula
 from ..primitives.meaning import DataTypes, Meaning, kind_of, meanings_of
 from ..primitives.operand import FLOAT, INT
-from ..primitives.probes import Habit, check_some_value
+from ..primitives.probes import CallStyle, check_some_value
 from ..programs.program import INPUT, OUTPUT, Program, as_table
 
 # On fewer rows, a formula's NumPy calls cost more than calling the function on each.
 _ROWS_WORTH_A_FORMULA = 200
 _PLAIN = {float, int, bool}
 _warned: dict[str, Any] = {}
+_Types = Sequence[np.dtype[Any]]
+# Where a node has no value: on some rows, on all or, with None, nowhere.
+_Failed = NDArray[np.bool_] | np.bool_ | None
 
 
 class _Rows(list[Any]):
@@ -32,7 +36,7 @@ class _Rows(list[Any]):
 
 
 class _Node(NamedTuple):
-    """`value` is an array of the data's shape, `_Rows`, or one value for all. `failed` may be None."""
+    """A node's `value` (an array of the data's shape, `_Rows`, or one for all), and where it `failed`."""
 
     value: Any
     failed: Any = None
@@ -48,30 +52,24 @@ def _union(masks: Sequence[Any]) -> Any:
 
 
 class PythonData:
-    """Columns of one shape, whose values were of those `dtypes` before they became floats."""
+    """Runs programs in Python on `columns` of one shape, which were of those `dtypes` before floats."""
 
     def __init__(
-        self,
-        language: Language,
-        columns: Sequence[NDArray[Any]],
-        dtypes: Sequence[np.dtype[Any]],
-        shape: tuple[int, ...],
-        dtype: Any,
+        self, language: Language, columns: Columns, dtypes: _Types, shape: tuple[int, ...], dtype: DTypeLike
     ) -> None:
         self.language, self.shape, self.dtype, self.rows = language, shape, np.dtype(dtype), math.prod(shape)
         self.columns, self.dtypes = columns, dtypes
         self.meanings = meanings_of(language, DataTypes(dtypes))
         self._arities = language.arities.tolist()
-        self._has_ints = any(each.kind != "f" for each in dtypes) or any(
-            kind_of(kind) == INT for each in language.operations for kind in each.argument_types
-        )
+        declared = {kind_of(kind) for each in language.operations for kind in each.argument_types}
+        self._has_ints = INT in declared or any(each.kind != "f" for each in dtypes)
         self._typed: dict[int, NDArray[Any]] = {}
         self._lists: dict[int, _Rows] = {}
 
     def check_primitives(self) -> None:
-        """Refuse one that no sample could place, if it has no value on this data either."""
+        """Refuse a primitive that gave no value on the samples, if it gives none on this data either."""
         pairs = zip(self.language.operations, self.meanings, strict=True)
-        unplaced = [each for each, meaning in pairs if meaning.habit is Habit.UNKNOWN]
+        unplaced = [each for each, meaning in pairs if meaning.style is CallStyle.UNKNOWN]
         if unplaced:
             check_some_value(self.language, unplaced, list(map(self._input, range(len(self.columns)))))
 
@@ -94,9 +92,8 @@ class PythonData:
         outputs: dict[int, list[int]] = {}
         for output, row in enumerate(row for row in rows if row[0] == OUTPUT):
             outputs.setdefault(row[1], []).append(output)
-        sources = [
-            row[1 : 1 + self._arities[row[0]]] if row[0] >= 0 else () for row in rows if row[0] != OUTPUT
-        ]
+        arities = self._arities
+        sources = [row[1 : 1 + arities[row[0]]] if row[0] >= 0 else () for row in rows if row[0] != OUTPUT]
         uses = Counter(itertools.chain.from_iterable(sources))
         nodes: dict[int, _Node] = {}
         for number, (row, used) in enumerate(zip(rows, sources, strict=False)):
@@ -105,7 +102,8 @@ class PythonData:
             elif row[0] == INPUT:
                 nodes[number] = _Node(self.columns[row[1]] if by_formulas else self._input(row[1]))
             else:
-                nodes[number] = _Node(constants[number] if by_formulas else self._constant(constants[number]))
+                value = constants[number]
+                nodes[number] = _Node(value if by_formulas else self.language.as_given(value, self._has_ints))
             for output in outputs.get(number, ()):
                 deliver(output, self._output(nodes[number], row[0]))
             for each in used:
@@ -120,10 +118,7 @@ class PythonData:
             self._typed[column] = np.array(self.columns[column], dtype)
         return self._typed[column]
 
-    def _constant(self, value: float) -> Any:
-        return self.language.as_given(value, self._has_ints)
-
-    def _is_column(self, value: Any) -> bool:
+    def _is_column(self, value: object) -> bool:
         return isinstance(value, np.ndarray) and value.shape == self.shape
 
     def _apply(self, opcode: int, arguments: list[_Node], by_formulas: bool) -> _Node:
@@ -132,24 +127,23 @@ class PythonData:
             return _Node(operation.function.value)
         values, failed = [each.value for each in arguments], _union([each.failed for each in arguments])
         if meaning.formula and by_formulas:
-            return self._by_formula(
-                meaning.formula, [np.asarray(each, self.dtype) for each in values], failed
-            )
-        if meaning.habit is Habit.ROWS and meaning.formula and (floats := self._as_floats(meaning, values)):
-            with contextlib.suppress(_Unsure):
-                return self._by_formula(meaning.formula, floats, failed)
-        if meaning.habit is Habit.ROWS:
+            arrays = [np.asarray(each, self.dtype) for each in values]
+            return self._by_formula(meaning.formula, arrays, failed)
+        if meaning.style is CallStyle.ROWS:
             if not meaning.formula:
                 _warn_once(operation)
+            elif floats := self._as_floats(meaning, values):
+                with contextlib.suppress(_Unsure):
+                    return self._by_formula(meaning.formula, floats, failed)
             return self._by_rows(operation, values, failed)
-        if meaning.habit is not Habit.UNKNOWN:
+        if meaning.style is not CallStyle.UNKNOWN:
             # A picture shows any NaN as 0, so the grid's helpers let failures go.
             if opcode >= self.language.functions:
                 values, failed = [self._output(each, opcode).reshape(self.shape) for each in arguments], None
             return self._node(self._by_columns(operation, values), failed)
         return self._either_way(operation, values, failed)
 
-    def _either_way(self, operation: Operation, values: list[Any], failed: Any) -> _Node:
+    def _either_way(self, operation: Operation, values: list[Any], failed: _Failed) -> _Node:
         """Call a function that no sample could place: on columns if that gives one, or else on rows."""
         whole = self._by_columns(operation, values) if self.rows > 1 else FAILED
         if is_numeric(whole) and self._is_column(whole):
@@ -166,7 +160,7 @@ class PythonData:
         _warn_once(operation)
         return by_rows
 
-    def _node(self, result: Any, failed: Any) -> _Node:
+    def _node(self, result: object, failed: _Failed) -> _Node:
         return _Node(math.nan, np.True_) if result is FAILED else _Node(result, failed)
 
     def _as_floats(self, meaning: Meaning, values: list[Any]) -> list[NDArray[Any]] | None:
@@ -179,7 +173,7 @@ class PythonData:
                 return None
         return [np.asarray(each, self.dtype) for each in arrays]
 
-    def _by_formula(self, formula: Formula, arrays: list[NDArray[Any]], failed: Any) -> _Node:
+    def _by_formula(self, formula: Formula, arrays: list[NDArray[Any]], failed: _Failed) -> _Node:
         value, raised, unsure = formula(*arrays)
         if unsure is not None and unsure.any():
             raise _Unsure
@@ -187,9 +181,7 @@ class PythonData:
         return _Node(value, _union([failed, raised if raised is not None and raised.any() else None]))
 
     def _as_column(self, value: Any) -> Any:
-        if type(value) is not _Rows:
-            return value
-        if not all(map(is_number, {type(each): each for each in value}.values())):
+        if type(value) is not _Rows or not all(map(is_number, {type(each): each for each in value}.values())):
             return value
         array = np.array(value)
         return (array if is_numeric(array) else np.array(list(map(as_float, value)))).reshape(self.shape)
@@ -218,14 +210,12 @@ class PythonData:
                 return self._lists[column]
         return _Rows(value.ravel().tolist())
 
-    def _by_rows(self, operation: Operation, values: list[Any], failed: Any) -> _Node:
+    def _by_rows(self, operation: Operation, values: list[Any], failed: _Failed) -> _Node:
         function, name = operation.function, operation.name
         values = [self._as_rows(each) for each in values]
         if not any(type(each) is _Rows for each in values):
-            return self._node(
-                FAILED if failed is not None and np.all(failed) else _checked(call(function, values, name)),
-                failed,
-            )
+            has_failed = failed is not None and bool(np.all(failed))
+            return self._node(FAILED if has_failed else _checked(call(function, values, name)), failed)
         columns = [each if type(each) is _Rows else [each] * self.rows for each in values]
         if failed is not None:
             alive = (~np.broadcast_to(failed, self.shape)).ravel().tolist()
@@ -253,15 +243,11 @@ class PythonData:
         if is_number(value):
             value = np.full(self.shape, as_float(value))
         if not (is_numeric(value) and self._is_column(value)):
-            if is_numeric(value):
-                value = np.full(self.shape, np.nan)
-            elif callable(value):
-                raise impure_terminal(self.language.operations[opcode].name)
-            else:
+            if not is_numeric(value):
                 name = self.language.operations[opcode].name
-                raise InputError(
-                    f"{name!r} gives an output that is not a number; end programs in one that does"
-                )
+                problem = f"{name!r} gives an output that is not a number; end programs in one that does"
+                raise impure_terminal(name) if callable(value) else InputError(problem)
+            value = np.full(self.shape, np.nan)
         value = value if node.failed is None else np.where(node.failed, np.nan, value)
         return value.astype(self.dtype, copy=False).ravel()
 
@@ -276,14 +262,14 @@ def _warn_once(operation: Operation) -> None:
         )
 
 
-def _read_only(value: Any) -> Any:
+def _read_only(value: object) -> Any:
     if isinstance(value, np.ndarray):
         value = value.view()
         value.setflags(write=False)
     return value
 
 
-def _checked(result: Any) -> Any:
-    """A row's numbers are Python's own, whichever library gave them."""
+def _checked(result: object) -> Any:
+    """Return a row's result as a plain Python value, or FAILED for None or a complex number."""
     result = result.item() if isinstance(result, np.generic | np.ndarray) and not result.ndim else result
     return FAILED if result is None or isinstance(result, complex) else result

@@ -73,5 +73,5 @@ def spread_map(function: Callable[[Any], Any], items: Sequence[Any], seconds_eac
 
 
 def side_by_side(*works: Callable[[], Any]) -> list[Any]:
-    """Return what each returns. They are slow, and none depends on another."""
+    """Call slow functions that are independent of each other, on threads; return their results in order."""
     return spread_map(lambda work: work(), works, 1.0)

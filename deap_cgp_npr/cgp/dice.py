@@ -25,7 +25,7 @@ _SMALL_SAMPLE = 22
 
 
 class Dice(NamedTuple):
-    """A generator for kernels, and how it draws one grid's constants."""
+    """The state of `random` as kernels take it, and the ranges from which one grid's constants are drawn."""
 
     words: NDArray[np.uint32]  # the twister's, and then how many of them are used
     spare: NDArray[np.float64]  # the second of a pair of Gaussian numbers, or NaN
@@ -39,13 +39,12 @@ class Generator:
     def __init__(self, grid: Grid) -> None:
         ranges = [_range(grid, index) for index in range(grid.length - grid.first_constant)]
         self.grid, self._ask = grid, self._draw_in_python
-        self.dice = Dice(
-            np.zeros(_WORDS + 1, np.uint32), np.zeros(1), np.array(ranges).reshape(-1, 2), id(self._ask)
-        )
+        words, spare = np.zeros(_WORDS + 1, np.uint32), np.zeros(1)
+        self.dice = Dice(words, spare, np.array(ranges).reshape(-1, 2), id(self._ask))
         self._given: Any = None
 
     def take(self) -> bool:
-        """Take over from `random`, and say whether that has drawn since `give`."""
+        """Copy the state of `random` into the dice; return whether it has drawn since the last `give`."""
         _, words, spare = state = random.getstate()
         if state == self._given:
             return False
@@ -54,11 +53,10 @@ class Generator:
         return self._given is not None
 
     def give(self) -> None:
-        """Let `random` go on from where the dice are."""
+        """Copy the state of the dice into `random`."""
         spare = self.dice.spare.item()
-        self._given = random.Random.VERSION, _STATE.unpack(self.dice.words.data), spare
-        if math.isnan(spare):
-            self._given = *self._given[:2], None
+        words = _STATE.unpack(self.dice.words.data)
+        self._given = random.Random.VERSION, words, None if math.isnan(spare) else spare
         random.setstate(self._given)
 
     def _draw_in_python(self, index: int) -> float:
@@ -78,7 +76,7 @@ def _range(grid: Grid, index: int) -> tuple[float, ...]:
 
 
 @CPU.function
-def _twist(words: Any) -> None:
+def _twist(words: NDArray[np.uint32]) -> None:
     for at in range(_WORDS):
         joined = words[at] & 0x80000000 | words[(at + 1) % _WORDS] & 0x7FFFFFFF
         words[at] = words[(at + _REACH) % _WORDS] ^ joined >> 1 ^ (joined & 1) * 0x9908B0DF
@@ -86,7 +84,7 @@ def _twist(words: Any) -> None:
 
 
 @CPU.function
-def _word(words: Any) -> Any:
+def _word(words: NDArray[np.uint32]) -> Any:
     if words[_WORDS] >= _WORDS:
         _twist(words)
     word = np.int64(words[words[_WORDS]])
@@ -143,7 +141,7 @@ def gauss(dice: Dice, sigma: float) -> float:
 
 
 @in_python(lambda dice, grid, index: grid.draw_constant(index))
-def constant(dice: Dice, grid: Any, index: int) -> float:
+def constant(dice: Dice, grid: object, index: int) -> float:
     """Return a value for the constant gene with that index among the constants."""
     low, high = dice.ranges[index, 0], dice.ranges[index, 1]
     return call_python(dice.ask, index) if math.isnan(low) else low + (high - low) * chance(dice)

@@ -14,8 +14,8 @@ Genes: TypeAlias = NDArray[np.float64]
 Mask: TypeAlias = NDArray[np.bool_]
 
 
-class Layout(NamedTuple):
-    """A `Grid`, as kernels can take it."""
+class GridLayout(NamedTuple):
+    """The sizes, offsets and tables of a `Grid`, as kernels take them."""
 
     arities: Ints
     choices: Ints
@@ -35,7 +35,7 @@ class Layout(NamedTuple):
     multiply: int
 
 
-# A `Layout` as a plain tuple, which Python hands to a kernel in a third of the time.
+# A `GridLayout` as a plain tuple, which Python hands to a kernel in a third of the time.
 Fields: TypeAlias = tuple[Any, ...]
 
 
@@ -53,7 +53,7 @@ def first_invalid(genes: Genes, choices: Ints, terminals: int) -> int:
 @plain_kernel
 def lower(genes: Genes, fields: Fields) -> Ints:
     """Return the Program table, or no rows if a gene is invalid."""
-    layout = Layout(*fields)
+    layout = GridLayout(*fields)
     choices, terminal_rows, terminals = layout.choices, layout.terminal_rows, layout.terminals
     nodes, node_genes = layout.nodes, layout.node_genes
     if first_invalid(genes, choices, terminals) >= 0:
@@ -80,7 +80,7 @@ def lower(genes: Genes, fields: Fields) -> Ints:
 
 
 @lean_kernel
-def mark_active(active: Mask, reached: Mask, genes: Genes, layout: Layout) -> None:
+def mark_active(active: Mask, reached: Mask, genes: Genes, layout: GridLayout) -> None:
     """Set which genes, and which addresses, reach an output. An invalid gene leads nowhere."""
     arities, terminal_rows, terminals = layout.arities, layout.terminal_rows, layout.terminals
     first_constant, first_offset = layout.first_constant, layout.first_offset
@@ -113,7 +113,7 @@ def mark_active(active: Mask, reached: Mask, genes: Genes, layout: Layout) -> No
 
 @kernel
 def active_genes(genes: Genes, fields: Fields) -> Mask:
-    layout = Layout(*fields)
+    layout = GridLayout(*fields)
     active, reached = np.empty(len(genes), np.bool_), np.empty(layout.terminals + layout.nodes, np.bool_)
     mark_active(active, reached, genes, layout)
     return active
@@ -181,7 +181,7 @@ def change_some(genes: Genes, choices: Ints, terminals: int, probability: float,
 
 @lean_kernel
 def change_until_active(genes: Genes, active: Mask, choices: Ints, terminals: int, seed: int) -> int:
-    """Change random genes, and return the first that was active, or else is a constant, still unchanged."""
+    """Mutate random genes until an active one changes, and return it; or a constant's, to be redrawn."""
     draws = 0
     while True:
         gene = int(uniform(seed, draws) * len(genes))

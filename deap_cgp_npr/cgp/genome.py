@@ -6,6 +6,7 @@ from collections.abc import Iterable, Iterator
 from typing import Any, Self, TypeVar
 
 import numpy as np
+from deap import base
 from numpy.typing import NDArray
 
 from ..errors import InputError
@@ -23,10 +24,11 @@ class Genome:
     numbers in the order that the `grid` describes; `initGenome` draws them.
     """
 
+    fitness: base.Fitness  # from `creator`
+
     def __init__(self, genes: Iterable[float], grid: Grid) -> None:
-        self.genes: NDArray[np.float64] = np.array(
-            genes if isinstance(genes, np.ndarray) else list(genes), float
-        )
+        given = genes if isinstance(genes, np.ndarray) else list(genes)
+        self.genes: NDArray[np.float64] = np.array(given, float)
         self.grid = grid
         if self.genes.shape != (grid.length,):
             raise InputError(f"there are {self.genes.size} genes; this grid needs {grid.length}")
@@ -38,13 +40,13 @@ class Genome:
         split = self.grid.first_constant
         return iter(self.genes[:split].astype(np.int64).tolist() + self.genes[split:].tolist())
 
-    def __getitem__(self, index: Any) -> Any:
+    def __getitem__(self, index: int | slice) -> Any:
         if isinstance(index, slice):
             return list(self)[index]
         value = float(self.genes[index])
         return int(value) if index % len(self.genes) < self.grid.first_constant else value
 
-    def __setitem__(self, index: Any, value: Any) -> None:
+    def __setitem__(self, index: int | slice, value: Any) -> None:
         if isinstance(index, slice) and len(value) != len(self.genes[index]):
             raise InputError("a genome's length is fixed; use an operator that keeps it, such as cxTwoPoint")
         self.genes[index] = value
@@ -91,9 +93,8 @@ class Genome:
 
     def same_active_graph(self, other: "Genome") -> bool:
         """Say whether this and the `other` differ only in genes that reach no output."""
-        return self.grid.signature == other.grid.signature and kernels.agree_where_active(
-            self.genes, other.genes, self.grid.layout
-        )
+        same_grid = self.grid.signature == other.grid.signature
+        return same_grid and kernels.agree_where_active(self.genes, other.genes, self.grid.layout)
 
     def program(self) -> Program:
         """Return the active graph in the form that evaluators take."""
@@ -115,7 +116,5 @@ def initGenome(individual_class: type[Individual], grid: Grid) -> Individual:
     """Return a genome with random genes on the `grid`, of `individual_class`: `Genome` or a subclass."""
     genes = np.empty(grid.length)
     kernels.draw_all(genes, grid.choices, grid.terminals, random.getrandbits(63))
-    genes[grid.first_constant :] = [
-        grid.draw_constant(index) for index in range(grid.length - grid.first_constant)
-    ]
+    genes[grid.first_constant :] = list(map(grid.draw_constant, range(grid.length - grid.first_constant)))
     return individual_class(genes, grid)

@@ -3,7 +3,6 @@
 import functools
 import random
 from collections.abc import Callable, Sequence
-from numbers import Integral
 from typing import Any
 
 import numpy as np
@@ -13,8 +12,8 @@ from ..errors import InputError, check_number, check_whole
 from ..language.language import Language, Opaque, impure_terminal
 from ..language.snapshot import fingerprint
 from ..programs.mixing import sum_and_product
-from ..programs.program import CONSTANT, INPUT, table_width
-from .genes import Fields, Layout
+from ..programs.program import CONSTANT, INPUT, Ints, table_width
+from .genes import Fields, GridLayout
 
 MAX_NODES = 1_000_000
 _GENES_PER_EPHEMERAL = 4
@@ -74,9 +73,7 @@ class Grid:
                     raise impure_terminal(each.name)
             raise InputError("the grid has no terminals; give the primitive set an input or a constant")
 
-        self.output_names: tuple[str, ...] = tuple(
-            numbered_outputs(outputs) if isinstance(outputs, Integral) else outputs  # type: ignore[arg-type]
-        )
+        self.output_names = tuple(outputs) if isinstance(outputs, Sequence) else numbered_outputs(outputs)
         self.outputs = len(self.output_names)
         self.columns, self.rows, self.nodes = columns, rows, columns * rows
         self.levels_back = min(columns, levels_back or columns)
@@ -90,23 +87,15 @@ class Grid:
         # The opcodes that scale an output, or -1.
         self.scaling = sum_and_product(language) if scaled else (-1, -1)
         # Grids with the same signature can exchange genes.
-        self.signature = (
-            language.vocabulary,
-            self.outputs,
-            columns,
-            rows,
-            self.levels_back,
-            constants,
-            colors,
-            self.scaled,
-        )
+        shape = self.outputs, columns, rows, self.levels_back, constants, colors, self.scaled
+        self.signature = (language.vocabulary, *shape)
 
     @property
     def pset(self) -> gp.PrimitiveSetTyped:
         return self.language.pset
 
     @functools.cached_property
-    def choices(self) -> np.ndarray[Any, np.dtype[np.int32]]:
+    def choices(self) -> Ints:
         """For each gene but the constants: its number of values, and the nodes too far back for it."""
         column = np.arange(self.nodes) // self.rows
         skipped = np.maximum(column - self.levels_back, 0) * self.rows
@@ -118,7 +107,7 @@ class Grid:
         return np.concatenate([nodes.reshape(-1, 2), outputs])
 
     @functools.cached_property
-    def terminal_rows(self) -> np.ndarray[Any, np.dtype[np.int32]]:
+    def terminal_rows(self) -> Ints:
         """The Program rows of the inputs, the fixed constants and the colours."""
         inputs, values = len(self.language.inputs), list(self.language.constants.values())
         rows = np.zeros((inputs + len(values), table_width(self.language)), np.int32)
@@ -132,10 +121,10 @@ class Grid:
 
     @functools.cached_property
     def layout(self) -> Fields:
-        """The fields of its `Layout`, which is what kernels take."""
+        """The fields of its `GridLayout`, which is what kernels take."""
         own: dict[str, Any] = {"arities": self.language.arities, "scaled": int(self.scaled)}
         own["add"], own["multiply"] = self.scaling
-        return tuple(own[name] if name in own else getattr(self, name) for name in Layout._fields)
+        return tuple(own[name] if name in own else getattr(self, name) for name in GridLayout._fields)
 
     def names_for(self, outputs: int) -> tuple[str, ...]:
         """Return the outputs' names, or numbered ones for the fewer that a mix leaves."""
@@ -144,11 +133,8 @@ class Grid:
     def draw_constant(self, index: int) -> float:
         """Return a random value for the constant gene with that index among the constants."""
         draws: list[Callable[[], float]] = self.language.ephemerals
-        return float(
-            draws[index % len(draws)]()
-            if draws and index < self.constants
-            else random.uniform(*self.constant_range)
-        )
+        is_ephemeral = draws and index < self.constants
+        return float(draws[index % len(draws)]() if is_ephemeral else random.uniform(*self.constant_range))
 
     def is_like(self, other: "Grid") -> bool:
         """Say whether genomes vary and print on the other grid just as on this one."""
@@ -166,10 +152,8 @@ class Grid:
         return {name: value for name, value in vars(self).items() if name not in _MADE_ON_DEMAND}
 
     def __repr__(self) -> str:
-        return (
-            f"Grid({self.pset.name!r}, outputs={self.outputs}, columns={self.columns}, rows={self.rows}, "
-            f"levels_back={self.levels_back}, constants={self.constants})"
-        )
+        names = "outputs", "columns", "rows", "levels_back", "constants"
+        return f"Grid({self.pset.name!r}, {', '.join(f'{name}={getattr(self, name)}' for name in names)})"
 
 
 def _check_set(language: Language) -> None:

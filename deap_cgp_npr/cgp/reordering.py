@@ -76,11 +76,8 @@ def reorder(
 ) -> None:
     """Shuffle the nodes of a valid genome. `shape` is its grid's rows and levels back."""
     sources, next_use = np.empty((nodes, node_genes - 1), np.int32), np.empty(nodes * node_genes, np.int32)
-    first_use, places, functions = (
-        np.empty(nodes, np.int32),
-        np.empty(nodes, np.int32),
-        np.empty(nodes, np.int32),
-    )
+    first_use, places = np.empty(nodes, np.int32), np.empty(nodes, np.int32)
+    functions = np.empty(nodes, np.int32)
     _link(genes, terminals, sources, first_use, next_use)
     if shape[0] == 1 and shape[1] >= nodes - 1:
         _any_order(places, sources, first_use, next_use, seed)

@@ -5,7 +5,7 @@ where only Python can tell. `likely` lists nodes that are likely to be active, i
 """
 
 import functools
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -18,9 +18,9 @@ from ..compiling.cache import Kernel, kernel, lean_kernel, named
 from ..compiling.calls import call_kernel
 from ..compiling.filling import filled
 from ..compiling.target import CPU
-from ..programs.program import OUTPUT, Ints, write_constant
+from ..programs.program import OUTPUT, Floats, Ints, write_constant
 from ..programs.schedule import Code, assign_registers
-from .genes import Genes, Layout, lower
+from .genes import Genes, GridLayout, lower
 from .genome import Genome
 
 
@@ -43,7 +43,7 @@ class Interpreted(NamedTuple):
 
 
 @CPU.function
-def _append(address: int, size: int, genes: Genes, layout: Layout, circuit: Circuit) -> int:
+def _append(address: int, size: int, genes: Genes, layout: GridLayout, circuit: Circuit) -> int:
     """Put the node in the table, after any of its sources that are not there yet; return the new size."""
     table, row_of, path, depth = circuit.table, circuit.row_of, circuit.path, 1
     path[0] = address
@@ -68,7 +68,7 @@ def _append(address: int, size: int, genes: Genes, layout: Layout, circuit: Circ
 def _circuit_scorer(arity: int, tile_words: int) -> Kernel:
     count = counter(arity, tile_words)
 
-    def score_circuit(genes: Genes, likely: Ints, layout: Layout, circuit: Circuit, sums: Any) -> None:
+    def score_circuit(genes: Genes, likely: Ints, layout: GridLayout, circuit: Circuit, sums: Floats) -> None:
         # Finding a child's active nodes would take longer than running the few that it no longer needs.
         table, row_of, size = circuit.table, circuit.row_of, layout.terminals
         row_of[size:] = -1
@@ -98,7 +98,9 @@ def _circuit_scorer(arity: int, tile_words: int) -> Kernel:
 
 
 @kernel
-def _score_interpreted(genes: Genes, likely: Ints, layout: Layout, given: Interpreted, sums: Any) -> None:
+def _score_interpreted(
+    genes: Genes, likely: Ints, layout: GridLayout, given: Interpreted, sums: Floats
+) -> None:
     table = lower(genes, layout)
     sizes, (columns, _, rows) = filled(1, table.nbytes, np.int64), given.data
     chunks = -(-rows // CHUNK)

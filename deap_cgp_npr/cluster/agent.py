@@ -21,26 +21,19 @@ _SILENCE_SECONDS = 60
 
 def versions() -> dict[str, str]:
     """Return what must be the same on every host for pickles to mean the same there."""
-    return {
-        "deap_cgp_npr": __version__,
-        "Python": f"{sys.version_info.major}.{sys.version_info.minor}",
-        **{name: importlib.metadata.version(name) for name in ("deap", "scoop")},
-    }
+    own = {"deap_cgp_npr": __version__, "Python": f"{sys.version_info.major}.{sys.version_info.minor}"}
+    return own | {name: importlib.metadata.version(name) for name in ("deap", "scoop")}
 
 
-def _report(kind: str, value: Any) -> None:
+def _report(kind: str, value: object) -> None:
     with contextlib.suppress(BrokenPipeError):
         os.write(1, b"\n" + MARK + json.dumps([kind, value]).encode() + b"\n")
 
 
 def _start(orders: dict[str, Any], name: str, share: dict[str, str]) -> subprocess.Popen[bytes]:
-    worker = subprocess.Popen(
-        [sys.executable, "-u", "-m", f"{__package__}.worker"],
-        stdin=subprocess.PIPE,
-        stdout=subprocess.PIPE,
-        env=os.environ | share,
-        start_new_session=True,
-    )
+    command, pipe = [sys.executable, "-u", "-m", f"{__package__}.worker"], subprocess.PIPE
+    variables = os.environ | share
+    worker = subprocess.Popen(command, stdin=pipe, stdout=pipe, env=variables, start_new_session=True)
     assert worker.stdin
     send(worker.stdin, orders | {"name": name})
     return worker
@@ -71,10 +64,8 @@ def _serve(orders: dict[str, Any]) -> None:
     _report("workers", names)
     workers = [_start(orders, name, share) for name, share in zip(names, shares(count), strict=True)]
     awaited = set(names)
-    watchers = [
-        in_background(_watch, worker, name, awaited, orders["files"])
-        for worker, name in zip(workers, names, strict=True)
-    ]
+    named = zip(workers, names, strict=True)
+    watchers = [in_background(_watch, worker, name, awaited, orders["files"]) for worker, name in named]
     patience = _SILENCE_SECONDS if orders["files"] else None
     while select.select([0], [], [], patience)[0] and os.read(0, 4096):
         pass

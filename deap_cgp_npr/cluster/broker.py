@@ -4,7 +4,6 @@ import contextlib
 import hmac
 import io
 from collections import deque
-from typing import Any
 
 import zmq
 from zmq.utils import z85
@@ -26,8 +25,8 @@ class _Requests(deque[bytes]):
             super().append(worker)
 
 
-def _admit(questions: Any, key: bytes) -> None:
-    """Answer ZeroMQ's question about each new peer. With no one to ask, it admits any client key."""
+def _admit(questions: zmq.Socket[bytes], key: bytes) -> None:
+    """Admit only peers with the run's `key`. ZeroMQ asks about each, and admits all if no one answers."""
     with questions, contextlib.suppress(zmq.ContextTerminated):
         while True:
             version, number, _domain, _address, _name, mechanism, *shown = questions.recv_multipart()

@@ -4,6 +4,7 @@ import contextlib
 import io
 import logging
 import pickle
+from collections.abc import Callable
 from typing import Any
 
 import zmq
@@ -23,7 +24,7 @@ REPLY = scoopzmq.REPLY
 run = futures._startup
 
 
-def present_keys(socket: Any, keys: dict[str, str]) -> None:
+def present_keys(socket: zmq.Socket[bytes], keys: dict[str, str]) -> None:
     socket.curve_serverkey = keys["broker"].encode()
     socket.curve_publickey = keys["public"].encode()
     socket.curve_secretkey = keys["secret"].encode()
@@ -51,7 +52,7 @@ class _Communicator(scoopzmq.ZMQCommunicator):
         present_keys(socket, self._orders["keys"])
         return socket
 
-    def _addBroker(self, broker: Any) -> None:
+    def _addBroker(self, broker: BrokerInfo) -> None:
         tasks, news = self._orders["addresses"]
         self.socket.connect(tasks)
         self.infoSocket.connect(news)
@@ -61,13 +62,12 @@ class _Communicator(scoopzmq.ZMQCommunicator):
     def addPeer(self, peer: bytes) -> None:
         """Connect to no one but the broker."""
 
-    def sendFuture(self, future: Any) -> None:
+    def sendFuture(self, future: _types.Future) -> None:
         super().sendFuture(future)
         if future.id[0] != scoop.worker:
             # The task was handed back, so the broker must not count on this worker for it.
-            self.socket.send_multipart(
-                [scoopzmq.STATUS_DONE, pickle.dumps(future.id, pickle.HIGHEST_PROTOCOL)]
-            )
+            task = pickle.dumps(future.id, pickle.HIGHEST_PROTOCOL)
+            self.socket.send_multipart([scoopzmq.STATUS_DONE, task])
 
     def _reportFutures(self) -> None:
         """Send no heartbeat: SCOOP's shares a socket between threads, and the agents report deaths."""
@@ -93,7 +93,7 @@ def join(orders: dict[str, Any], origin: bool) -> Any:
     return _control.execQueue
 
 
-def pickled_future(sender: bytes, number: int, function: Any, *arguments: Any) -> bytes:
+def pickled_future(sender: bytes, number: int, function: Callable[..., object], *arguments: object) -> bytes:
     """Return a task for a worker, whose reply goes to `sender` and is unknown to SCOOP's own queue."""
     future = _types.Future((sender, -1), function, *arguments)
     del _control.futureDict[future.id]

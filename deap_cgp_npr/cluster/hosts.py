@@ -47,16 +47,11 @@ class Host:
         if path := os.environ.get("PYTHONPATH"):
             folders = map(os.path.abspath, path.split(os.pathsep))
             agent = ["env", f"PYTHONPATH={os.pathsep.join(folders)}", *agent]
-        return [
-            *shlex.split(os.environ.get("CGP_NPR_SSH") or "ssh"),
-            "-T",
-            *(f"-o{option}" for option in _SSH_OPTIONS),
-            # Socket files, because a server with `GatewayPorts yes` would open a port to everyone.
-            *(f"-R{file}:127.0.0.1:{port}" for file, port in tunnels.items()),
-            "--",
-            self.name,
-            shlex.join(agent),
-        ]
+        ssh = shlex.split(os.environ.get("CGP_NPR_SSH") or "ssh")
+        options = [f"-o{option}" for option in _SSH_OPTIONS]
+        # Socket files, because a server with `GatewayPorts yes` would open a port to everyone.
+        forwards = [f"-R{file}:127.0.0.1:{port}" for file, port in tunnels.items()]
+        return [*ssh, "-T", *options, *forwards, "--", self.name, shlex.join(agent)]
 
 
 def _parse(words: list[str]) -> Host:

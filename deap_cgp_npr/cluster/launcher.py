@@ -20,7 +20,7 @@ from .processes import in_background, kill_group, send
 
 if TYPE_CHECKING:
     from .broker import Broker
-    from .link import Link
+    from .link import AgentConnection
 
 _ANSWER_SECONDS = 20
 # Many workers importing from one file server can be slow.
@@ -47,19 +47,15 @@ def launch(arguments: list[str], workers: int | None = None, hostfile: Path | No
         raise InputError(f"there is no script {arguments[0]}")
     hosts = choose_hosts(workers, hostfile)
     from .broker import Broker
-    from .link import Link
+    from .link import AgentConnection
 
     events: queue.Queue[Any] = queue.Queue()
-    links: list[Link] = []
+    links: list[AgentConnection] = []
     with contextlib.closing(Broker()) as broker:
-        orders = {
-            "arguments": arguments,
-            "folder": os.getcwd(),
-            "keys": broker.keys,
-            "addresses": [f"tcp://127.0.0.1:{port}" for port in broker.ports],
-        }
+        addresses = [f"tcp://127.0.0.1:{port}" for port in broker.ports]
+        orders = {"arguments": arguments, "folder": os.getcwd(), "keys": broker.keys, "addresses": addresses}
         try:
-            links.extend(Link(host, orders, broker.ports, events) for host in hosts)
+            links.extend(AgentConnection(host, orders, broker.ports, events) for host in hosts)
             _wait_for_workers(links, events)
             return _run_origin(orders, broker, links, events)
         finally:
@@ -70,7 +66,7 @@ def launch(arguments: list[str], workers: int | None = None, hostfile: Path | No
                 link.wait(deadline - time.monotonic() if link.answered else 0)
 
 
-def _events(links: list["Link"], events: queue.Queue[Any]) -> Iterator[tuple[Any, str, Any]]:
+def _events(links: list["AgentConnection"], events: queue.Queue[Any]) -> Iterator[tuple[Any, str, Any]]:
     """Yield each event, and a tick every second, at which the agents hear that the launcher lives."""
     due = 0.0
     while True:
@@ -83,7 +79,7 @@ def _events(links: list["Link"], events: queue.Queue[Any]) -> Iterator[tuple[Any
             yield events.get(timeout=max(0, due - time.monotonic()))
 
 
-def _wait_for_workers(links: list["Link"], events: queue.Queue[Any]) -> None:
+def _wait_for_workers(links: list["AgentConnection"], events: queue.Queue[Any]) -> None:
     start = time.monotonic()
     for source, kind, value in _events(links, events):
         if source:
@@ -97,7 +93,7 @@ def _wait_for_workers(links: list["Link"], events: queue.Queue[Any]) -> None:
 
 
 def _run_origin(
-    orders: dict[str, Any], broker: "Broker", links: list["Link"], events: queue.Queue[Any]
+    orders: dict[str, Any], broker: "Broker", links: list["AgentConnection"], events: queue.Queue[Any]
 ) -> int:
     living = [name for link in links for name in link.workers]
     deadline = math.inf

@@ -15,7 +15,7 @@ from .hosts import Host
 from .processes import in_background, kill_group, send
 
 
-class Link:
+class AgentConnection:
     """Starts the agent, and puts `(link, kind, value)` in `events` for all that it reports."""
 
     def __init__(
@@ -45,7 +45,7 @@ class Link:
     def ready(self) -> bool:
         return 0 < len(self.workers) == self._joined
 
-    def tell(self, message: Any) -> None:
+    def tell(self, message: object) -> None:
         assert self._process.stdin
         send(self._process.stdin, message)
 
@@ -74,10 +74,8 @@ class Link:
             self.answered = True
             for name, wanted in versions().items():
                 if value.get(name) != wanted:
-                    raise InputError(
-                        f"host {self.host.name} has {name} {value.get(name)}, but this one has {wanted}; "
-                        "install the same version on every host"
-                    )
+                    found = f"host {self.host.name} has {name} {value.get(name)}, but this one has {wanted}"
+                    raise InputError(f"{found}; install the same version on every host")
         elif kind == "workers":
             self.workers = value
         elif kind == "joined":

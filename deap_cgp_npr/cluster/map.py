@@ -11,7 +11,7 @@ from .place import here
 from .tasks import pack, pack_function, perform, result_of
 
 Item = TypeVar("Item")
-Outcome = TypeVar("Outcome")
+Result = TypeVar("Result")
 
 
 def _pool() -> Any:
@@ -30,7 +30,7 @@ def worker_count() -> int:
     return int(sys.modules["scoop"].SIZE) if _is_stock_origin() else 1
 
 
-def scoop_map(function: Callable[[Item], Outcome], items: Iterable[Item]) -> list[Outcome]:
+def scoop_map(function: Callable[[Item], Result], items: Iterable[Item]) -> list[Result]:
     """Return `function` of each of the `items`, in order, computed by the run's workers.
 
     Under `cgp-npr launch` a worker takes one item at a time and gets `function` once, and the item of

@@ -4,7 +4,7 @@ import os
 import runpy
 import signal
 import sys
-from typing import Any
+from types import TracebackType
 
 from . import engine
 from .place import here
@@ -28,7 +28,9 @@ def _run_main(arguments: list[str]) -> BaseException | None:
     return None
 
 
-def _print_from_the_script(kind: type[BaseException], error: BaseException, trace: Any) -> None:
+def _print_from_the_script(
+    kind: type[BaseException], error: BaseException, trace: TracebackType | None
+) -> None:
     while trace and trace.tb_frame.f_globals.get("__file__") in (__file__, runpy.__file__):
         trace = trace.tb_next
     sys.__excepthook__(kind, error.with_traceback(trace), trace)

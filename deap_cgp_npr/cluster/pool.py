@@ -27,8 +27,8 @@ _POLL_MILLISECONDS = 100
 _DEATHS_PER_ITEM = 3
 
 
-def _at_arms_length(function: Function, item: Any, index: int) -> Any:
-    """Do an item on which a worker died in a process of its own, in case it was the cause."""
+def _at_arms_length(function: Function, item: object, index: int) -> Any:
+    """Return the function of an item in a child process, since it may be what killed a worker."""
     with ProcessPoolExecutor(1, multiprocessing.get_context("fork")) as child:
         try:
             return result_of(child.submit(perform, function, pack(item)).result())

@@ -13,14 +13,14 @@ from collections.abc import Callable
 from typing import IO, Any
 
 
-def send(pipe: IO[bytes], message: Any) -> None:
+def send(pipe: IO[bytes], message: object) -> None:
     # The reader's death is noticed by whoever waits for it.
     with contextlib.suppress(BrokenPipeError):
         pipe.write(json.dumps(message).encode() + b"\n")
         pipe.flush()
 
 
-def in_background(function: Callable[..., object], *arguments: Any) -> threading.Thread:
+def in_background(function: Callable[..., object], *arguments: object) -> threading.Thread:
     thread = threading.Thread(target=function, args=arguments, daemon=True)
     thread.start()
     return thread

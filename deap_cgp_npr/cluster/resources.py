@@ -30,7 +30,5 @@ def shares(workers: int) -> list[dict[str, str]]:
         asked = os.environ.get(name, "")
         limits[name] = asked if asked.isdecimal() and 0 < int(asked) < threads else str(threads)
     cards = _cards()
-    return [
-        limits | ({"CUDA_VISIBLE_DEVICES": cards[index % len(cards)]} if cards else {})
-        for index in range(workers)
-    ]
+    own_card = [{"CUDA_VISIBLE_DEVICES": card} for card in cards] or [{}]
+    return [limits | own_card[index % len(own_card)] for index in range(workers)]

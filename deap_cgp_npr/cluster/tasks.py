@@ -26,14 +26,14 @@ class Function(NamedTuple):
     lasting: bool
 
 
-class Outcome(NamedTuple):
+class Reply(NamedTuple):
     value: bytes | None  # the result, or else the error if that could be pickled
     summary: str = ""
     trace: str = ""
 
 
-class _Pickler(portable._Pickler):
-    def reducer_override(self, obj: Any) -> Any:
+class _TaskPickler(portable._Pickler):
+    def reducer_override(self, obj: object) -> Any:
         # cloudpickle drops a function's file name, which a traceback needs. Format 2 has no shared
         # references, so the same code always gives the same bytes.
         if isinstance(obj, types.CodeType):
@@ -41,9 +41,9 @@ class _Pickler(portable._Pickler):
         return super().reducer_override(obj)
 
 
-def pack(value: Any) -> bytes:
+def pack(value: object) -> bytes:
     file = io.BytesIO()
-    _Pickler(file).dump(value)
+    _TaskPickler(file).dump(value)
     return file.getvalue()
 
 
@@ -55,22 +55,22 @@ def pack_function(function: Callable[[Any], Any]) -> Function:
     return Function(hashlib.sha256(steps).digest(), steps, lasting=False)
 
 
-def perform(function: Function, item: bytes) -> Outcome:
+def perform(function: Function, item: bytes) -> Reply:
     try:
         if here.import_error:
             raise here.import_error
         call = (portable.built_from if function.lasting else pickle.loads)(function.steps)
-        return Outcome(pack(call(pickle.loads(item))))
+        return Reply(pack(call(pickle.loads(item))))
     except BaseException as error:
         summary = f"{type(error).__name__}: {error}"
         trace = f"on {socket.gethostname()}:\n{traceback.format_exc().rstrip()}"
         try:
-            return Outcome(pack(error), summary, trace)
+            return Reply(pack(error), summary, trace)
         except Exception:
-            return Outcome(None, summary, trace)
+            return Reply(None, summary, trace)
 
 
-def perform_remembered(function: Function, keep: list[bytes], item: bytes) -> Outcome:
+def perform_remembered(function: Function, keep: list[bytes], item: bytes) -> Reply:
     """Perform a task whose function comes without its steps if they were sent before."""
     steps = function.steps or here.functions[function.key]
     here.functions = {key: kept for key, kept in here.functions.items() if key in keep}
@@ -78,7 +78,7 @@ def perform_remembered(function: Function, keep: list[bytes], item: bytes) -> Ou
     return perform(function._replace(steps=steps), item)
 
 
-def result_of(outcome: Outcome) -> Any:
+def result_of(outcome: Reply) -> Any:
     """Return the task's result, or raise its error."""
     if not outcome.summary:
         return pickle.loads(outcome.value or b"")

@@ -15,10 +15,11 @@ from .ranks import selSumOfRanks
 from .recognition import Strategy
 from .schedules import Decay
 from .shortcut import Shortcut
+from .toolboxes import HallOfFame, HasFitness
 from .variation import forget_fitness, varExclusive
 
 
-def _child(parent: Any, mates: list[Any], toolbox: base.Toolbox, cxpb: float, **rate: float) -> Any:
+def _child(parent: HasFitness, mates: list[Any], toolbox: base.Toolbox, cxpb: float, **rate: float) -> Any:
     child = toolbox.clone(parent)
     if cxpb and random.random() < cxpb:
         child = toolbox.mate(child, toolbox.clone(random.choice(mates)))[0]
@@ -27,13 +28,32 @@ def _child(parent: Any, mates: list[Any], toolbox: base.Toolbox, cxpb: float, **
     return child
 
 
+def _mu_plus_lambda(books: Bookkeeper, strategy: Strategy, compiled: bool | None) -> None:
+    population, toolbox, shortcut = books.population, books.toolbox, Shortcut(books, strategy, compiled)
+    mu, lambda_, cxpb, schedule, reorder = strategy
+    for generation in books.generations():
+        if shortcut.take():
+            continue
+        rate = {"indpb": schedule(generation)} if schedule else {}
+        if reorder and generation and generation % reorder == 0:
+            population[:] = [mutReorder(toolbox.clone(parent))[0] for parent in population]
+        offspring = []
+        for index in range(lambda_ if generation else 0):
+            # Parents take turns across generations too, or with mu > lambda_ some would never breed.
+            parent = population[(generation * lambda_ + index) % len(population)]
+            offspring.append(_child(parent, population, toolbox, cxpb, **rate))
+        # Offspring come first so that they win ties and inactive genes can drift.
+        contenders = books.evaluate(offspring) + population if generation else books.evaluate(population)
+        population[:] = toolbox.select(contenders, mu)
+
+
 def eaOnePlusLambda(
     population: list[Any],
     toolbox: base.Toolbox,
     lambda_: int,
     ngen: int | None,
     stats: tools.Statistics | None = None,
-    halloffame: Any = None,
+    halloffame: HallOfFame | None = None,
     verbose: bool = __debug__,
     *,
     mu: int = 1,
@@ -49,7 +69,12 @@ def eaOnePlusLambda(
     `evaluate` and `select`, and its `clone` and `map` are used. `stats` sees the parents and `halloffame`
     every individual, and `verbose` prints the logbook's rows. `schedule(generation)` gives `mutate` its
     `indpb`. With probability `cxpb`, `mate` first crosses a child with any of the parents. Every `reorder`
-    generations, `mutReorder` first shuffles the parents' nodes.
+    generations, `mutReorder` first shuffles the parents' nodes. In outline::
+
+        parents = select(evaluate(population), mu)
+        for generation in range(1, ngen + 1):
+            children = [mutate(clone(the next parent)) for _ in range(lambda_)]
+            parents = select(evaluate(children) + parents, mu)  # children win ties
 
     It stops after `ngen` generations, which may be None if `control` has another limit. These are the
     keywords of `control`:
@@ -74,21 +99,7 @@ def eaOnePlusLambda(
         check_whole("reorder", reorder, 1)
         if not isinstance(population[0], Genome):
             raise InputError("reorder moves the nodes of Genomes; leave it out for other individuals")
-    shortcut = Shortcut(books, Strategy(mu, lambda_, cxpb, schedule, reorder), compiled)
-    for generation in books.generations():
-        if shortcut.take():
-            continue
-        rate = {"indpb": schedule(generation)} if schedule else {}
-        if reorder and generation and generation % reorder == 0:
-            population[:] = [mutReorder(toolbox.clone(parent))[0] for parent in population]
-        offspring = []
-        for index in range(lambda_ if generation else 0):
-            # Parents take turns across generations too, or with mu > lambda_ some would never breed.
-            parent = population[(generation * lambda_ + index) % len(population)]
-            offspring.append(_child(parent, population, toolbox, cxpb, **rate))
-        # Offspring come first so that they win ties and inactive genes can drift.
-        contenders = books.evaluate(offspring) + population if generation else books.evaluate(population)
-        population[:] = toolbox.select(contenders, mu)
+    _mu_plus_lambda(books, Strategy(mu, lambda_, cxpb, schedule, reorder), compiled)
     return population, books.logbook
 
 
@@ -99,7 +110,7 @@ def eaGenerational(
     mutpb: float,
     ngen: int | None,
     stats: tools.Statistics | None = None,
-    halloffame: Any = None,
+    halloffame: HallOfFame | None = None,
     verbose: bool = __debug__,
     *,
     elites: int = 0,
@@ -112,7 +123,10 @@ def eaGenerational(
 
     That takes the `toolbox`, `cxpb`, `mutpb` and `accept`. Every `immigration` generations, `immigrants` from
     `toolbox.individual` take children's places. `ngen`, `stats`, `halloffame`, `verbose`, `control` and the
-    result are as for `eaOnePlusLambda`.
+    result are as for `eaOnePlusLambda`. Each generation is::
+
+        children = evaluate(varExclusive(population, ...) + immigrants)
+        population = selSumOfRanks(population, elites) + children
     """
     books = Bookkeeper(population, toolbox, ngen, stats, halloffame, verbose, **control)
     check_whole("elites", elites, 0, len(population) - 1)
@@ -138,7 +152,7 @@ def eaQualityDiversity(
     lambda_: int,
     ngen: int | None,
     stats: tools.Statistics | None = None,
-    halloffame: Any = None,
+    halloffame: HallOfFame | None = None,
     verbose: bool = __debug__,
     *,
     cxpb: float = 0.0,
@@ -148,7 +162,9 @@ def eaQualityDiversity(
 
     It begins with the `population`. Each generation, `lambda_` children of members chosen evenly are offered
     to the archive. The `toolbox` needs `mutate` and `evaluate`, and `mate`, which is used with probability
-    `cxpb`. `ngen`, `stats`, `halloffame`, `verbose` and `control` are as for `eaOnePlusLambda`.
+    `cxpb`. `ngen`, `stats`, `halloffame`, `verbose` and `control` are as for `eaOnePlusLambda`. In outline::
+
+        archive.update(evaluate([mutate(clone(choice(archive))) for _ in range(lambda_)]))
     """
     check_whole("lambda_", lambda_, 1)
     check_number("cxpb", cxpb, 0, 1)

@@ -6,9 +6,22 @@ from typing import Any
 
 from ..errors import check_whole
 from .ranks import selSumOfRanks
+from .toolboxes import HasFitness
 
 
-class RankArchive(Sequence[Any]):
+class Archive(Sequence[Any]):
+    """A sequence of the individuals in `items`."""
+
+    items: list[Any]
+
+    def __len__(self) -> int:
+        return len(self.items)
+
+    def __getitem__(self, index: int | slice) -> Any:
+        return self.items[index]
+
+
+class RankArchive(Archive):
     """A hall of fame of at most `maxsize` individuals, best first, which are ranked together.
 
     Of individuals with equal fitness it keeps the first, so neutral twins do not fill it.
@@ -33,16 +46,10 @@ class RankArchive(Sequence[Any]):
             best = selSumOfRanks(self.items + newcomers, self.maxsize)
             self.items = [copy.deepcopy(each) if id(each) in borrowed else each for each in best]
 
-    def insert(self, individual: Any) -> None:
+    def insert(self, individual: HasFitness) -> None:
         """Put a copy of the `individual` first, as when a checkpoint is restored from worst to best."""
         self.items.insert(0, copy.deepcopy(individual))
 
     def clear(self) -> None:
         """Remove all members."""
         self.items = []
-
-    def __len__(self) -> int:
-        return len(self.items)
-
-    def __getitem__(self, index: Any) -> Any:
-        return self.items[index]

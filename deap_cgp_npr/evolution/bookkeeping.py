@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 
 from ..errors import InputError, check_number, check_whole
 from .checkpoint import Checkpoint
-from .toolboxes import unwrap
+from .toolboxes import HasFitness, unwrap
 from .variation import set_result
 
 Callback = Callable[[int, list[Any]], object]
@@ -33,8 +33,8 @@ class Control(TypedDict, total=False):
     log_every: int | None
 
 
-def _check_directions(evaluate: Any, weights: Sequence[float]) -> None:
-    """A problem knows which way is better. A function around it may turn that, so it is not checked."""
+def _check_directions(evaluate: object, weights: Sequence[float]) -> None:
+    """Refuse weights whose signs oppose the problem's. A function around a problem is not checked."""
     problem, keywords = unwrap(evaluate)
     wanted = getattr(problem, "weights", ()) if hasattr(problem, "score") and not keywords else ()
     if len(wanted) == len(weights) and any(a * b < 0 for a, b in zip(wanted, weights, strict=True)):
@@ -109,7 +109,7 @@ class Bookkeeper:
         self.evaluations_left = max(0, self.evaluations_left - len(batch))
 
     def _score_again(self) -> None:
-        """A callback may change parents or delete their fitness. They get one even past the limit."""
+        """Evaluate parents whose fitness a callback has deleted, even past the limit on evaluations."""
         if invalid := [each for each in self.population if not each.fitness.valid]:
             self._score(invalid)
             if self.halloffame is not None:
@@ -147,12 +147,12 @@ class Bookkeeper:
 
     @property
     def generations_left(self) -> float:
-        """How many `ngen` allows after the present one."""
+        """The number of generations that `ngen` allows after the present one."""
         return math.inf if self.ngen is None else self.ngen - self.generation
 
     @property
     def generations_to_a_visit(self) -> float:
-        """How many, the present one included, until a row needs more than `advance` gives it."""
+        """The most generations, the present one included, that the compiled loop may make without Python."""
         if self.stats or self.verbose or self.saving_is_due:
             return 1 + -self.generation % self.log_every
         return 1 + _FULLY_LOGGED - self.generation if self.generation <= _FULLY_LOGGED else math.inf
@@ -170,7 +170,7 @@ class Bookkeeper:
             )
 
     def advance(self, nevals: NDArray[np.int64]) -> None:
-        """Count generations from the present one on, made with these evaluations; log all but the last."""
+        """Log generations that the compiled loop made, given each one's evaluations; leave the last open."""
         first, every, total = self.generation, self.log_every, int(np.add.reduce(nevals))
         self.generation += len(nevals) - 1
         self.evaluations_left -= total
@@ -189,13 +189,11 @@ class Bookkeeper:
         return [goal * weight for goal, weight in zip(target, weights, strict=True)]
 
     def _at_a_limit(self, generation: int) -> bool:
-        return (
-            (self.ngen is not None and generation >= self.ngen)
-            or not self.evaluations_left
-            or time.monotonic() >= self.deadline
-            or (self.target is not None and any(map(self._reaches_target, self.population)))
-        )
+        is_last = self.ngen is not None and generation >= self.ngen
+        if is_last or not self.evaluations_left or time.monotonic() >= self.deadline:
+            return True
+        return self.target is not None and any(map(self._reaches_target, self.population))
 
-    def _reaches_target(self, individual: Any) -> bool:
+    def _reaches_target(self, individual: HasFitness) -> bool:
         pairs = zip(individual.fitness.wvalues, self.goals(individual.fitness.weights), strict=True)
         return all(value >= goal for value, goal in pairs)

@@ -1,5 +1,6 @@
 """Checkpoints for scripts."""
 
+import functools
 import logging
 import os
 import random
@@ -19,7 +20,7 @@ FORMAT = Format("search", [lambda search: search | {"grid": None}])
 
 
 class Pace:
-    """Says when to save: every few seconds, but for no more than a twentieth of the time."""
+    """Says when saving is `due`: after `seconds`, or twenty times as long as the last `with` block took."""
 
     def __init__(self, seconds: float = 3.0) -> None:
         self.seconds, self.next = seconds, time.monotonic() + seconds
@@ -60,17 +61,12 @@ class Checkpoint:
     def save(self, population: list[Any], halloffame: Any, logbook: tools.Logbook) -> None:
         """Write the `population`, the `halloffame` (or None) and the `logbook`. The loops call this."""
         with self.pace:
-            content = {
-                "grid": describe_grid(population[0]),
-                "population": [encode(each, self.pset) for each in population],
-                "halloffame": [encode(each, self.pset) for each in halloffame or ()],
-                "logbook": [
-                    record | {name: chapter[index] for name, chapter in logbook.chapters.items()}
-                    for index, record in enumerate(logbook)
-                ],
-                "random": random.getstate(),
-            }
-            FORMAT.write(self.path, content)
+            chapters = logbook.chapters.items()
+            rows = [row | {name: each[at] for name, each in chapters} for at, row in enumerate(logbook)]
+            content: dict[str, Any] = {"grid": describe_grid(population[0])}
+            content["population"] = [encode(each, self.pset) for each in population]
+            content["halloffame"] = [encode(each, self.pset) for each in halloffame or ()]
+            FORMAT.write(self.path, content | {"logbook": rows, "random": random.getstate()})
 
     def restore(
         self, population: list[Any], halloffame: Any, logbook: tools.Logbook, toolbox: base.Toolbox
@@ -86,32 +82,29 @@ class Checkpoint:
             return
         content = FORMAT.read(self.path)
         try:
-            living, famous = (
-                [decode(each, population[0], self.pset, content["grid"]) for each in content[part]]
-                for part in ("population", "halloffame")
-            )
+            read = functools.partial(decode, like=population[0], pset=self.pset, grid=content["grid"])
+            living, famous = list(map(read, content["population"])), list(map(read, content["halloffame"]))
             state = random_state(content["random"])
             for record in content["logbook"]:
                 logbook.record(**record)
         except InputError as error:
-            raise InputError(
-                f"{self.path} is from another kind of run: {error}; undo that change, or name another file"
-            ) from None
+            advice = "undo that change, or name another file"
+            raise InputError(f"{self.path} is from another kind of run: {error}; {advice}") from None
         except DAMAGE as error:
             raise InputError(f"{self.path} is damaged, or is from another kind of run: {error}") from None
-        if rescore([*living, *famous], toolbox):
+        if is_stale := rescore([*living, *famous], toolbox):
             logging.getLogger("deap_cgp_npr").warning(
                 "%s holds other fitnesses than its individuals have now. They are scored anew; the "
                 "logbook's earlier rows stay as they were.",
                 self.path,
             )
-            if halloffame is not None:
-                halloffame.clear()
-                halloffame.update([*famous, *living])
-        elif halloffame is not None:
+        if halloffame is not None:
             halloffame.clear()
-            # Worst first, since DEAP's `insert` puts an individual before its equals.
-            for individual in reversed(famous):
-                halloffame.insert(individual)
+            if is_stale:
+                halloffame.update([*famous, *living])
+            else:
+                # Worst first, since DEAP's `insert` puts an individual before its equals.
+                for individual in reversed(famous):
+                    halloffame.insert(individual)
         population[:], logbook.buffindex = living, len(logbook)
         random.setstate(state)

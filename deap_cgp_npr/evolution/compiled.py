@@ -11,15 +11,16 @@ from typing import Any
 import numpy as np
 
 from ..cgp.dice import Generator
-from ..cgp.genes import Layout
+from ..cgp.genes import Genes, GridLayout, Mask
+from ..cgp.genome import Genome
 from ..cgp.operators import Options, mutate_active, mutate_order
 from ..cgp.scorers import Circuit, scorer_for
 from ..cgp.variation import checked_options
 from ..compiling.cache import lean_kernel
 from ..compiling.calls import address_of, signature_of
-from ..programs.program import Ints
+from ..programs.program import Floats, Ints
 from .bookkeeping import Bookkeeper
-from .generations import Breeding, Finish, Pool, Scoring, Stretch, make_generations
+from .generations import Breeding, Finish, GenePool, Scoring, Stretch, make_generations
 from .recognition import NeedsPython, Operator, Pieces, Strategy, bar_of, check_parents, registered
 from .schedules import Decay
 
@@ -31,7 +32,7 @@ _NO_RATES, _ANYONE = np.empty(0), np.array([math.nan])
 _operator_kernel = functools.cache(lean_kernel)
 
 
-def _individual(like: Any, pool: Pool, slot: int) -> Any:
+def _individual(like: Genome, pool: GenePool, slot: int) -> Any:
     individual = copy.copy(like)
     individual.genes[:], individual.fitness = pool.genes[slot], type(like.fitness)()
     individual.fitness.wvalues = (pool.fitness.item(slot),)
@@ -45,38 +46,30 @@ class CompiledLoop:
         self.pieces = pieces
         self.books, self.strategy, self.registered = books, strategy, registered(books.toolbox)
         self.like = copy.deepcopy(books.population[0])
-        self.layout, self.generator = Layout(*self.like.grid.layout), Generator(self.like.grid)
-        self.pool = Pool.make(self.layout, strategy.mu, strategy.lambda_)
+        self.layout, self.generator = GridLayout(*self.like.grid.layout), Generator(self.like.grid)
+        self.pool = GenePool.make(self.layout, strategy.mu, strategy.lambda_)
         self.nevals, self.length = np.zeros(_MOST_GENERATIONS, np.int64), 1
         self.target = float(books.goals(self.like.fitness.weights)[0])
         # Code of the user's may look at anything or change it, so it has its turn after each generation.
-        self.is_stepwise = (
-            books.callback is not None
-            or not isinstance(strategy.schedule, Decay | None)
-            or bar_of(books.halloffame) is None
-        )
+        has_own_schedule = not isinstance(strategy.schedule, Decay | None)
+        self.is_stepwise = books.callback is not None or has_own_schedule or bar_of(books.halloffame) is None
         # Statistics are trusted not to draw from `random` once they have been seen not to.
         self.trusts_stats = not books.stats
         # It must not hold `self`, or a huge logbook would wait for the garbage collector.
         in_slot = functools.partial(_individual, self.like, self.pool)
         self.ask: Callable[[int], float] = lambda slot: pieces.problem(in_slot(slot))[0]
         genes, active = self.pool.genes[0], self.pool.active[0]
-        breeding = Breeding(
-            *self._operator(pieces.mutate, active),
-            pieces.mutate.function is mutate_active and not self.layout.scaled,
-            *self._operator(pieces.mate, genes),
-            float(strategy.cxpb),
-            self._operator(Operator(mutate_order, Options()) if strategy.reorder else None, active)[0],
-            int(strategy.reorder or 0),
-            pieces.tournsize,
-        )
+        always_shows = pieces.mutate.function is mutate_active and not self.layout.scaled
+        mutation = *self._operator(pieces.mutate, active), always_shows
+        crossover = *self._operator(pieces.mate, genes), float(strategy.cxpb)
+        reorder, _ = self._operator(Operator(mutate_order, Options()) if strategy.reorder else None, active)
+        breeding = Breeding(*mutation, *crossover, reorder, int(strategy.reorder or 0), pieces.tournsize)
         self.arguments = self.pool, self.layout, self.generator.dice, breeding, self._scoring(pieces)
         # Calling what this returns spares Numba reading all those types again for each burst.
-        self.kernel = make_generations.compile(  # type: ignore[attr-defined]
-            signature_of(Stretch(0, self.nevals, _NO_RATES, 0, 0.0, _NO_RATES), *self.arguments)
-        )
+        signature = signature_of(Stretch(0, self.nevals, _NO_RATES, 0, 0.0, _NO_RATES), *self.arguments)
+        self.kernel = make_generations.compile(signature)  # type: ignore[attr-defined]
 
-    def _operator(self, operator: Operator | None, second: Any) -> tuple[int, Options]:
+    def _operator(self, operator: Operator | None, second: Genes | Mask) -> tuple[int, Options]:
         if operator is None:
             return 0, Options()
         signature = signature_of(self.pool.genes[0], second, self.layout, self.generator.dice, Options())
@@ -89,16 +82,9 @@ class CompiledLoop:
             # A count of 0 has lost nothing, and a plain mean of counts rounds alike either way.
             finish = Finish(rescales=False)
         signature = signature_of(self.pool.genes[0], self.pool.nodes[0], self.layout, data, sums)
-        return Scoring(
-            address_of(score, signature),
-            data,
-            sums,
-            np.array(pieces.spreads),
-            pieces.evaluator.rows * len(sums),
-            finish,
-            weight=float(self.like.fitness.weights[0]),
-            ask=id(self.ask),
-        )
+        spreads, values = np.array(pieces.spreads), pieces.evaluator.rows * len(sums)
+        address, weight = address_of(score, signature), float(self.like.fitness.weights[0])
+        return Scoring(address, data, sums, spreads, values, finish, weight, ask=id(self.ask))
 
     def _individuals(self, slots: Ints) -> list[Any]:
         return [_individual(self.like, self.pool, slot) for slot in slots.tolist()]
@@ -114,7 +100,7 @@ class CompiledLoop:
             self.pool.genes[slot], self.pool.fitness[slot] = parent.genes, parent.fitness.wvalues[0]
             self.pool.parents[slot], self.pool.counts[slot] = slot, -1
 
-    def _stretch(self, bar: Any) -> Stretch:
+    def _stretch(self, bar: Floats) -> Stretch:
         books, schedule, rates = self.books, self.strategy.schedule, _NO_RATES
         first, count = books.generation, 1 if self.is_stepwise else self.length
         count = int(min(count, books.generations_left + 1, books.generations_to_a_visit))
@@ -141,10 +127,8 @@ class CompiledLoop:
     def burst(self) -> None:
         """Make the generation that `books` is at, and perhaps more; leave it at the last, unlogged."""
         books, pieces, halloffame = self.books, self.pieces, self.books.halloffame
-        if (
-            registered(books.toolbox) != self.registered
-            or pieces.problem.plain_evaluator is not pieces.evaluator
-        ):
+        has_other_data = pieces.problem.plain_evaluator is not pieces.evaluator
+        if registered(books.toolbox) != self.registered or has_other_data:
             raise NeedsPython("the toolbox or the problem changed during the search")
         self._take_parents()
         self.is_stepwise |= self.generator.take()

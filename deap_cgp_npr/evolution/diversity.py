@@ -1,19 +1,21 @@
 """Quality diversity: keeping the best individual of each kind, rather than many of the best kind."""
 
 import copy
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable
 from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike
 
 from ..errors import InputError, check_number, check_whole
+from .archive import Archive
 from .ranks import selSumOfRanks, sum_of_ranks
+from .toolboxes import HasFitness
 
 _LEAST_ROOM = 0.97
 
 
-class DiversityArchive(Sequence[Any]):
+class DiversityArchive(Archive):
     """At most `maxsize` individuals that are as unlike each other as it has seen, oldest first.
 
     Individuals are alike if their measures are near, so give those in comparable units; they need no
@@ -50,17 +52,15 @@ class DiversityArchive(Sequence[Any]):
         point = np.array(np.nan if found is None else found, float).ravel()
         if not np.isfinite(point).all() or np.isnan(individual.fitness.wvalues).any():
             return None
-        if self.items and len(point) != self._points.shape[1]:
-            raise InputError(
-                f"an individual has {len(point)} measures, and the others {self._points.shape[1]}"
-            )
+        if self.items and len(point) != (usual := self._points.shape[1]):
+            raise InputError(f"an individual has {len(point)} measures, and the others {usual}")
         return point
 
     def _gap(self, place: int) -> tuple[float, int]:
         squares = np.square(self._points[:place] - self._points[place]).sum(axis=1)
         return (float(squares.min()), int(squares.argmin())) if place else (np.inf, -1)
 
-    def _add(self, individual: Any, protected: Any) -> None:
+    def _add(self, individual: HasFitness, protected: HasFitness | None) -> None:
         if (point := self._measures(individual)) is None:
             return
         self._points = np.vstack([self._points, point]) if self.items else point[None]
@@ -70,7 +70,7 @@ class DiversityArchive(Sequence[Any]):
             closest = min(self._gaps)
             self._remove(self._loser(self._gaps.index(closest), closest[1], protected))
 
-    def _loser(self, newer: int, older: int, protected: Any) -> int:
+    def _loser(self, newer: int, older: int, protected: HasFitness | None) -> int:
         pair = [newer, older]
         if any(self.items[each] is protected for each in pair):
             return older if self.items[newer] is protected else newer
@@ -92,22 +92,16 @@ class DiversityArchive(Sequence[Any]):
             gap, nearest = self._gaps[place]
             self._gaps[place] = self._gap(place) if nearest == gone else (gap, nearest - (nearest > gone))
 
-    def update(self, population: Iterable[Any], keep: Any = None) -> None:
+    def update(self, population: Iterable[Any], keep: HasFitness | None = None) -> None:
         """Offer the `population` places, and copy those that get one. `keep` is offered first, and stays."""
         members = {id(each): each for each in self.items}
         for individual in [*([] if keep is None else [keep]), *population]:
             self._add(individual, keep)
         self.items = [each if id(each) in members else copy.deepcopy(each) for each in self.items]
 
-    def insert(self, individual: Any) -> None:
+    def insert(self, individual: HasFitness) -> None:
         """Put an individual first, as when a checkpoint is restored from last to first."""
         later = self.items
         self.clear()
         for each in (copy.deepcopy(individual), *later):
             self._add(each, None)
-
-    def __len__(self) -> int:
-        return len(self.items)
-
-    def __getitem__(self, index: Any) -> Any:
-        return self.items[index]

@@ -2,6 +2,7 @@
 
 import copy
 import random
+from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
@@ -11,6 +12,7 @@ from ..cgp.genome import Genome
 from ..documents import Document
 from ..errors import InputError
 from ..language.tensor import Color, Scalar
+from .toolboxes import HasFitness
 from .variation import other_attributes
 
 _SHAPE = ("outputs", "columns", "rows", "levels_back", "constants", "colors", "scaled")
@@ -19,23 +21,21 @@ _SHAPE = ("outputs", "columns", "rows", "levels_back", "constants", "colors", "s
 _MOST_ERRORS_STORED = 64
 
 
-def random_state(stored: Any) -> tuple[Any, ...]:
+def random_state(stored: Sequence[Any]) -> tuple[Any, ...]:
     """Return what `random.setstate` takes, from a state that has been through JSON."""
     state = stored[0], tuple(stored[1]), stored[2]
     random.Random().setstate(state)
     return state
 
 
-def describe_grid(individual: Any) -> Document | None:
+def describe_grid(individual: object) -> Document | None:
     """Return what a genome's genes stand for; None for any other individual."""
     if not isinstance(individual, Genome):
         return None
     grid, language = individual.grid, individual.grid.language
-    return {
-        "terminals": [*language.inputs, *language.constants],
-        "functions": [each.name for each in language.operations[: language.functions]],
-        "shape": {name: getattr(grid, name) for name in _SHAPE},
-    }
+    functions = [each.name for each in language.operations[: language.functions]]
+    shape = {name: getattr(grid, name) for name in _SHAPE}
+    return {"terminals": [*language.inputs, *language.constants], "functions": functions, "shape": shape}
 
 
 def _genes(stored: list[float], then: Document | None, genome: Genome) -> Any:
@@ -48,9 +48,8 @@ def _genes(stored: list[float], then: Document | None, genome: Genome) -> Any:
             raise InputError(f"its grid has {name}={then['shape'][name]}, and this one {now['shape'][name]}")
     lost = (set(then["terminals"]) ^ set(now["terminals"])) | (set(then["functions"]) - set(now["functions"]))
     if lost or len(genes) != grid.length:
-        raise InputError(
-            f"its primitive set differs in {', '.join(sorted(lost)) or 'the number of arguments'}"
-        )
+        difference = ", ".join(sorted(lost)) or "the number of arguments"
+        raise InputError(f"its primitive set differs in {difference}")
     is_function = np.zeros(grid.first_constant, bool)
     is_function[: grid.first_output : grid.node_genes] = True
     old = genes[: grid.first_constant].copy()
@@ -67,7 +66,7 @@ def _forms(pset: gp.PrimitiveSetTyped | None, name: str) -> dict[str, gp.Primiti
     return {" ".join(kind.__name__ for kind in (*each.args, each.ret)): each for each in found}
 
 
-def _encode_node(node: Any, pset: gp.PrimitiveSetTyped | None) -> Any:
+def _encode_node(node: gp.Primitive | gp.Terminal, pset: gp.PrimitiveSetTyped | None) -> Any:
     if node.arity and len(forms := _forms(pset, node.name)) > 1:
         return next(f"{node.name} {types}" for types, each in forms.items() if each == node)
     value = getattr(node, "value", node.name)
@@ -87,9 +86,8 @@ def _decode_node(stored: Any, pset: gp.PrimitiveSetTyped) -> Any:
             raise ValueError(f"the ephemeral {stored} has no value")
         return pset.mapping[stored]
     if isinstance(stored, list):
-        return gp.Terminal(
-            Scalar(*stored) if len(stored) == 1 else Color(*map(float, stored)), False, pset.ret
-        )
+        constant = Scalar(*stored) if len(stored) == 1 else Color(*map(float, stored))
+        return gp.Terminal(constant, False, pset.ret)
     if isinstance(stored, dict):
         ((name, value),) = stored.items()
         # Calling the class would draw a new value.
@@ -99,7 +97,7 @@ def _decode_node(stored: Any, pset: gp.PrimitiveSetTyped) -> Any:
     return pset.mapping.get(str(stored)) or gp.Terminal(stored + 0, False, pset.ret)
 
 
-def _is_plain(value: Any) -> bool:
+def _is_plain(value: object) -> bool:
     if type(value) is list:
         return all(map(_is_plain, value))
     return value is None or isinstance(value, str | int | float)
@@ -107,11 +105,9 @@ def _is_plain(value: Any) -> bool:
 
 def encode(individual: Any, pset: gp.PrimitiveSetTyped | None = None) -> Document:
     is_tree = isinstance(individual, gp.PrimitiveTree)
-    stored = {
-        "parts": [_encode_node(node, pset) for node in individual] if is_tree else list(individual),
-        # The weighted values, because dividing by the weights and multiplying again would round.
-        "fitness": individual.fitness.wvalues,
-    }
+    parts = [_encode_node(node, pset) for node in individual] if is_tree else list(individual)
+    # The weighted values, because dividing by the weights and multiplying again would round.
+    stored = {"parts": parts, "fitness": individual.fitness.wvalues}
     if attributes := {name: each for name, each in other_attributes(individual).items() if _is_plain(each)}:
         stored["attributes"] = attributes
     if hasattr(individual, "measures"):
@@ -122,12 +118,14 @@ def encode(individual: Any, pset: gp.PrimitiveSetTyped | None = None) -> Documen
     return stored
 
 
-def decode(stored: Document, like: Any, pset: gp.PrimitiveSetTyped | None, grid: Document | None) -> Any:
+def decode(
+    stored: Document, like: HasFitness, pset: gp.PrimitiveSetTyped | None, grid: Document | None
+) -> Any:
     """Return a copy of `like` with the stored genes or nodes, and the stored fitness.
 
     `grid` is what `describe_grid` gave for the stored individual, if that is known.
     """
-    individual = copy.deepcopy(like)
+    individual: Any = copy.deepcopy(like)
     if isinstance(individual, gp.PrimitiveTree):
         assert pset is not None
         list.__setitem__(individual, slice(None), [_decode_node(each, pset) for each in stored["parts"]])
@@ -137,9 +135,8 @@ def decode(stored: Document, like: Any, pset: gp.PrimitiveSetTyped | None, grid:
     else:
         individual[:] = stored["parts"]
     for name, value in stored.get("attributes", {}).items():
-        if not (
-            name.startswith("_") or hasattr(type(individual), name) or name in ("genes", "grid", "fitness")
-        ):
+        is_reserved = name.startswith("_") or name in ("genes", "grid", "fitness")
+        if not (is_reserved or hasattr(type(individual), name)):
             setattr(individual, name, value)
     if "errors" in stored:
         individual.errors = np.array(stored["errors"], float)

@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 
 from ..backends.chunks import LARGE_SUM, SMALL_SUM
 from ..cgp.dice import Dice, below, chance
-from ..cgp.genes import Layout, agree, mark_active
+from ..cgp.genes import GridLayout, agree, mark_active
 from ..cgp.operators import Options
 from ..compiling.cache import lean_kernel
 from ..compiling.calls import call_kernel, call_python
@@ -16,8 +16,8 @@ from ..compiling.target import CPU
 from ..programs.program import Ints
 
 
-class Pool(NamedTuple):
-    """Genomes in numbered slots. The last slot is for a mate."""
+class GenePool(NamedTuple):
+    """The parents' and children's genomes, in numbered slots. The last slot is for a mate."""
 
     genes: NDArray[np.float64]
     fitness: NDArray[np.float64]  # times its weight, so that more is better
@@ -30,19 +30,14 @@ class Pool(NamedTuple):
     flags: NDArray[np.bool_]  # scratch, for each address and each slot
 
     @staticmethod
-    def make(layout: Layout, mu: int, lambda_: int) -> "Pool":
+    def make(layout: GridLayout, mu: int, lambda_: int) -> "GenePool":
         slots = mu + max(mu, lambda_) + 1
-        return Pool(
-            np.zeros((slots, layout.length)),
-            np.zeros(slots),
-            np.zeros((slots, layout.length), bool),
-            np.zeros((slots, layout.nodes), np.int32),
-            counts=np.zeros(slots, np.int32),
-            parents=np.zeros(mu, np.int32),
-            children=np.zeros(slots, np.int32),
-            contenders=np.zeros(lambda_ + mu, np.int32),
-            flags=np.zeros(max(slots, layout.terminals + layout.nodes), bool),
-        )
+        genes, nodes = np.zeros((slots, layout.length)), np.zeros((slots, layout.nodes), np.int32)
+        counts, children = np.zeros(slots, np.int32), np.zeros(slots, np.int32)
+        parents, contenders = np.zeros(mu, np.int32), np.zeros(lambda_ + mu, np.int32)
+        fitness, active = np.zeros(slots), np.zeros(genes.shape, bool)
+        flags = np.zeros(max(slots, layout.terminals + layout.nodes), bool)
+        return GenePool(genes, fitness, active, nodes, counts, parents, children, contenders, flags)
 
 
 class Breeding(NamedTuple):
@@ -60,7 +55,7 @@ class Breeding(NamedTuple):
 
 
 class Finish(NamedTuple):
-    """How a metric comes from the total of the outputs' sums."""
+    """The steps from the total of the outputs' summed losses to a metric, as in `Metric.finish`."""
 
     is_mean: bool = True
     takes_root: bool = False
@@ -83,7 +78,7 @@ class Scoring(NamedTuple):
 
 
 class Stretch(NamedTuple):
-    """Generations to make, with one place in `nevals` for each."""
+    """One call's generations and limits. The kernel writes each generation's evaluations into `nevals`."""
 
     first: int
     nevals: NDArray[np.int64]
@@ -94,7 +89,7 @@ class Stretch(NamedTuple):
 
 
 @CPU.function
-def _copy(pool: Pool, source: int, slot: int) -> None:
+def _copy(pool: GenePool, source: int, slot: int) -> None:
     genes, copied = pool.genes[source], pool.genes[slot]
     for gene in range(len(genes)):
         copied[gene] = genes[gene]
@@ -102,7 +97,7 @@ def _copy(pool: Pool, source: int, slot: int) -> None:
 
 
 @CPU.function
-def _mark(pool: Pool, slot: int, layout: Layout) -> None:
+def _mark(pool: GenePool, slot: int, layout: GridLayout) -> None:
     if pool.counts[slot] < 0:
         mark_active(pool.active[slot], pool.flags, pool.genes[slot], layout)
         nodes, reached, count = pool.nodes[slot], pool.flags[layout.terminals :], 0
@@ -113,7 +108,7 @@ def _mark(pool: Pool, slot: int, layout: Layout) -> None:
 
 
 @CPU.function
-def _list_free_slots(pool: Pool) -> None:
+def _list_free_slots(pool: GenePool) -> None:
     pool.flags[: len(pool.fitness)] = False
     for slot in pool.parents:
         pool.flags[slot] = True
@@ -124,7 +119,7 @@ def _list_free_slots(pool: Pool) -> None:
 
 
 @CPU.function
-def _fitness(pool: Pool, slot: int, parent: int, layout: Layout, scoring: Scoring) -> float:
+def _fitness(pool: GenePool, slot: int, parent: int, layout: GridLayout, scoring: Scoring) -> float:
     likely, finish, total = pool.nodes[parent][: pool.counts[parent]], scoring.finish, 0.0
     call_kernel(scoring.score, (pool.genes[slot], likely, layout, scoring.data, scoring.sums))
     for output, each in enumerate(scoring.sums):
@@ -137,7 +132,7 @@ def _fitness(pool: Pool, slot: int, parent: int, layout: Layout, scoring: Scorin
 
 
 @CPU.function
-def _select(pool: Pool, tournsize: int, dice: Dice) -> None:
+def _select(pool: GenePool, tournsize: int, dice: Dice) -> None:
     """Choose parents from the contenders, the earlier winning ties."""
     parents, fitness = pool.parents, pool.fitness
     if tournsize:
@@ -158,7 +153,7 @@ def _select(pool: Pool, tournsize: int, dice: Dice) -> None:
 
 
 @CPU.function
-def _is_news(fitness: float, bar: Any) -> bool:
+def _is_news(fitness: float, bar: NDArray[np.float64]) -> bool:
     if fitness <= bar[0]:
         return False
     is_known = False
@@ -169,7 +164,7 @@ def _is_news(fitness: float, bar: Any) -> bool:
 
 @lean_kernel
 def make_generations(
-    stretch: Stretch, pool: Pool, layout: Layout, dice: Dice, breeding: Breeding, scoring: Scoring
+    stretch: Stretch, pool: GenePool, layout: GridLayout, dice: Dice, breeding: Breeding, scoring: Scoring
 ) -> tuple[int, bool, bool]:
     """Return how many it made, whether the last has a child for the hall of fame, and whether it is over.
 

@@ -9,19 +9,16 @@ from numpy.typing import NDArray
 
 from ..compiling.cache import plain_kernel
 from ..errors import InputError, check_number, check_whole
+from ..programs.program import Floats, Longs
 
 T = TypeVar("T")
 
 
 @plain_kernel
 def _winners(
-    errors: NDArray[Any],
-    margins: NDArray[Any],
-    copies: NDArray[np.int64],
-    chosen: NDArray[np.int64],
-    generator: Any,
+    errors: Floats, margins: Floats, copies: Longs, chosen: Longs, generator: np.random.Generator
 ) -> None:
-    """`errors` is `(cases, kinds)`, and there are so many `copies` of each kind."""
+    """Fill `chosen` with winning kinds. `errors` is `(cases, kinds)`, with so many `copies` of each kind."""
     cases, pool = np.arange(len(errors)), np.empty(errors.shape[1], np.int64)
     for turn in range(len(chosen)):
         left = len(pool)

@@ -60,7 +60,7 @@ class Operator(NamedTuple):
 
 
 class Pieces(NamedTuple):
-    """What a toolbox holds. `spreads` are what `r2` divides each output's errors by."""
+    """A toolbox as the compiled loop takes it. `r2` divides each output's errors by one of the `spreads`."""
 
     problem: Any
     evaluator: Evaluator
@@ -71,12 +71,14 @@ class Pieces(NamedTuple):
     tournsize: int
 
 
-def registered(toolbox: Any) -> list[tuple[Any, dict[str, Any]]]:
+def registered(toolbox: base.Toolbox) -> list[tuple[Any, dict[str, Any]]]:
     """Return what `recognize` reads from the toolbox, to tell when that changes."""
     return [unwrap(getattr(toolbox, name, None)) for name in _PIECES]
 
 
-def _operator(toolbox: Any, name: str, known: dict[Any, Any], parents: list[Any], **rate: float) -> Operator:
+def _operator(
+    toolbox: base.Toolbox, name: str, known: dict[Any, Any], parents: list[Any], **rate: float
+) -> Operator:
     function, keywords = unwrap(getattr(toolbox, name, None))
     if not any(function is each for each in known):
         raise NeedsPython(f"toolbox.{name} is none of {', '.join(each.__name__ for each in known)}")
@@ -89,7 +91,7 @@ def _operator(toolbox: Any, name: str, known: dict[Any, Any], parents: list[Any]
     return Operator(known[function], variation.checked_options(parents[0].grid, **own))
 
 
-def _tournsize(toolbox: Any) -> int:
+def _tournsize(toolbox: base.Toolbox) -> int:
     select, keywords = unwrap(toolbox.select)
     # With one objective, the least sum of ranks is the best fitness.
     if select in (selSumOfRanks, tools.selBest) and not keywords:
@@ -100,7 +102,7 @@ def _tournsize(toolbox: Any) -> int:
     raise NeedsPython("toolbox.select is none of selSumOfRanks, selTournamentSumOfRanks, selBest")
 
 
-def _problem(toolbox: Any) -> Any:
+def _problem(toolbox: base.Toolbox) -> Any:
     problem, keywords = unwrap(toolbox.evaluate)
     if keywords or not hasattr(problem, "plain_evaluator"):
         raise NeedsPython("toolbox.evaluate is not a Regression itself")
@@ -119,7 +121,7 @@ def _problem(toolbox: Any) -> Any:
     return problem
 
 
-def check_parents(parents: list[Any], like: Any) -> None:
+def check_parents(parents: list[Any], like: Genome) -> None:
     """Refuse individuals that are more than genes and one fitness, or of another kind than `like`."""
     for each in parents:
         if type(each) is not type(like) or vars(each).keys() != {"genes", "grid", "fitness"}:
@@ -128,7 +130,7 @@ def check_parents(parents: list[Any], like: Any) -> None:
             raise NeedsPython("the individuals have different grids or weights")
 
 
-def recognize(toolbox: Any, like: Any, strategy: Strategy) -> Pieces:
+def recognize(toolbox: base.Toolbox, like: Genome, strategy: Strategy) -> Pieces:
     """Return the toolbox's pieces, for individuals `like` this one, or raise `NeedsPython`."""
     if not all(getattr(type(like), name, None) is getattr(Genome, name) for name in _GENOME_METHODS):
         raise NeedsPython("the individuals are not plain Genomes")
@@ -161,7 +163,7 @@ def recognize(toolbox: Any, like: Any, strategy: Strategy) -> Pieces:
 
 
 def bar_of(halloffame: Any) -> NDArray[np.float64] | None:
-    """Return a hall of fame's `Stretch.bar`, or None if it is of a kind whose rules are unknown."""
+    """Return the fitnesses that a hall of fame ignores, as `Stretch.bar`; None if its class is unknown."""
     if halloffame is None:
         return np.array([math.inf])
     if type(halloffame) not in (tools.HallOfFame, RankArchive):

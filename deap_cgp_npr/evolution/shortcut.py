@@ -23,7 +23,7 @@ _waited = 0.0
 
 
 class Shortcut:
-    """The compiled loop of one search, while it is worth having. `compiled` is `eaOnePlusLambda`'s."""
+    """Runs a search's generations in the compiled loop while that is faster, or as `compiled` demands."""
 
     def __init__(self, books: Bookkeeper, strategy: Strategy, compiled: bool | None) -> None:
         if not isinstance(compiled, bool | None):
@@ -50,9 +50,8 @@ class Shortcut:
                 self.loop.burst()
         except NeedsPython as obstacle:
             if self.compiled:
-                raise InputError(
-                    f"compiled is True, but {obstacle}; change that, or leave compiled out"
-                ) from None
+                advice = "change that, or leave compiled out"
+                raise InputError(f"compiled is True, but {obstacle}; {advice}") from None
             self.compiled, self.loop = False, None
         return self.loop is not None
 
@@ -83,7 +82,7 @@ class Shortcut:
         return self._new_loop() if is_worthwhile else None
 
     def _check_pace(self) -> None:
-        """Large graphs gain from threads, and some children can be scored only by Python."""
+        """Raise `NeedsPython` if the plain loop, which has threads and a cache, was much faster."""
         (began, first), now = self.trial, time.thread_time()
         if now - began > _TRIAL_SECONDS:
             if now - began > _SLOWEST * self.plain_seconds * (self.books.generation - first):

@@ -1,7 +1,17 @@
-"""Seeing through what a DEAP toolbox wraps its functions in."""
+"""What the loops need of DEAP's objects, and seeing through what a toolbox wraps its functions in."""
 
 import functools
-from typing import Any
+from typing import Any, Protocol
+
+from deap import base
+
+
+class HasFitness(Protocol):
+    fitness: base.Fitness
+
+
+class HallOfFame(Protocol):
+    def update(self, population: list[Any], /) -> object: ...
 
 
 def unwrap(function: Any) -> tuple[Any, dict[str, Any]]:

@@ -1,13 +1,14 @@
 """Making a generation's offspring."""
 
 import pickle
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from random import random
 from typing import Any
 
 from deap import base
 
 from ..errors import InputError, check_whole
+from .toolboxes import HasFitness
 
 _BESIDE_A_FITNESS = ("measures", "errors")
 _OWN = {"genes", "grid", "fitness", *_BESIDE_A_FITNESS}
@@ -29,9 +30,8 @@ def varExclusive(
     made again, and after `tries` its parent is copied.
     """
     if not (cxpb >= 0 and mutpb >= 0 and cxpb + mutpb <= 1 + 1e-9):
-        raise InputError(
-            f"the crossover and mutation rates are {cxpb} and {mutpb}; let them add up to 1 at most"
-        )
+        rates = f"the crossover and mutation rates are {cxpb} and {mutpb}"
+        raise InputError(f"{rates}; let them add up to 1 at most")
     check_whole("tries", tries, 1)
 
     def selected() -> Iterator[Any]:
@@ -56,7 +56,7 @@ def varExclusive(
     return [child() for _ in range(lambda_)]
 
 
-def set_result(individual: Any, result: Any) -> None:
+def set_result(individual: HasFitness, result: Sequence[float]) -> None:
     """Give the individual a fitness, and what a `Result` has beside it."""
     individual.fitness.values = result
     if type(result) is not tuple:
@@ -66,12 +66,12 @@ def set_result(individual: Any, result: Any) -> None:
                 setattr(individual, name, getattr(result, name))
 
 
-def other_attributes(individual: Any) -> dict[str, Any]:
+def other_attributes(individual: object) -> dict[str, Any]:
     """Return what the individual has besides its genes and its result."""
     return {name: value for name, value in getattr(individual, "__dict__", {}).items() if name not in _OWN}
 
 
-def _have_the_same_attributes(child: Any, parent: Any) -> bool:
+def _have_the_same_attributes(child: object, parent: object) -> bool:
     if vars(child).keys() <= _OWN and vars(parent).keys() <= _OWN:
         return True
     try:
@@ -80,13 +80,10 @@ def _have_the_same_attributes(child: Any, parent: Any) -> bool:
         return False
 
 
-def forget_fitness(child: Any, parent: Any) -> None:
+def forget_fitness(child: HasFitness, parent: HasFitness) -> None:
     """Mark the child for evaluation, unless it differs from its parent only in inactive genes."""
-    if (
-        hasattr(child, "same_active_graph")
-        and child.same_active_graph(parent)
-        and _have_the_same_attributes(child, parent)
-    ):
+    is_neutral = hasattr(child, "same_active_graph") and child.same_active_graph(parent)
+    if is_neutral and _have_the_same_attributes(child, parent):
         child.fitness.wvalues = parent.fitness.wvalues
         vars(child).update({name: vars(parent)[name] for name in _BESIDE_A_FITNESS if name in vars(parent)})
     else:

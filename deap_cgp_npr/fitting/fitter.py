@@ -10,12 +10,14 @@ from ..backends.cpu import aligned
 from ..compiling.cache import plain_kernel
 from ..language.language import Language
 from ..primitives.formula import Formula
-from ..programs.program import CONSTANT, INPUT, OUTPUT, Ints
+from ..programs.program import CONSTANT, INPUT, OUTPUT, Floats, Ints
 from .machine import TILE, execute, machine_for
 from .marquardt import fit, settle
-from .normal import FIXED, WIDTH, Floats, Rows, Work, emit_nodes, new_work, node_value
+from .normal import FIXED, WIDTH, Rows, Work, emit_nodes, new_work, node_value
 
 TOLERANCE, _ROUGH = 1e-9, 1e-4
+# None is the squared error.
+_Loss = Formula | None
 
 
 def padded(columns: Sequence[NDArray[Any]] | NDArray[Any], rows: int) -> Floats:
@@ -28,34 +30,21 @@ def padded(columns: Sequence[NDArray[Any]] | NDArray[Any], rows: int) -> Floats:
 
 
 def goals_of(wanted: NDArray[Any], weights: NDArray[Any] | None) -> Floats:
-    """Return `Rows.goals` for `(columns, rows)` values."""
+    """Return `Rows.goals` for y as `(columns, rows)`, and the rows' weights or None."""
     rows = wanted.shape[1]
     return padded([*wanted, np.ones(rows) if weights is None else np.sqrt(weights)], rows)
 
 
-def work_for(
-    language: Language | None,
-    loss: Formula | None,
-    table: Ints,
-    groups: int,
-    mixed: bool,
-    strict: bool = False,
-) -> Work:
+def work_for(language: Language | None, loss: _Loss, table: Ints, groups: int, mixed: bool) -> Work:
     """Return scratch for that table, whose outputs predict `groups` columns."""
     unknowns = sum(kind in (CONSTANT, OUTPUT) for kind in table[:, 0].tolist()) + groups
     arities = language.arities if language else np.zeros(1, np.int32)
-    machine = machine_for(language, loss, strict)
+    machine = machine_for(language, loss)
     return new_work(machine, arities, table.shape[1], len(table), unknowns, mixed, loss is None)
 
 
 def fit_table(
-    language: Language,
-    loss: Formula | None,
-    rows: Rows,
-    table: Ints,
-    free: list[int],
-    mix: Floats | None,
-    steps: int,
+    language: Language, loss: _Loss, rows: Rows, table: Ints, free: list[int], mix: Floats | None, steps: int
 ) -> None:
     """Fit the constants in the `free` rows of the table, and any mix with them, in place."""
     groups = len(rows.goals) - 1
@@ -72,15 +61,13 @@ def predict(work: Work, rows: Rows, table: Ints, mix: Floats, values: Floats) ->
     size = emit_nodes(work, table, 0, count)
     for at in range(0, len(values), TILE):
         lanes = min(TILE, len(values) - at)
-        execute(
-            work.machine, work.code, work.registers, rows.inputs, work.uniforms, 0, size, at, lanes // WIDTH
-        )
+        steps = lanes // WIDTH
+        execute(work.machine, work.code, work.registers, rows.inputs, work.uniforms, 0, size, at, steps)
         for lane in range(lanes):
             values[at + lane] = mix[0, 0]
             for term in range(1, mix.shape[1]):
-                values[at + lane] += mix[0, term] * node_value(
-                    work, rows, np.int64(table[count + term - 1, 1]), at, lane
-                )
+                node = np.int64(table[count + term - 1, 1])
+                values[at + lane] += mix[0, term] * node_value(work, rows, node, at, lane)
 
 
 @plain_kernel

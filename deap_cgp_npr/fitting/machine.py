@@ -48,7 +48,7 @@ def _slope_and_curve(loss: Formula, value: Value, wanted: Value) -> tuple[Value,
 
 
 def _loss_instructions(loss: Formula | None) -> list[Instruction]:
-    """A row of the least-squares problem is scaled by `root`. `weight` is the root of the row's own."""
+    """Return the instructions LOSS, ROOT and RESIDUAL, which scale a row by the root of its weight."""
 
     def weighed(value: Value, wanted: Value, weight: Value) -> Value:
         # The last term is NaN for a value that is not finite, which a loss may lose.
@@ -87,11 +87,9 @@ def backwards(slope: Callable[..., Value], total: Value, adjoint: Value, *values
 
 
 def _instructions(language: Language | None, loss: Formula | None, strict: bool) -> Instructions:
-    found: list[Instruction | None] = [
-        Instruction("add product", 3, lambda total, a, b: total + a * b),
-        Instruction("column", 3, lambda value, shift, root: np.where(root == 0, 0, (value - shift) * root)),
-        *_loss_instructions(loss),
-    ]
+    found: list[Instruction | None] = [Instruction("add product", 3, lambda total, a, b: total + a * b)]
+    found += [Instruction("column", 3, lambda v, shift, root: np.where(root == 0, 0, (v - shift) * root))]
+    found += _loss_instructions(loss)
     for formula in formulas_of(language) if language else ():
         group: list[Instruction | None] = [None] * table_width(language)  # type: ignore[arg-type]
         if formula:
@@ -108,10 +106,10 @@ def _compiled(instructions: Instructions) -> tuple[int, Any]:
     execute = interpreter(instructions, TARGET)
 
     def run_code(
-        code: Any,
-        registers: Any,
-        inputs: Any,
-        uniforms: Any,
+        code: int,
+        registers: int,
+        inputs: int,
+        uniforms: int,
         first: int,
         last: int,
         width: int,
@@ -121,10 +119,8 @@ def _compiled(instructions: Instructions) -> tuple[int, Any]:
     ) -> None:
         # The interpreter reads no array's first dimension.
         table, data = numba.carray(code, (1, width), np.int32), numba.carray(inputs, (1, length), np.float64)
-        scratch, constants = (
-            numba.carray(registers, 1, np.float64),
-            numba.carray(uniforms, (1, 1), np.float64),
-        )
+        scratch = numba.carray(registers, 1, np.float64)
+        constants = numba.carray(uniforms, (1, 1), np.float64)
         execute(first, last, table, (scratch, 0), (data, at), (constants, 0), steps)
 
     signature = numba.void(*[numba.types.voidptr] * 4, *[numba.int32] * 6)
@@ -141,9 +137,9 @@ class Machine:
 
 @functools.lru_cache(maxsize=64)
 def machine_for(language: Language | None, loss: Formula | None, strict: bool = False) -> Machine:
-    """`loss` takes the wanted value and the predicted one; None is their squared difference.
+    """Return an interpreter for the language's primitives, their derivatives and `loss(wanted, value)`.
 
-    With `strict`, a primitive gives NaN where its guard would give a constant, as at 1 / 0.
+    None is the squared error. With `strict`, a primitive gives NaN where its guard would give a constant.
     """
     return Machine(*_compiled(_instructions(language, loss, strict)))
 

@@ -3,8 +3,8 @@
 import numpy as np
 
 from ..compiling.cache import plain_kernel
-from ..programs.program import CONSTANT, Ints, read_constant, write_constant
-from .normal import ALL, FIXED, MIX, SHIFTS, Floats, Rows, Work, linearize, part
+from ..programs.program import CONSTANT, Floats, Ints, read_constant, write_constant
+from .normal import ALL, FIXED, MIX, SHIFTS, Rows, Work, linearize, part
 
 _INVERSE, _STEP, _OLD = -5, -4, -3
 # An unknown with less than this share of its own is a mix of the earlier ones, and stays as it is.
@@ -63,7 +63,7 @@ def _move_mix(work: Work, mix: Floats, level: int, linear: int, share: float) ->
 
 @part
 def settle(work: Work, rows: Rows, table: Ints, mix: Floats, tolerance: float) -> float:
-    """Improve the mix until a step would gain less than that share of the loss; return the loss."""
+    """Fit the offsets and gains in `mix`, until a step gains under the share `tolerance`; return the loss."""
     best, share, linear = np.inf, 1.0, 0
     for attempt in range(30):
         loss, linear, _ = linearize(work, rows, table, mix, MIX, attempt > 0, table[:0])
@@ -109,9 +109,12 @@ def _visit(work: Work, table: Ints, mix: Floats, linear: int, share: float, savi
 def tune(
     work: Work, rows: Rows, table: Ints, mix: Floats, loss: float, steps: int, tolerance: float, goal: float
 ) -> float:
-    """Lower the `loss` that `settle` has just given, and return it.
+    """Lower the `loss` that `settle` has just given by Levenberg-Marquardt, in place, and return it.
 
-    It stops when a step gains less than the share `tolerance`, or could not come near `goal`.
+    for up to `steps` steps:
+        solve the damped normal equations; stop if they promise under `tolerance`, or cannot reach `goal`
+        move the constants, and settle the mix again
+        if the loss fell, damp less; otherwise move back and damp more
     """
     damping, has_moved, linear, unknowns = 1e-4, True, 0, 0
     for _ in range(steps):

@@ -6,7 +6,7 @@ order that no processor changes, so a fit has the same bits everywhere.
 
 import functools
 from collections.abc import Callable
-from typing import Any, NamedTuple, TypeAlias
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -15,14 +15,13 @@ from ..backends.cpu import aligned
 from ..compiling.cache import Kernel
 from ..compiling.dispatchers import Part
 from ..compiling.memory import Lanes, Memory, load_lanes, store_lanes
-from ..compiling.symbols import FLOAT64, fma, loop
+from ..compiling.symbols import FLOAT64, Symbol, fma, loop
 from ..compiling.target import CPU
-from ..programs.program import CONSTANT, INPUT, OUTPUT, Ints, read_constant
+from ..programs.program import CONSTANT, INPUT, OUTPUT, Floats, Ints, read_constant
 from ..programs.schedule import IN_INPUTS, IN_UNIFORMS
 from .machine import ADD_PRODUCT, COLUMN, LOSS, PRIMITIVES, RESIDUAL, ROOT, STRIDE, TILE, Machine, execute
 from .sums import lane_sum, running_sum
 
-Floats: TypeAlias = NDArray[np.float64]
 WIDTH = CPU.width
 # The first registers, as operands. The least-squares columns follow them.
 _WANTED, _WEIGHT, _PREDICTED, _LOSS, _ROOT, _RESIDUAL, _COLUMNS = range(0, 28, 4)
@@ -70,22 +69,16 @@ def new_work(
     machine: Machine, arities: Ints, width: int, nodes: int, unknowns: int, mixed: bool, is_squares: bool
 ) -> Work:
     """Return scratch for tables of that width, with up to so many rows and unknowns."""
-    return Work(
-        np.array([machine.address]),
-        arities,
-        np.zeros((nodes * (width + 3) + unknowns + 4, width + 4), np.int32),
-        aligned((_COLUMNS // 4 + unknowns + 2 * nodes) * STRIDE, np.empty(0)),
-        np.zeros((3 * nodes + 4, 1)),
-        np.zeros((nodes, 4), np.int32),
-        np.zeros((2, unknowns, unknowns + 1)),
-        np.zeros((unknowns + 5, unknowns + 1)),
-        mixed,
-        is_squares,
-    )
+    code = np.zeros((nodes * (width + 3) + unknowns + 4, width + 4), np.int32)
+    registers = aligned((_COLUMNS // 4 + unknowns + 2 * nodes) * STRIDE, np.empty(0))
+    address = np.array([machine.address])
+    uniforms, notes = np.zeros((3 * nodes + 4, 1)), np.zeros((nodes, 4), np.int32)
+    equations, numbers = np.zeros((2, unknowns, unknowns + 1)), np.zeros((unknowns + 5, unknowns + 1))
+    return Work(address, arities, code, registers, uniforms, notes, equations, numbers, mixed, is_squares)
 
 
 @CPU.lanewise
-def _add_dot(registers: Memory, a: Any, b: Any, steps: Any, sums: Memory, *place: Any) -> None:
+def _add_dot(registers: Memory, a: Symbol, b: Symbol, steps: Symbol, sums: Memory, *place: Symbol) -> None:
     total = running_sum(steps)
     for step in loop(steps):
         first, second = (registers[Lanes((each >> 2) * STRIDE + step * WIDTH)] for each in (a, b))
@@ -94,7 +87,7 @@ def _add_dot(registers: Memory, a: Any, b: Any, steps: Any, sums: Memory, *place
 
 
 @CPU.lanewise
-def _load(registers: Memory, operand: Any, goals: Memory, row: Any, at: Any, steps: Any) -> None:
+def _load(registers: Memory, operand: Symbol, goals: Memory, row: Symbol, at: Symbol, steps: Symbol) -> None:
     for step in loop(steps):
         registers[Lanes((operand >> 2) * STRIDE + step * WIDTH)] = goals[row, Lanes(at + step * WIDTH)]
 
@@ -107,7 +100,7 @@ def _emit(code: Ints, size: int, opcode: int, destination: int, a: int, b: int, 
 
 @part
 def emit_nodes(work: Work, table: Ints, first: int, last: int) -> int:
-    """Write the code for those nodes, and return its length."""
+    """Write the code for the table's rows `first..last` into `work.code`, and return its length."""
     code, nodes, size = work.code, work.nodes, 0
     for row in range(first, last):
         kind = table[row, 0]
@@ -127,7 +120,7 @@ def emit_nodes(work: Work, table: Ints, first: int, last: int) -> int:
 
 @part
 def node_value(work: Work, rows: Rows, node: int, at: int, lane: int) -> float:
-    """Return the value on one row of the tile that starts `at`, which has just run."""
+    """Return a node's value on row `at + lane` of the data. The tile that starts `at` must just have run."""
     operand = work.nodes[node, OPERAND]
     if operand & 3 == IN_UNIFORMS:
         return work.uniforms[operand >> 2, 0]
@@ -138,7 +131,7 @@ def node_value(work: Work, rows: Rows, node: int, at: int, lane: int) -> float:
 
 @part
 def _emit_backwards(work: Work, table: Ints, count: int, size: int) -> int:
-    """Pass each node's adjoint on to those of its arguments that have one."""
+    """Append the code of the reverse pass, from each adjoint to its arguments'; return the new length."""
     code, nodes = work.code, work.nodes
     for row in range(count - 1, -1, -1):
         kind = table[row, 0]
@@ -151,6 +144,55 @@ def _emit_backwards(work: Work, table: Ints, count: int, size: int) -> int:
                 total = adjoint if nodes[source, REACHED] else _ZERO
                 size = _emit(code, size, opcode, adjoint, total, nodes[row, ADJOINT], nodes[row, OPERAND])
                 nodes[source, REACHED] = True
+    for row in range(count):
+        if table[row, 0] == CONSTANT and nodes[row, ADJOINT] and not nodes[row, REACHED]:
+            size = _emit(code, size, COLUMN, nodes[row, ADJOINT], _ZERO, _ZERO, _ZERO)
+    return size
+
+
+@CPU.function
+def _place_adjoints(work: Work, table: Ints, count: int, level: int, linear: int, probes: Ints) -> int:
+    """Give an adjoint to each node that leads to a free constant or a site; return the number of columns."""
+    nodes, capacity, columns = work.nodes, work.equations.shape[1], linear
+    for row in range(count):
+        nodes[row, ADJOINT] = 0
+    for probe in range(len(probes)):
+        if probes[probe, 0] >= 0:
+            nodes[probes[probe, 0], ADJOINT] = _COLUMNS + 4 * (capacity + 2 * probes[probe, 0] + 1)
+    for row in range(count if level == ALL else 0):
+        kind = table[row, 0]
+        if kind == CONSTANT and not nodes[row, FIXED]:
+            nodes[row, ADJOINT], columns = _COLUMNS + 4 * columns, columns + 1
+        for argument in range(work.arities[kind] if kind >= 0 else 0):
+            if nodes[table[row, 1 + argument], ADJOINT]:
+                nodes[row, ADJOINT] = nodes[row, OPERAND] + 4
+    return columns
+
+
+@CPU.function
+def _emit_loss(work: Work, outputs: Ints, count: int, gains: int, shifts: int, root: int, size: int) -> int:
+    """Write the code that mixes one column's outputs, finds its loss and starts their adjoints."""
+    code, nodes = work.code, work.nodes
+    for term in range(len(outputs)):
+        total = _PREDICTED if term else 4 * gains + IN_UNIFORMS
+        value, gain = nodes[outputs[term, 1], OPERAND], 4 * (gains + 1 + term) + IN_UNIFORMS
+        size = _emit(code, size, ADD_PRODUCT, _PREDICTED, total, gain, value)
+    size = _emit(code, size, LOSS, _LOSS, _PREDICTED, _WANTED, _WEIGHT)
+    size = _emit(code, size, ROOT, root, _PREDICTED, _WANTED, _WEIGHT)
+    code[size, 5] = root
+    size = _emit(code, size, RESIDUAL, _RESIDUAL, _PREDICTED, _WANTED, _WEIGHT)
+    for row in range(count):
+        nodes[row, REACHED] = False
+    for term in range(len(outputs)):
+        node = outputs[term, 1]
+        if work.mixed:
+            shift = 4 * (shifts + term) + IN_UNIFORMS
+            size = _emit(code, size, COLUMN, _COLUMNS + 4 + 4 * term, nodes[node, OPERAND], shift, root)
+        if nodes[node, ADJOINT]:
+            total = nodes[node, ADJOINT] if nodes[node, REACHED] else _ZERO
+            gain = 4 * (gains + 1 + term) + IN_UNIFORMS
+            size = _emit(code, size, ADD_PRODUCT, nodes[node, ADJOINT], total, gain, root)
+            nodes[node, REACHED] = True
     return size
 
 
@@ -169,59 +211,24 @@ def linearize(
     while table[count - 1, 0] == OUTPUT:
         count -= 1
     terms, capacity = (len(table) - count) // groups, work.equations.shape[1]
-    forwards, linear, columns = emit_nodes(work, table, 0, count), (terms + 1) * work.mixed, 0
-    for row in range(count):
-        nodes[row, ADJOINT] = 0
-    for probe in range(len(probes)):
-        if probes[probe, 0] >= 0:
-            nodes[probes[probe, 0], ADJOINT] = _COLUMNS + 4 * (capacity + 2 * probes[probe, 0] + 1)
-    columns = linear
-    for row in range(count if level == ALL else 0):
-        kind = table[row, 0]
-        if kind == CONSTANT and not nodes[row, FIXED]:
-            nodes[row, ADJOINT], columns = _COLUMNS + 4 * columns, columns + 1
-        for argument in range(work.arities[kind] if kind >= 0 else 0):
-            if nodes[table[row, 1 + argument], ADJOINT]:
-                nodes[row, ADJOINT] = nodes[row, OPERAND] + 4
+    forwards, linear = emit_nodes(work, table, 0, count), (terms + 1) * work.mixed
+    columns = _place_adjoints(work, table, count, level, linear, probes)
     equations, others = work.equations, (groups - 1) * linear
     for i in range(others + columns + len(probes)):
         equations[level, i, capacity] = 0
         for j in range(i + 1):
             equations[level, i, j] = 0
     # The loss is summed in the spare uniform after the nodes', and the mix and its shifts follow.
-    gains, shifts = count + 2, count + 3 + terms
+    gains, shifts, root = count + 2, count + 3 + terms, _COLUMNS if linear else _ROOT
     uniforms[count + 1, 0] = 0
 
     for group in range(groups):
-        outputs, size = table[count + group * terms :], forwards
+        outputs = table[count + group * terms : count + (group + 1) * terms]
         for term in range(terms + 1):
             uniforms[gains + term, 0] = mix[group, term]
-        for term in range(terms):
-            total = _PREDICTED if term else 4 * gains + IN_UNIFORMS
-            value, gain = nodes[outputs[term, 1], OPERAND], 4 * (gains + 1 + term) + IN_UNIFORMS
-            size = _emit(code, size, ADD_PRODUCT, _PREDICTED, total, gain, value)
-        size = _emit(code, size, LOSS, _LOSS, _PREDICTED, _WANTED, _WEIGHT)
-        root = _COLUMNS if linear else _ROOT
-        size = _emit(code, size, ROOT, root, _PREDICTED, _WANTED, _WEIGHT)
-        code[size, 5] = root
-        size = _emit(code, size, RESIDUAL, _RESIDUAL, _PREDICTED, _WANTED, _WEIGHT)
-        for row in range(count):
-            nodes[row, REACHED] = False
-        for term in range(terms):
-            node = outputs[term, 1]
-            if linear:
-                shift = 4 * (shifts + term) + IN_UNIFORMS
-                size = _emit(code, size, COLUMN, _COLUMNS + 4 + 4 * term, nodes[node, OPERAND], shift, root)
-            if nodes[node, ADJOINT]:
-                total = nodes[node, ADJOINT] if nodes[node, REACHED] else _ZERO
-                gain = 4 * (gains + 1 + term) + IN_UNIFORMS
-                size = _emit(code, size, ADD_PRODUCT, nodes[node, ADJOINT], total, gain, root)
-                nodes[node, REACHED] = True
+        size = _emit_loss(work, outputs, count, gains, shifts, root, forwards)
         if level == ALL:
             size = _emit_backwards(work, table, count, size)
-            for row in range(count):
-                if table[row, 0] == CONSTANT and nodes[row, ADJOINT] and not nodes[row, REACHED]:
-                    size = _emit(code, size, COLUMN, nodes[row, ADJOINT], _ZERO, _ZERO, _ZERO)
         for probe in range(len(probes)):
             site, value = probes[probe, 0], nodes[probes[probe, 1], OPERAND]
             adjoint = root if site < 0 else nodes[site, ADJOINT]

@@ -7,6 +7,7 @@ from collections import defaultdict
 from typing import Any
 
 import numpy as np
+from numpy.typing import ArrayLike, NDArray
 
 from ..backends.python import PythonData
 from ..compiling.target import CPU
@@ -26,7 +27,7 @@ _VALUES_KEPT = 2**24
 _this_thread = threading.local()
 
 
-def call_primitive(language: Language, opcode: int, *arguments: Any) -> Any:
+def call_primitive(language: Language, opcode: int, *arguments: ArrayLike) -> Any:
     """Return one primitive's values on arrays or numbers, whichever way it was written for."""
     columns = np.broadcast_arrays(*(np.atleast_1d(np.asarray(each, float)) for each in arguments))
     count = len(columns)
@@ -49,7 +50,7 @@ class _Interpreter:
     expression that each register holds, computes it on the `whole` columns, and picks those rows from it.
     """
 
-    def __init__(self, language: Language, compiled: Machine, whole: Any) -> None:
+    def __init__(self, language: Language, compiled: Machine, whole: NDArray[Any] | None) -> None:
         self.language, self.whole, self.compiled = language, whole, _Pointer(compiled.address)
         self.formulas, self.width = formulas_of(language), table_width(language)
         self.is_whole = list(map(reads_other_rows, language.operations, meanings_of(language)))
@@ -58,6 +59,7 @@ class _Interpreter:
             self.on_all_rows = functools.lru_cache(8 + _VALUES_KEPT // whole.shape[1])(self._on_all_rows)
 
     def _on_all_rows(self, expression: Expression) -> Any:
+        assert self.whole is not None
         kind, *parts = expression
         if kind < 0:
             return self.whole[parts[0]] if kind == INPUT else np.full(self.whole.shape[1], parts[0])
@@ -112,7 +114,7 @@ class _Interpreter:
             _this_thread.error = error
 
 
-def with_python(language: Language, compiled: Machine, whole: Any) -> Machine:
+def with_python(language: Language, compiled: Machine, whole: NDArray[Any] | None) -> Machine:
     """Return a machine that has every primitive. `whole` is None, or all the rows as `(inputs, rows)`."""
     if None not in formulas_of(language):
         return compiled

@@ -5,38 +5,21 @@ import statistics
 from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
+from numpy.typing import ArrayLike, NDArray
 from scipy import ndimage
 
+from . import texture
 from .counts import Packed, pack
 from .files import Pixels
-from .texture import (
-    COMPARE,
-    CONVERT,
-    DESCRIBE,
-    FIND_MARKS,
-    HALVE,
-    PICTURE_PLANES,
-    REGIONS,
-    UNIT,
-    WEIGHT,
-    Feature,
-    Level,
-    Marks,
-    Reference,
-    Task,
-    run_tasks,
-)
+from .texture import REGIONS, UNIT, WEIGHT, Feature, Level, Marks, Reference, Task, run_tasks
 
 # The finest scale is that of a picture of about this many pixels, however large the picture is.
 _USUAL_PIXELS = 512 * 340
 _SCALES = 3
 # A region's three bits say whether it is warm, light and in the upper half. Two pictures are compared
 # as wholes, and in those six halves.
-_PARTS = np.array(
-    [[1] * REGIONS]
-    + [[region >> bit & 1 == side for region in range(REGIONS)] for bit in range(3) for side in (0, 1)]
-)
+_HALVES = [[region >> bit & 1 == side for region in range(REGIONS)] for bit in range(3) for side in (0, 1)]
+_PARTS = np.array([[1] * REGIONS, *_HALVES])
 # For the small and the larger window: about how much each feature varies from one manner to another.
 _SPREADS = np.array(
     [[0.25, 0.04, 0.075, 0.09, 0.09, 0.036, 0.45], [np.inf, 0.075, 0.11, np.inf, np.inf, np.inf, np.inf]]
@@ -70,25 +53,24 @@ def _curve(pixels: Pixels) -> NDArray[np.float32]:
 class Brushwork:
     """Measures pictures of the aim's size. `weights` say how much each pixel's error counts."""
 
-    def __init__(self, aim: Pixels, weights: Any = 1.0) -> None:
+    def __init__(self, aim: Pixels, weights: ArrayLike = 1.0) -> None:
         height, width, _ = aim.shape
         self._levels: list[tuple[int, ...]] = []
         self._tasks: list[tuple[int, int, int]] = []
         self._length = 0
-        pictures = [self._add(CONVERT, 0, 3, (height - 2, width - 2))]
+        pictures = [self._add(texture.CONVERT, 0, 3, (height - 2, width - 2))]
         for _ in range(max(0, round(math.log(height * width / _USUAL_PIXELS, 4))) + _SCALES - 1):
-            pictures.append(self._add(HALVE, pictures[-1], 3))
+            pictures.append(self._add(texture.HALVE, pictures[-1], 3))
         for level in pictures[-_SCALES:]:
-            marks = self._add(FIND_MARKS, level, Marks.ROWS)
+            marks = self._add(texture.FIND_MARKS, level, Marks.ROWS)
             for _ in _SPREADS:
-                marks = self._add(HALVE, marks, Marks.ROWS)
-                self._tasks.append((DESCRIBE, marks, marks))
-        self._tasks += [(COMPARE, level, level) for level in pictures[-2:]]
+                marks = self._add(texture.HALVE, marks, Marks.ROWS)
+                self._tasks.append((texture.DESCRIBE, marks, marks))
+        self._tasks += [(texture.COMPARE, level, level) for level in pictures[-2:]]
         tasks = np.array(self._tasks, np.int32)
-        self._described = np.flatnonzero(tasks[:, Task.KIND] == DESCRIBE)
-        self.reference = Reference(
-            _curve(aim), np.zeros(self._length + 64, np.float32), np.array(self._levels, np.int32), tasks
-        )
+        self._described = np.flatnonzero(tasks[:, Task.KIND] == texture.DESCRIBE)
+        buffer = np.zeros(self._length + 64, np.float32)
+        self.reference = Reference(_curve(aim), buffer, np.array(self._levels, np.int32), tasks)
         self._fill_reference(aim, np.broadcast_to(weights, (height, width)), pictures)
 
     def _add(self, kind: int, source: int, planes: int, size: tuple[int, int] | None = None) -> int:
@@ -98,34 +80,28 @@ class Brushwork:
         pitch = (width // 16 + 1) * 16
         self._levels.append((self._length, pitch, height, width, planes))
         self._tasks.append((kind, source, len(self._levels) - 1))
-        self._length += max(planes, PICTURE_PLANES) * height * pitch
+        self._length += max(planes, texture.PICTURE_PLANES) * height * pitch
         return len(self._levels) - 1
 
     def _planes(self, level: int) -> NDArray[np.float32]:
         start, pitch, height, width, _ = self._levels[level]
-        rows = self.reference.buffer[start : start + PICTURE_PLANES * height * pitch]
-        return rows.reshape(PICTURE_PLANES, height, pitch)[:, :, :width]
+        rows = self.reference.buffer[start : start + texture.PICTURE_PLANES * height * pitch]
+        return rows.reshape(texture.PICTURE_PLANES, height, pitch)[:, :, :width]
 
     def _fill_reference(self, aim: Pixels, weights: NDArray[Any], pictures: list[int]) -> None:
         def fitted(plane: NDArray[Any], level: int) -> NDArray[Any]:
-            rows, columns = (
-                ((np.arange(count) + 0.5) / max(count, 1) * whole).astype(int)
-                for count, whole in zip(self._planes(level).shape[1:], plane.shape, strict=True)
-            )
+            sides = zip(self._planes(level).shape[1:], plane.shape, strict=True)
+            rows, columns = (((np.arange(n) + 0.5) / max(n, 1) * whole).astype(int) for n, whole in sides)
             return plane[rows][:, columns]
 
-        run_tasks(
-            pack(aim),
-            self.reference._replace(tasks=self.reference.tasks[: len(pictures)]),
-            self.reference.buffer,
-        )
+        only_pictures = self.reference._replace(tasks=self.reference.tasks[: len(pictures)])
+        run_tasks(pack(aim), only_pictures, self.reference.buffer)
         for level in pictures:
             self._planes(level)[WEIGHT] = fitted(weights, level)
         self._total_weights = [self._planes(level)[WEIGHT].sum(dtype=float) + 1e-9 for level in pictures[-2:]]
         step = max(1, max(aim.shape) // 128)
-        red, green, blue = ndimage.gaussian_filter(
-            np.moveaxis(aim[::step, ::step], 2, 0).astype(float), 2, axes=(1, 2)
-        )
+        small = np.moveaxis(aim[::step, ::step], 2, 0).astype(float)
+        red, green, blue = ndimage.gaussian_filter(small, 2, axes=(1, 2))
         lightness, warmth = 0.3 * red + 0.59 * green + 0.11 * blue, 3 * red - green - 2 * blue
         regions = 2 * (lightness > np.median(lightness)) + (warmth > np.median(warmth))
         regions[: len(regions) // 2] += 4
@@ -145,9 +121,8 @@ class Brushwork:
         """Return a row for the whole picture and for each half, in units that look equally large."""
         totals = np.tensordot(_PARTS, sums[self._described].reshape(-1, REGIONS, Feature.ROWS), (1, 1))
         # A picture of one colour has only one region, which must stand for the others.
-        means = np.where(self._windows, totals, totals[0]) / np.maximum(
-            np.where(self._windows, self._windows, self._windows[0]), 1
-        )
+        windows = np.where(self._windows, self._windows, self._windows[0])
+        means = np.where(self._windows, totals, totals[0]) / np.maximum(windows, 1)
         return (means.reshape(len(_PARTS), -1) * UNIT * _WEIGHTS)[:, _WEIGHTS > 0]
 
     def errors(self, sums: NDArray[np.int64]) -> tuple[float, float]:

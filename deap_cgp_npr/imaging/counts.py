@@ -10,9 +10,11 @@ from numpy.typing import NDArray
 
 from ..compiling.cache import kernel
 from ..compiling.filling import filled
-from ..compiling.memory import Lanes
+from ..compiling.memory import Lanes, Memory
+from ..compiling.symbols import Symbol
 from ..compiling.target import CPU
 from ..language.builtin import Value
+from ..programs.program import Ints, Longs
 from .files import Pixels
 
 Packed: TypeAlias = NDArray[np.int32]
@@ -31,8 +33,8 @@ def padded(width: int, height: int) -> tuple[int, int]:
     return (height // 16 + 1) * 16, ((width + 31) // 16 | 1) * 16
 
 
-def pack(pixels: Pixels, weights: Any = 1) -> Packed:
-    """In a photo, the fourth byte is how much a pixel's errors count, from 1 to 127."""
+def pack(pixels: Pixels, weights: int | NDArray[np.integer] = 1) -> Packed:
+    """Return the pixels packed. A photo's fourth byte is how much each pixel's errors count, 1 to 127."""
     height, width, _ = pixels.shape
     packed = np.zeros(padded(width, height), np.int32)
     unpack(packed, width, height)[:] = pixels
@@ -49,7 +51,7 @@ def _differences(a: Value, b: Value) -> list[Value]:
     return [(a >> shift & 255) - (b >> shift & 255) for shift in (0, 8, 16)]
 
 
-def pixel_terms(picture: Any, photo: Any, y: Any, x: Any, terms: Any, slot: Any) -> None:
+def pixel_terms(picture: Memory, photo: Memory, y: Symbol, x: Symbol, terms: Memory, slot: Symbol) -> None:
     """Write the bins and the errors of the pixels at (x, y) into a column of `terms`."""
     pixel = picture[y, Lanes(x)]
     diagonals = _differences(pixel, picture[y + 1, Lanes(x + 1)])
@@ -60,9 +62,8 @@ def pixel_terms(picture: Any, photo: Any, y: Any, x: Any, terms: Any, slot: Any)
     errors = [difference * (wanted >> 24) for difference in _differences(pixel, wanted)]
     terms[GRADIENT, Lanes(slot)] = np.maximum(gradient, 0)
     terms[COLOR, Lanes(slot)] = GRADIENT_BINS + ((pixel << 1 & 448) | (pixel >> 10 & 56) | (pixel >> 21 & 7))
-    terms[LUMINANCE_ERROR, Lanes(slot)] = abs(
-        sum(e * w for e, w in zip(errors, LUMINANCE_WEIGHTS, strict=True))
-    )
+    luminance: Value = sum(error * weight for error, weight in zip(errors, LUMINANCE_WEIGHTS, strict=True))
+    terms[LUMINANCE_ERROR, Lanes(slot)] = abs(luminance)
     terms[COLOR_ERROR, Lanes(slot)] = sum(map(abs, errors))
 
 
@@ -71,7 +72,7 @@ _pixel_terms = CPU.lanewise(pixel_terms)
 
 @CPU.function
 def _count_rows(
-    picture: Packed, photo: Packed, width: int, height: int, terms: Any, bins: Any, errors: Any
+    picture: Packed, photo: Packed, width: int, height: int, terms: Ints, bins: Ints, errors: Longs
 ) -> None:
     for y in range(height):
         for x in range(0, width, 16):
@@ -90,9 +91,7 @@ def _count_rows(
 
 
 @kernel
-def count(
-    picture: Packed, photo: Packed, width: int, height: int
-) -> tuple[NDArray[np.int32], NDArray[np.int64]]:
+def count(picture: Packed, photo: Packed, width: int, height: int) -> tuple[Ints, Longs]:
     """Return the picture's bins, and its summed luminance and colour errors from the photo."""
     bins, errors = filled(BINS, 0, np.int32), filled(2, 0, np.int64)
     _count_rows(picture, photo, width, height, np.empty((4, picture.shape[1]), np.int32), bins, errors)

@@ -3,12 +3,13 @@
 from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 from PIL import Image, TiffImagePlugin
 
 from ..errors import InputError
 
 
-def _white(values: Any, bits: int | None) -> float | None:
+def _white(values: NDArray[Any], bits: int | None) -> float | None:
     """Return the value of white. Floats and 32-bit integers do not state it, so their range must tell."""
     low, high = values.min(), values.max()
     if values.dtype.kind == "f":
@@ -29,14 +30,11 @@ def eight_bit(image: Image.Image, name: object) -> Image.Image:
     is_unsigned = tags and np.ravel(tags.get(TiffImagePlugin.SAMPLEFORMAT, 1))[0] == 1
     values = stored.view(np.uint32) if image.mode == "I" and is_unsigned else np.nan_to_num(stored)
     if (white := _white(values, bits and int(bits))) is None:
-        raise InputError(
-            f"{name} holds values from {values.min():g} to {values.max():g}, and does not say which is "
-            "white; save it with 8 or 16 bits"
-        )
+        span = f"values from {values.min():g} to {values.max():g}"
+        raise InputError(f"{name} holds {span}, and does not say which is white; save it with 8 or 16 bits")
     levels = np.rint(values * np.float32(255 / white)).clip(0, 255).astype(np.uint8)
-    grey = Image.fromarray(
-        255 - levels if tags.get(TiffImagePlugin.PHOTOMETRIC_INTERPRETATION) == 0 else levels
-    )
+    is_negative = tags.get(TiffImagePlugin.PHOTOMETRIC_INTERPRETATION) == 0
+    grey = Image.fromarray(255 - levels if is_negative else levels)
     grey.info["icc_profile"] = image.info.get("icc_profile")
     if "transparency" in image.info:
         grey.putalpha(Image.fromarray(stored != image.info["transparency"]))

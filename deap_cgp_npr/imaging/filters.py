@@ -10,6 +10,7 @@ from numpy.typing import NDArray
 
 from ..compiling.cache import Kernel, lean_kernel
 from ..compiling.target import CPU
+from ..programs.program import Floats
 
 Plane = NDArray[Any]
 
@@ -18,26 +19,26 @@ _unsigned = np.uint64
 
 
 @CPU.function
-def _repeat_ends(line: Any, reach: int) -> None:
+def _repeat_ends(line: Plane, reach: int) -> None:
     for x in range(reach):
         line[x], line[-1 - x] = line[reach], line[-1 - reach]
 
 
 @CPU.function
-def _add_pairs(total: Any, first: Any, second: Any, weight: float) -> None:
+def _add_pairs(total: Floats, first: Plane, second: Plane, weight: float) -> None:
     for x in range(_unsigned(len(total))):
         total[x] += (np.float64(first[x]) + second[x]) * weight
 
 
 @CPU.function
-def _move(total: Any, result: Any) -> None:
+def _move(total: Floats, result: Plane) -> None:
     for x in range(_unsigned(len(total))):
         result[x], total[x] = total[x], 0
 
 
 @lean_kernel
-def _weigh(plane: Plane, weights: Any, line: Any, total: Any, result: Plane) -> None:
-    """`weights` go from the middle outwards. The middle's is halved, since it is paired with itself."""
+def _weigh(plane: Plane, weights: Floats, line: Plane, total: Floats, result: Plane) -> None:
+    """Blur the plane into `result`. `weights` go outwards from the middle one, which is halved."""
     reach = len(weights) - 1
     for y in range(len(plane)):
         for turn in range(reach + 1):
@@ -52,7 +53,7 @@ def _weigh(plane: Plane, weights: Any, line: Any, total: Any, result: Plane) -> 
 
 
 @lean_kernel
-def _average(plane: Plane, reach: int, line: Any, total: Any, result: Plane) -> None:
+def _average(plane: Plane, reach: int, line: Plane, total: Floats, result: Plane) -> None:
     last, width, size = len(plane) - 1, _unsigned(len(total)), 2 * reach + 1
     middle, ahead = line[reach:], line[2 * reach :]
     for y in range(-2 * reach, last + 1):
@@ -70,19 +71,17 @@ def _average(plane: Plane, reach: int, line: Any, total: Any, result: Plane) -> 
                 row[x], leaving = running / size, line[x]
 
 
-def _filtered(planes: Plane, kernel: Kernel, reach: int, argument: Any) -> Plane:
+def _filtered(planes: Plane, kernel: Kernel, reach: int, argument: Floats | int) -> Plane:
     if planes.dtype.kind == "c":
         result = np.empty(planes.shape, planes.dtype)
-        result.real, result.imag = (
-            _filtered(each, kernel, reach, argument) for each in (planes.real, planes.imag)
-        )
+        result.real = _filtered(planes.real, kernel, reach, argument)
+        result.imag = _filtered(planes.imag, kernel, reach, argument)
         return result
     planes, result = np.require(planes, requirements=["C", "W"]), np.empty(planes.shape, planes.dtype)
     width = planes.shape[-1]
     for index in np.ndindex(planes.shape[:-2]):
-        kernel(
-            planes[index], argument, np.empty(width + 2 * reach, planes.dtype), np.zeros(width), result[index]
-        )
+        line, total = np.empty(width + 2 * reach, planes.dtype), np.zeros(width)
+        kernel(planes[index], argument, line, total, result[index])
     return result
 
 
@@ -97,7 +96,7 @@ def bell(planes: Plane, sigma: float, cut_off: int = 3) -> Plane:
 
 
 def mirrored_bell(planes: Plane, sigma: float) -> Plane:
-    """As `bell`, with SciPy's defaults: it reaches further, and mirrors the edges."""
+    """Return the Gaussian blur with SciPy's defaults: it reaches 4 `sigma`, and mirrors the edges."""
     reach, (height, width) = int(4 * sigma + 0.5), planes.shape[-2:]
     padded = np.pad(planes, [(0, 0)] * (planes.ndim - 2) + [(reach, reach)] * 2, "symmetric")
     return bell(padded, sigma, 4)[..., reach : reach + height, reach : reach + width].copy()

@@ -1,7 +1,6 @@
 """The six measures of a picture, from its counts. `docs/programs.md` defines them."""
 
 import math
-from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -9,6 +8,7 @@ from PIL import Image
 
 from ..compiling.cache import kernel, plain_kernel
 from ..errors import InputError
+from ..programs.program import Floats, Ints, Longs
 from .counts import COLOR_BINS, FIRST_GRADIENT_BIN, GRADIENT_BINS, GRADIENT_SHIFT, count, pack
 from .files import Picture, Pixels, fitted, read_image
 
@@ -16,11 +16,10 @@ MEASURES = ("mean", "sd", "dfn", "chistq", "lum", "color")
 _DFN_WITHOUT_A_CURVE = 30_000.0
 
 
-def _responses() -> NDArray[np.float64]:
+def _responses() -> Floats:
     """Return R = ln(S / 2) for the middle of the whole numbers S² in each gradient bin."""
-    edges = ((np.arange(GRADIENT_BINS + 1, dtype=np.int32) + FIRST_GRADIENT_BIN) << GRADIENT_SHIFT).view(
-        np.float32
-    )
+    bins = np.arange(GRADIENT_BINS + 1, dtype=np.int32) + FIRST_GRADIENT_BIN
+    edges = (bins << GRADIENT_SHIFT).view(np.float32)
     middles = edges[:-1] + np.maximum(np.diff(edges) - 1, 0) / 2
     # NumPy's own logarithm differs from one processor to another.
     return np.array([math.log(square / 4) / 2 for square in middles.tolist()])
@@ -32,7 +31,7 @@ _SIMILARITY = 1 - np.sqrt(((np.indices((15, 15, 15)) - 7) ** 2).sum(axis=0).rave
 
 
 @plain_kernel
-def _bell_curve(bins: NDArray[np.int32], responses: NDArray[np.float64]) -> tuple[float, float, float]:
+def _bell_curve(bins: NDArray[np.int32], responses: Floats) -> tuple[float, float, float]:
     total = squares = cubes = 0.0
     for index, response in enumerate(responses):
         weight = bins[index] * response
@@ -62,9 +61,7 @@ def _bell_curve(bins: NDArray[np.int32], responses: NDArray[np.float64]) -> tupl
 
 
 @kernel
-def _color_distance(
-    bins: NDArray[np.int32], pixels: int, target: NDArray[np.float64], similarity: NDArray[np.float64]
-) -> float:
+def _color_distance(bins: Ints, pixels: int, target: Floats, similarity: Floats) -> float:
     places, differences, used = np.empty(COLOR_BINS, np.int64), np.empty(COLOR_BINS), 0
     for index in range(COLOR_BINS):
         places[used] = (index >> 6) * 225 + (index >> 3 & 7) * 15 + (index & 7)
@@ -83,20 +80,14 @@ def _color_distance(
     return max(0.0, 2 * total)
 
 
-def from_counts(
-    bins: Any, errors: Any, pixels: int, weight: int, target: NDArray[np.float64]
-) -> tuple[float, ...]:
+def from_counts(bins: Ints, errors: Longs, pixels: int, weight: int, target: Floats) -> tuple[float, ...]:
     """Return the `MEASURES`, given a picture's counts, its pixels' total weight, and a target's shares."""
     luminance, color = errors.tolist()
-    return (
-        *_bell_curve(bins, _RESPONSES),
-        _color_distance(bins[GRADIENT_BINS:], pixels, target, _SIMILARITY),
-        luminance / (255_000 * weight),
-        color / (3 * 255 * weight),
-    )
+    chistq = _color_distance(bins[GRADIENT_BINS:], pixels, target, _SIMILARITY)
+    return *_bell_curve(bins, _RESPONSES), chistq, luminance / (255_000 * weight), color / (3 * 255 * weight)
 
 
-def color_shares(pixels: Pixels) -> NDArray[np.float64]:
+def color_shares(pixels: Pixels) -> Floats:
     """Return the 8×8×8 colour histogram, summing to 1."""
     height, width, _ = pixels.shape
     packed = pack(pixels)
@@ -107,10 +98,8 @@ def _same_size(photo: Pixels, width: int, height: int) -> Pixels:
     photo_size = photo.shape[1], photo.shape[0]
     larger, smaller = sorted([photo_size, (width, height)], key=max, reverse=True)
     if np.abs(np.subtract(fitted(*larger, max(smaller)), smaller)).max() > 1:
-        raise InputError(
-            f"the picture is {width}×{height} and its source is {photo_size[0]}×{photo_size[1]}; "
-            "give a source of the same shape"
-        )
+        sizes = f"the picture is {width}×{height} and its source is {photo_size[0]}×{photo_size[1]}"
+        raise InputError(f"{sizes}; give a source of the same shape")
     return np.asarray(Image.fromarray(photo).resize((width, height), Image.Resampling.LANCZOS))
 
 

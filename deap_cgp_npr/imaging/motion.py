@@ -10,6 +10,7 @@ from numpy.typing import NDArray
 from scipy import ndimage
 
 from ..compiling.cache import kernel
+from .counts import Packed
 from .filters import box
 
 Shift: TypeAlias = NDArray[np.complex64]
@@ -23,8 +24,8 @@ _STILL = 0.03
 
 
 @kernel
-def moved(planes: Any, shift: Shift) -> Any:
-    """Return what lies at each pixel's other place; past the border, what lies on it."""
+def moved(planes: NDArray[Any], shift: Shift) -> Any:
+    """Return the planes sampled bilinearly at each pixel plus its shift, which stops at the border."""
     height, width = shift.shape
     result = np.empty((len(planes), height, width), planes.dtype)
     for row in range(height):
@@ -46,11 +47,10 @@ def places(shape: tuple[int, ...]) -> Shift:
 
 
 def leaves(shift: Shift) -> NDArray[np.bool_]:
-    """Return where the other place is outside the frame."""
+    """Return a mask of the pixels whose shift takes them out of the frame."""
     there, (height, width) = places(shift.shape) + shift, shift.shape
-    return (np.abs(there.real - (width - 1) / 2) > width / 2) | (
-        np.abs(there.imag - (height - 1) / 2) > height / 2
-    )
+    is_beside = np.abs(there.real - (width - 1) / 2) > width / 2
+    return is_beside | (np.abs(there.imag - (height - 1) / 2) > height / 2)
 
 
 def chained(first: Shift, then: Shift) -> Shift:
@@ -70,15 +70,13 @@ def pyramid(colors: Planes) -> list[Planes]:
     # Blending neighbouring pixels misplaces the finest details, and the errors would add up.
     levels = [ndimage.gaussian_filter(0.3 * colors[0] + 0.5 * colors[1] + 0.2 * colors[2], 1, truncate=2.5)]
     while min(levels[0].shape) >= 2 * _SMALLEST_SIDE:
-        levels.insert(
-            0, np.ascontiguousarray(ndimage.gaussian_filter(levels[0], 0.9, truncate=2.5)[::2, ::2])
-        )
+        smooth = ndimage.gaussian_filter(levels[0], 0.9, truncate=2.5)
+        levels.insert(0, np.ascontiguousarray(smooth[::2, ::2]))
     return levels
 
 
 def _doubled(shift: Shift, shape: tuple[int, ...]) -> Shift:
-    blocks = np.repeat(np.repeat(2 * shift, 2, axis=0), 2, axis=1)[: shape[0], : shape[1]]
-    return np.ascontiguousarray(blocks)
+    return np.ascontiguousarray((2 * shift).repeat(2, axis=0).repeat(2, axis=1)[: shape[0], : shape[1]])
 
 
 def _refined(new: Planes, old: Planes, shift: Shift, steps: int) -> tuple[Shift, Planes]:
@@ -98,16 +96,14 @@ def _camera(shift: Shift, sureness: Planes) -> Shift:
     """Return the pan, turn and zoom that most of the frame shares."""
     where = places(shift.shape)
     where = (where - where.mean()) / max(shift.shape)
-    points, found, weights = (
-        each[::4, ::4].ravel() for each in (where, shift, np.minimum(sureness, 4 * _FAINT))
-    )
+    capped = np.minimum(sureness, 4 * _FAINT)
+    points, found, weights = (each[::4, ::4].ravel() for each in (where, shift, capped))
     pan, zoom = np.median(found.real) + 1j * np.median(found.imag), 0j
     for scale in (1, 0.5, 0.25, 0.1, 0.1):
         trust = weights / (1 + np.abs(found - pan - zoom * points) ** 2 / scale**2) ** 2
         middle, pan = np.average(points, weights=trust), np.average(found, weights=trust)
-        zoom = (trust * (found - pan) * (points - middle).conj()).sum() / (
-            (trust * np.abs(points - middle) ** 2).sum() + 1e-20
-        )
+        spread = (trust * np.abs(points - middle) ** 2).sum() + 1e-20
+        zoom = (trust * (found - pan) * (points - middle).conj()).sum() / spread
         pan -= zoom * middle
     pan = complex(*(each * (abs(each) > _STILL) for each in (pan.real, pan.imag)))
     return (pan + zoom * (abs(zoom) > 4 * _STILL) * where).astype(np.complex64)
@@ -119,10 +115,8 @@ def _steadied(new: Planes, old: Planes, camera: Shift) -> Shift:
     for _ in range(2 if camera.any() else 0):
         error = new - moved(old[None], camera)[0]
         trusted = slopes * (~leaves(camera) / (1 + np.square(error / np.float32(0.03))))
-        x, y = np.linalg.solve(
-            np.einsum("aij,bij->ab", trusted, slopes) + 1e-6 * np.eye(2),
-            np.einsum("aij,ij->a", trusted, error),
-        )
+        normal = np.einsum("aij,bij->ab", trusted, slopes) + 1e-6 * np.eye(2)
+        x, y = np.linalg.solve(normal, np.einsum("aij,ij->a", trusted, error))
         camera = camera + np.complex64(complex(x * camera.real.any(), y * camera.imag.any()))
     return camera
 
@@ -133,12 +127,8 @@ def shift_between(new: list[Planes], old: list[Planes]) -> Shift:
     if min(new[-1].shape) < 2 or np.array_equal(new[-1], old[-1]):
         return np.zeros(new[-1].shape, np.complex64)
     for level, (now, before) in enumerate(zip(new, old, strict=True)):
-        shift, sureness = _refined(
-            now,
-            before,
-            _doubled(shift, now.shape) if level else shift,
-            1 if now is new[-1] else 2 + (now.size < 10_000),
-        )
+        steps = 1 if now is new[-1] else 2 + (now.size < 10_000)
+        shift, sureness = _refined(now, before, _doubled(shift, now.shape) if level else shift, steps)
     camera = _steadied(new[-1], old[-1], _camera(shift, sureness))
     # A pixel goes with the camera unless its own shift is clearly better.
     own, shared = (_pooled(np.abs(new[-1] - moved(old[-1][None], each)[0])) for each in (shift, camera))
@@ -146,7 +136,7 @@ def shift_between(new: list[Planes], old: list[Planes]) -> Shift:
 
 
 @kernel
-def lay_moved(picture: Any, shift: Shift, shares: Planes, result: Any, first: int, last: int) -> None:
+def lay_moved(picture: Packed, shift: Shift, shares: Planes, result: Packed, first: int, last: int) -> None:
     """Mix packed pixels from their other places into rows of the result. Shift and shares may be smaller.
 
     Whole pixels are taken, since blending neighbours would blur the paint.
@@ -167,13 +157,9 @@ def lay_moved(picture: Any, shift: Shift, shares: Planes, result: Any, first: in
             share = int(256 * (line_shares[left] + (line_shares[left + 1] - line_shares[left]) * right) + 0.5)
             if share:
                 step = line[left] + (line[left + 1] - line[left]) * right
-                new = np.int64(
-                    picture[
-                        min(max(int(row + step.imag + 0.5), 0), height - 1),
-                        min(max(int(column + step.real + 0.5), 0), width - 1),
-                    ]
-                )
-                old = np.int64(result[row, column])
+                from_row = min(max(int(row + step.imag + 0.5), 0), height - 1)
+                from_column = min(max(int(column + step.real + 0.5), 0), width - 1)
+                new, old = np.int64(picture[from_row, from_column]), np.int64(result[row, column])
                 outer = (new & 0xFF00FF) * share + (old & 0xFF00FF) * (256 - share) + 0x800080
                 green = (new & 0xFF00) * share + (old & 0xFF00) * (256 - share) + 0x8000
                 result[row, column] = (outer >> 8 & 0xFF00FF) | (green >> 8 & 0xFF00)

@@ -7,11 +7,12 @@ import functools
 import hashlib
 import os
 import urllib.request
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from pathlib import Path
 from typing import Any
 
 import numpy as np
+from numpy.typing import ArrayLike, NDArray
 from PIL import Image
 
 from ..compiling.shelf import cache_folder
@@ -32,22 +33,20 @@ def _published_weights() -> Path:
     path = cache_folder() / f"nima-{SHA256[:12]}.hdf5"
     if path.exists() and hashlib.sha256(path.read_bytes()).hexdigest() == SHA256:
         return path
-    advice = "or fetch the file yourself and name it in CGP_NPR_NIMA_WEIGHTS"
+    advice = "try again, or fetch the file yourself and name it in CGP_NPR_NIMA_WEIGHTS"
     try:
         with urllib.request.urlopen(URL, timeout=30) as response:
             content = response.read(BYTES + 1)
     except OSError as error:
-        raise InputError(
-            f"cannot download NIMA's weights from {URL} ({error}); try again, {advice}"
-        ) from None
+        raise InputError(f"cannot download NIMA's weights from {URL} ({error}); {advice}") from None
     if hashlib.sha256(content).hexdigest() != SHA256:
-        raise InputError(f"the download from {URL} is not NIMA's weights; try again, {advice}")
+        raise InputError(f"the download from {URL} is not NIMA's weights; {advice}")
     path.parent.mkdir(parents=True, exist_ok=True)
     write_whole(path, content)
     return path
 
 
-def _model(weights: Any) -> bytes:
+def _model(weights: Mapping[str, Any]) -> bytes:
     from onnx import TensorProto, helper, numpy_helper
 
     nodes: list[Any] = []
@@ -56,30 +55,21 @@ def _model(weights: Any) -> bytes:
     def read(layer: str, name: str) -> Any:
         return weights[f"{layer}/{layer}/{name}:0"][:]
 
-    def add(operator: str, *values: Any, **attributes: Any) -> None:
+    def add(operator: str, *values: ArrayLike, **attributes: Any) -> None:
         names = [f"c{len(constants) + index}" for index in range(len(values))]
-        constants.extend(
-            numpy_helper.from_array(np.asarray(v, np.float32), n) for v, n in zip(values, names, strict=True)
-        )
-        nodes.append(
-            helper.make_node(operator, [f"v{len(nodes)}", *names], [f"v{len(nodes) + 1}"], **attributes)
-        )
+        for value, name in zip(values, names, strict=True):
+            constants.append(numpy_helper.from_array(np.asarray(value, np.float32), name))
+        source, result = f"v{len(nodes)}", f"v{len(nodes) + 1}"
+        nodes.append(helper.make_node(operator, [source, *names], [result], **attributes))
 
-    def convolve(layer: str, kernel: Any, stride: int = 1, groups: int = 1) -> None:
-        gamma, beta, mean, variance = (
-            read(f"{layer}_bn", n) for n in ("gamma", "beta", "moving_mean", "moving_variance")
-        )
+    def convolve(layer: str, kernel: NDArray[Any], stride: int = 1, groups: int = 1) -> None:
+        names = "gamma", "beta", "moving_mean", "moving_variance"
+        gamma, beta, mean, variance = (read(f"{layer}_bn", name) for name in names)
         scale = gamma / np.sqrt(variance + 0.001)
         # The Keras of these weights padded all four sides, at a stride of 2 as well.
         pads = [kernel.shape[-1] // 2] * 4
-        add(
-            "Conv",
-            kernel * scale[:, None, None, None],
-            beta - mean * scale,
-            strides=[stride] * 2,
-            pads=pads,
-            group=groups,
-        )
+        scaled, bias = kernel * scale[:, None, None, None], beta - mean * scale
+        add("Conv", scaled, bias, strides=[stride] * 2, pads=pads, group=groups)
         add("Clip", 0, 6)
 
     convolve("conv1", read("conv1", "kernel").transpose(3, 2, 0, 1), stride=2)
@@ -94,9 +84,8 @@ def _model(weights: Any) -> bytes:
     source = helper.make_tensor_value_info("v0", TensorProto.FLOAT, [1, 3, _SIDE, _SIDE])
     ratings = helper.make_tensor_value_info(f"v{len(nodes)}", TensorProto.FLOAT, [1, 10])
     graph = helper.make_graph(nodes, "nima", [source], [ratings], constants)
-    return helper.make_model(
-        graph, opset_imports=[helper.make_opsetid("", 13)], ir_version=8
-    ).SerializeToString()
+    model = helper.make_model(graph, opset_imports=[helper.make_opsetid("", 13)], ir_version=8)
+    return model.SerializeToString()
 
 
 @functools.cache
@@ -112,9 +101,8 @@ def _session(named: str) -> Any:
         with h5py.File(path) as weights:
             model = _model(weights)
     except (OSError, KeyError):
-        raise InputError(
-            f"{path} is missing, or is not NIMA's MobileNet weights; check CGP_NPR_NIMA_WEIGHTS"
-        ) from None
+        advice = "check CGP_NPR_NIMA_WEIGHTS"
+        raise InputError(f"{path} is missing, or is not NIMA's MobileNet weights; {advice}") from None
     options = onnxruntime.SessionOptions()
     # Pictures are spread over threads, which is faster than spreading each one.
     options.intra_op_num_threads = 1
@@ -126,9 +114,8 @@ def load_nima() -> Callable[[Pixels], float]:
     session = _session(os.environ.get("CGP_NPR_NIMA_WEIGHTS", ""))
 
     def rate(pixels: Pixels) -> float:
-        small = np.asarray(
-            Image.fromarray(pixels).resize((_SIDE, _SIDE), Image.Resampling.NEAREST), np.float32
-        )
+        picture = Image.fromarray(pixels).resize((_SIDE, _SIDE), Image.Resampling.NEAREST)
+        small = np.asarray(picture, np.float32)
         (shares,) = session.run(None, {"v0": (small / 127.5 - 1).transpose(2, 0, 1)[None]})
         return float((shares[0] * np.arange(1, 11)).sum())
 

@@ -7,34 +7,30 @@ import numpy as np
 from numpy.typing import NDArray
 from PIL import ImageColor
 
-_TO_CONES = np.array(
-    [
-        [0.4122214708, 0.5363325363, 0.0514459929],
-        [0.2119034982, 0.6806995451, 0.1073969566],
-        [0.0883024619, 0.2817188376, 0.6299787005],
-    ]
-)
-_TO_LAB = np.array(
-    [
-        [0.2104542553, 0.7936177850, -0.0040720468],
-        [1.9779984951, -2.4285922050, 0.4505937099],
-        [0.0259040371, 0.7827717662, -0.8086757660],
-    ]
-)
+_TO_CONES = [
+    [0.4122214708, 0.5363325363, 0.0514459929],
+    [0.2119034982, 0.6806995451, 0.1073969566],
+    [0.0883024619, 0.2817188376, 0.6299787005],
+]
+_TO_LAB = [
+    [0.2104542553, 0.7936177850, -0.0040720468],
+    [1.9779984951, -2.4285922050, 0.4505937099],
+    [0.0259040371, 0.7827717662, -0.8086757660],
+]
 
 
-def _times(matrix: NDArray[Any], colors: NDArray[Any]) -> NDArray[Any]:
+def _times(matrix: list[list[float]] | NDArray[Any], colors: NDArray[Any]) -> NDArray[Any]:
     # Not `@`, whose sums depend on the number of threads.
     return np.einsum("ij,j...->i...", matrix, colors)
 
 
 def levels(colors: Sequence[str]) -> NDArray[np.float64]:
-    """Return `(3, colors)` in 0..1."""
+    """Return colours, given as names or in hex, as `(3, colors)` sRGB in 0..1."""
     return np.reshape([ImageColor.getrgb(each)[:3] for each in colors], (-1, 3)).T / 255
 
 
 def to_oklab(rgb: NDArray[Any]) -> NDArray[np.float64]:
-    """From sRGB in 0..1."""
+    """Return the Oklab of `(3, ...)` sRGB in 0..1."""
     linear = np.where(rgb > 0.04045, ((np.maximum(rgb, 0) + 0.055) / 1.055) ** 2.4, rgb / 12.92)
     return _times(_TO_LAB, np.cbrt(_times(_TO_CONES, linear)))
 

@@ -10,10 +10,8 @@ _COLUMNS, _MARGIN, _LABEL_HEIGHT = 4, 14, 44
 def sheet(pictures: Sequence[Image.Image], labels: Sequence[tuple[str, str]]) -> Image.Image:
     """Return the pictures in rows, each above a title and a line of detail."""
     fonts = ImageFont.load_default(16), ImageFont.load_default(12)
-    text_width = max(
-        font.getlength(text) for label in labels for font, text in zip(fonts, label, strict=True)
-    )
-    width = max(pictures[0].width, round(text_width)) + _MARGIN
+    lengths = [font.getlength(text) for label in labels for font, text in zip(fonts, label, strict=True)]
+    width = max(pictures[0].width, round(max(lengths))) + _MARGIN
     height = pictures[0].height + _LABEL_HEIGHT + _MARGIN
     columns, rows = min(_COLUMNS, len(pictures)), -(-len(pictures) // _COLUMNS)
     page = Image.new("RGB", (columns * width + _MARGIN, rows * height + _MARGIN), "white")

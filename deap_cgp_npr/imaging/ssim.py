@@ -4,13 +4,15 @@ import math
 from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
 from ..compiling.cache import kernel
 from ..compiling.filling import filled
-from ..compiling.memory import Lanes
-from ..compiling.symbols import fma
+from ..compiling.memory import Lanes, Memory
+from ..compiling.symbols import Symbol, fma
 from ..compiling.target import CPU
 from ..errors import InputError
+from ..programs.program import Floats
 from .files import Pixels
 
 _SIDE = 11
@@ -19,6 +21,7 @@ _WINDOW = [weight / sum(_BELL) for weight in _BELL]
 _C1, _C2 = (0.01 * 255) ** 2, (0.03 * 255) ** 2
 # Levels are centred, so that float32 keeps enough digits of their squares.
 _MIDDLE = 128
+_Rows = NDArray[np.float32]
 
 
 def _weighted(values: list[Any]) -> Any:
@@ -29,16 +32,15 @@ def _weighted(values: list[Any]) -> Any:
 
 
 @CPU.lanewise
-def _along_row(moments: Any, ring: Any, row: Any, x: Any) -> None:
+def _along_row(moments: Memory, ring: Memory, row: Symbol, x: Symbol) -> None:
     for moment in range(4):
         ring[row, moment, Lanes(x)] = _weighted([moments[moment, Lanes(x + step)] for step in range(_SIDE)])
 
 
 @CPU.lanewise
-def _down_and_compare(ring: Any, top: Any, x: Any, totals: Any) -> None:
-    a, b, squares, product = (
-        _weighted([ring[(top + step) & 15, moment, Lanes(x)] for step in range(_SIDE)]) for moment in range(4)
-    )
+def _down_and_compare(ring: Memory, top: Symbol, x: Symbol, totals: Memory) -> None:
+    columns = ([ring[(top + step) & 15, moment, Lanes(x)] for step in range(_SIDE)] for moment in range(4))
+    a, b, squares, product = map(_weighted, columns)
     structure = (2 * (product - a * b) + _C2) / (squares - a * a - b * b + _C2)
     a, b = a + _MIDDLE, b + _MIDDLE
     similarity = structure * (2 * a * b + _C1) / (a * a + b * b + _C1)
@@ -46,7 +48,9 @@ def _down_and_compare(ring: Any, top: Any, x: Any, totals: Any) -> None:
 
 
 @CPU.function
-def _add_channel(first: Any, second: Any, channel: int, moments: Any, ring: Any, totals: Any) -> None:
+def _add_channel(
+    first: Pixels, second: Pixels, channel: int, moments: _Rows, ring: _Rows, totals: Floats
+) -> None:
     height, width, _ = first.shape
     for y in range(height):
         for x in range(width):
@@ -62,11 +66,8 @@ def _add_channel(first: Any, second: Any, channel: int, moments: Any, ring: Any,
 def _mean_similarity(first: Pixels, second: Pixels) -> float:
     height, width, _ = first.shape
     pitch = (width // 16 + 2 | 1) * 16
-    moments, ring, totals = (
-        filled((4, pitch), 0, np.float32),
-        np.empty((16, 4, pitch), np.float32),
-        filled(pitch, 0, np.float64),
-    )
+    moments, totals = filled((4, pitch), 0, np.float32), filled(pitch, 0, np.float64)
+    ring = np.empty((16, 4, pitch), np.float32)
     for channel in range(3):
         _add_channel(first, second, channel, moments, ring, totals)
     return totals[: width - _SIDE + 1].mean() / (3 * (height - _SIDE + 1))
@@ -80,8 +81,7 @@ def check_ssim_size(height: int, width: int) -> None:
 def ssim(first: Pixels, second: Pixels) -> float:
     """Return the mean SSIM of `first` and `second`, each `uint8 (height, width, 3)`; 1 means the same."""
     if first.shape != second.shape or first.shape[2:] != (3,) or not first.dtype == second.dtype == np.uint8:
-        raise InputError(
-            f"SSIM takes two uint8 RGB pictures of one shape, not {first.shape} and {second.shape}"
-        )
+        shapes = f"{first.shape} and {second.shape}"
+        raise InputError(f"SSIM takes two uint8 RGB pictures of one shape, not {shapes}")
     check_ssim_size(*first.shape[:2])
     return _mean_similarity(first, second)

@@ -8,6 +8,7 @@ All the pictures on the way are **levels** of one flat buffer, and a **task** ma
 """
 
 import functools
+from collections.abc import Callable
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -15,9 +16,11 @@ from numpy.typing import NDArray
 
 from ..compiling.cache import Kernel, kernel
 from ..compiling.filling import filled
-from ..compiling.memory import EveryOther, Lanes, row_numbers
+from ..compiling.memory import EveryOther, Lanes, Memory, row_numbers
+from ..compiling.symbols import Symbol
 from ..compiling.target import CPU, Target
 from ..language.builtin import Value
+from ..programs.program import Ints, Longs
 from .counts import Packed
 
 # A level's place in the buffer, and its size.
@@ -34,6 +37,10 @@ REGIONS = 8
 # Terms are summed in these units, which is exact in any order.
 UNIT = 2.0**-14
 _LINE_WEIGHT, _FAINT = 0.6, 0.002
+_Flat = NDArray[np.float32]
+_Task = tuple[int, int, int]
+# A `Reference` without its tasks.
+_Aim = tuple[_Flat, _Flat, Ints]
 
 
 class Reference(NamedTuple):
@@ -45,48 +52,52 @@ class Reference(NamedTuple):
     tasks: NDArray[np.int32]
 
 
-def _place(levels: Any, level: Any, plane: Any, y: Any, x: Any) -> Value:
-    row = plane * levels[level, Level.HEIGHT] + y
-    return levels[level, Level.START] + row * levels[level, Level.PITCH] + x
+class _Cursor:
+    """The pixel (x, y) in every plane of a `buffer`, whose table of `levels` says where each begins."""
+
+    def __init__(self, buffer: Memory, levels: Memory, y: Symbol, x: Symbol) -> None:
+        self.buffer, self.levels, self.y, self.x = buffer, levels, y, x
+
+    def place(self, level: Symbol | int, plane: Symbol | int, y: Symbol, x: Symbol) -> Symbol:
+        row = plane * self.levels[level, Level.HEIGHT] + y
+        return self.levels[level, Level.START] + row * self.levels[level, Level.PITCH] + x
+
+    def lanes(self, level: Symbol | int, plane: Symbol | int) -> Lanes:
+        return Lanes(self.place(level, plane, self.y, self.x))
+
+    def patch(self, level: Symbol, plane: Symbol | int) -> list[list[Value]]:
+        """Return the 4×4 pixels of that level that this pixel, of a level half its size, stands for."""
+        ys, xs = ([2 * start + step for step in range(4)] for start in (self.y, self.x))
+        return [[self.buffer[EveryOther(self.place(level, plane, y, x))] for x in xs] for y in ys]
 
 
-def _convert(picture: Any, curve: Any, buffer: Any, levels: Any, y: Any, x: Any) -> None:
-    """A little smoothing hides the jagged edges that strokes have at the working size."""
+def _convert(at: _Cursor, picture: Memory, curve: Memory) -> None:
+    """Write level 0: lightness and two opponent colours, smoothed to hide the strokes' jagged edges."""
     red_and_blue: Any = 0
     green: Any = 0
     for down, row_weight in enumerate((1, 3, 1)):
         for right, weight in enumerate((1, 3, 1)):
-            pixel = picture[y + down, Lanes(x + right)]
+            pixel = picture[at.y + down, Lanes(at.x + right)]
             red_and_blue = red_and_blue + (pixel & 0xFF00FF) * (weight * row_weight)
             green = green + (pixel >> 8 & 255) * (weight * row_weight)
     red, blue = red_and_blue & 0xFFFF, red_and_blue >> 16
-    planes = (
-        curve[(77 * red + 150 * green + 29 * blue) >> 11],
-        (red - green).astype(np.float32) * (1 / (25 * 255)),
-        (red + green - 2 * blue).astype(np.float32) * (1 / (50 * 255)),
-    )
-    for plane, value in enumerate(planes):
-        buffer[Lanes(_place(levels, 0, plane, y, x))] = value
+    lightness = curve[(77 * red + 150 * green + 29 * blue) >> 11]
+    redness = (red - green).astype(np.float32) * (1 / (25 * 255))
+    yellowness = (red + green - 2 * blue).astype(np.float32) * (1 / (50 * 255))
+    for plane, value in enumerate((lightness, redness, yellowness)):
+        at.buffer[at.lanes(0, plane)] = value
 
 
-def _patch(buffer: Any, levels: Any, level: Any, plane: Any, y: Any, x: Any) -> list[list[Value]]:
-    """Return the 4×4 pixels that pixel (x, y) of a level half this size stands for."""
-    return [
-        [buffer[EveryOther(_place(levels, level, plane, 2 * y + down, 2 * x + right))] for right in range(4)]
-        for down in range(4)
-    ]
-
-
-def _halve(buffer: Any, levels: Any, source: Any, result: Any, plane: Any, y: Any, x: Any) -> None:
+def _halve(at: _Cursor, source: Symbol, result: Symbol, plane: Symbol) -> None:
     def binomial(a: Value, b: Value, c: Value, d: Value) -> Value:
         return (a + d) + 3 * (b + c)
 
-    rows = [binomial(*row) for row in _patch(buffer, levels, source, plane, y, x)]
-    buffer[Lanes(_place(levels, result, plane, y, x))] = binomial(*rows) * (1 / 64)
+    rows = [binomial(*row) for row in at.patch(source, plane)]
+    at.buffer[at.lanes(result, plane)] = binomial(*rows) * (1 / 64)
 
 
 def _marks_at(around: list[list[Value]]) -> list[Value]:
-    """Slopes find edges and curvatures find lines, so that together they follow a stroke across its width."""
+    """Return the first five `Marks` of 3×3 pixels, from slopes (for edges) and curvatures (for lines)."""
     columns = [a + 2 * b + c for a, b, c in zip(*around, strict=True)]
     rows = [a + 2 * b + c for a, b, c in around]
     gx, gy = (columns[2] - columns[0]) * 0.125, (rows[2] - rows[0]) * 0.125
@@ -100,47 +111,40 @@ def _marks_at(around: list[list[Value]]) -> list[Value]:
     return [size, square, *(each * inverse for each in (*directions, lines))]
 
 
-def _find_marks(buffer: Any, levels: Any, source: Any, result: Any, y: Any, x: Any) -> None:
-    lightness, *colors = (_patch(buffer, levels, source, plane, y, x) for plane in range(3))
-    four = [
-        _marks_at([row[right : right + 3] for row in lightness[down : down + 3]])
-        for down in (0, 1)
-        for right in (0, 1)
-    ]
+def _find_marks(at: _Cursor, source: Symbol, result: Symbol) -> None:
+    lightness, *colors = (at.patch(source, plane) for plane in range(3))
+    corners = (0, 0), (0, 1), (1, 0), (1, 1)
+    four = [_marks_at([row[x : x + 3] for row in lightness[y : y + 3]]) for y, x in corners]
     hues = [each[a][b] - each[3 - a][3 - b] for each in colors for a, b in ((1, 1), (1, 2))]
-    planes = [
-        *(sum(each) * 0.25 for each in zip(*four, strict=True)),
-        np.sqrt(sum(each * each for each in hues)),
-    ]
+    planes: list[Value] = [sum(each) * 0.25 for each in zip(*four, strict=True)]
+    planes.append(np.sqrt(sum(each * each for each in hues)))
     for plane, value in enumerate(planes):
-        buffer[Lanes(_place(levels, result, plane, y, x))] = value
+        at.buffer[at.lanes(result, plane)] = value
 
 
 def _logarithm(value: Value) -> Value:
     return np.log(value + _FAINT)
 
 
-def _store(terms: Any, lane: Any, values: list[Value]) -> None:
+def _store(terms: Memory, lane: Symbol, values: list[Value]) -> None:
     for row, value in enumerate(values):
         # Past the picture, where nothing is counted, a lane may hold anything.
-        terms[row, Lanes(lane)] = np.where(abs(value) < 100, value * (1 / UNIT), 0).astype(np.int32)
+        units: Value = np.where(abs(value) < 100, value * (1 / UNIT), 0)
+        terms[row, Lanes(lane)] = units.astype(np.int32)
 
 
-def _describe(buffer: Any, levels: Any, level: Any, y: Any, x: Any, terms: Any, lane: Any) -> None:
-    energy, square, upright, slanting, lines, hues = (
-        buffer[Lanes(_place(levels, level, plane, y, x))] for plane in range(Marks.ROWS)
-    )
-    shares = [
-        np.sqrt(np.maximum(square - energy * energy, 0)),
-        np.sqrt(upright * upright + slanting * slanting),
-    ]
-    shares = [each / (energy + _FAINT) for each in (*shares, upright, slanting, lines)]
+def _describe(at: _Cursor, level: Symbol, terms: Memory, lane: Symbol) -> None:
+    planes = (at.buffer[at.lanes(level, plane)] for plane in range(Marks.ROWS))
+    energy, square, upright, slanting, lines, hues = planes
+    uneven = np.sqrt(np.maximum(square - energy * energy, 0))
+    directed = np.sqrt(upright * upright + slanting * slanting)
+    shares = [each / (energy + _FAINT) for each in (uneven, directed, upright, slanting, lines)]
     _store(terms, lane, [_logarithm(energy), *shares, _logarithm(hues + _FAINT)])
 
 
-def _compare(buffer: Any, aim: Any, levels: Any, level: Any, y: Any, x: Any, terms: Any, lane: Any) -> None:
-    places = [Lanes(_place(levels, level, plane, y, x)) for plane in range(PICTURE_PLANES)]
-    lightness, red, yellow = (buffer[each] - aim[each] for each in places[:3])
+def _compare(at: _Cursor, aim: Memory, level: Symbol, terms: Memory, lane: Symbol) -> None:
+    places = [at.lanes(level, plane) for plane in range(PICTURE_PLANES)]
+    lightness, red, yellow = (at.buffer[each] - aim[each] for each in places[:3])
     errors = [abs(lightness), np.sqrt(red * red + yellow * yellow)]
     _store(terms, lane, [each * aim[places[WEIGHT]] for each in errors])
 
@@ -151,29 +155,34 @@ def row_task(target: Target, add: Kernel) -> Kernel:
 
     `add(sums, index, term)` adds to the task's `sums[REGIONS * Feature.ROWS]`.
     """
-    steps: list[Any] = [_convert, _halve, _find_marks, _describe, _compare]
-    convert, halve, find_marks, describe, compare = map(target.lanewise, steps)
+
+    def traced(step: Callable[..., None]) -> Kernel:
+        return target.lanewise(lambda at, *others: step(_Cursor(*at), *others))
+
+    steps = traced(_convert), traced(_halve), traced(_find_marks), traced(_describe), traced(_compare)
+    convert, halve, find_marks, describe, compare = steps
     width, stride = target.width, target.stride
 
     @target.function
     def run(
-        task: Any, y: int, thread: int, picture: Any, buffer: Any, reference: Any, terms: Any, sums: Any
+        task: _Task, y: int, thread: int, picture: Packed, buffer: _Flat, aims: _Aim, terms: Ints, sums: Longs
     ) -> None:
-        (kind, source, result), (curve, aim, levels) = task, reference
+        (kind, source, result), (curve, aim, levels) = task, aims
         columns = levels[result, Level.WIDTH]
         for x in range(thread, columns, stride):
+            at = buffer, levels, y, x
             if kind == CONVERT:
-                convert(picture, curve, buffer, levels, y, x)
+                convert(at, picture, curve)
             elif kind == HALVE:
                 for plane in range(levels[result, Level.PLANES]):
-                    halve(buffer, levels, source, result, plane, y, x)
+                    halve(at, source, result, plane)
             elif kind == FIND_MARKS:
-                find_marks(buffer, levels, source, result, y, x)
+                find_marks(at, source, result)
             else:
                 if kind == DESCRIBE:
-                    describe(buffer, levels, result, y, x, terms, thread)
+                    describe(at, result, terms, thread)
                 else:
-                    compare(buffer, aim, levels, result, y, x, terms, thread)
+                    compare(at, aim, result, terms, thread)
                 first = levels[result, Level.START] + y * levels[result, Level.PITCH] + x
                 for lane in range(min(width, columns - x)):
                     region = int(aim[first + lane]) if kind == DESCRIBE else 0
@@ -184,7 +193,7 @@ def row_task(target: Target, add: Kernel) -> Kernel:
 
 
 @CPU.function
-def _add(sums: Any, index: int, term: int) -> None:
+def _add(sums: Longs, index: int, term: int) -> None:
     sums[np.uint32(index)] += term
 
 
@@ -195,10 +204,8 @@ _run_row = row_task(CPU, _add)
 def run_tasks(picture: Packed, reference: Reference, buffer: NDArray[np.float32]) -> NDArray[np.int64]:
     """Return `(tasks, REGIONS * Feature.ROWS)` sums."""
     curve, aim, levels, tasks = reference
-    sums, terms = (
-        filled((len(tasks), REGIONS * Feature.ROWS), 0, np.int64),
-        np.empty((Feature.ROWS, 16), np.int32),
-    )
+    sums = filled((len(tasks), REGIONS * Feature.ROWS), 0, np.int64)
+    terms = np.empty((Feature.ROWS, 16), np.int32)
     for number in range(len(tasks)):
         task = tasks[number, Task.KIND], tasks[number, Task.SOURCE], tasks[number, Task.RESULT]
         own = sums[number]

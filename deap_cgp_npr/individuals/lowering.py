@@ -2,7 +2,7 @@
 
 import itertools
 from collections.abc import Sequence
-from typing import Any
+from typing import Any, TypeAlias
 
 from deap import gp
 
@@ -14,6 +14,12 @@ from ..programs.program import Program, as_table, count_outputs, is_sound, table
 from ..programs.trees import lower_trees
 
 INDIVIDUALS = (Genome, gp.PrimitiveTree)
+Evolvable: TypeAlias = Genome | gp.PrimitiveTree
+Lowerable: TypeAlias = Evolvable | bytes
+
+
+def not_an_individual(value: object, choices: str = "a Genome or a gp.PrimitiveTree") -> InputError:
+    return InputError(f"the individual is a {type(value).__name__}; give {choices}")
 
 
 def lower_all(individuals: Sequence[Any], language: Language, outputs: int | None = None) -> list[Program]:
@@ -28,7 +34,7 @@ def lower_all(individuals: Sequence[Any], language: Language, outputs: int | Non
 
 
 def lower_bare(individuals: Sequence[Any], language: Language, outputs: int | None = None) -> list[Program]:
-    """As `lower_all`, for what the genes or nodes alone compute."""
+    """Return the Programs of the genes or nodes alone, without any fitted mix; checked as in `lower_all`."""
     trees = []
     for individual in individuals:
         if isinstance(individual, gp.PrimitiveTree):
@@ -36,46 +42,32 @@ def lower_bare(individuals: Sequence[Any], language: Language, outputs: int | No
         elif isinstance(individual, bytes):
             _check_program(individual, language)
         elif not isinstance(individual, Genome):
-            raise InputError(
-                f"the individual is a {type(individual).__name__}; give a Genome or a gp.PrimitiveTree"
-            )
+            raise not_an_individual(individual)
         elif individual.grid.language.vocabulary != language.vocabulary:
             raise InputError(
                 "the genome was made from another primitive set; give its Grid and the problem the same "
                 "set, and add all primitives before making either"
             )
         if outputs is not None and (count := _bare_outputs(individual, language)) != outputs:
-            raise InputError(
-                f"the individual has {count} output(s) where {outputs} are needed; "
-                f"use genomes on a Grid with outputs={outputs}"
-            )
+            advice = f"use genomes on a Grid with outputs={outputs}"
+            raise InputError(f"the individual has {count} output(s) where {outputs} are needed; {advice}")
     lowered = iter(lower_trees(trees, language) if trees else ())
-    return [
-        each.program()
-        if isinstance(each, Genome)
-        else Program(each)
-        if isinstance(each, bytes)
-        else next(lowered)
-        for each in individuals
-    ]
+    programs = (each.program() if isinstance(each, Genome) else each for each in individuals)
+    return [Program(each) if isinstance(each, bytes) else next(lowered) for each in programs]
 
 
 def _check_program(program: bytes, language: Language) -> None:
-    """Kernels trust a Program, so one from outside must at least be one of this set's."""
+    """Refuse bytes that are not a valid Program of this language, since kernels do not check."""
     is_table = program and len(program) % (4 * table_width(language)) == 0
     if not (is_table and is_sound(as_table(program, language), language.arities, len(language.inputs))):
         raise InputError("the program was made from another primitive set; pass the problem's pset")
 
 
-def lower(individual: Any, language: Language, outputs: int | None = None) -> Program:
+def lower(individual: Lowerable, language: Language, outputs: int | None = None) -> Program:
     return lower_all([individual], language, outputs)[0]
 
 
-def output_count(individual: Any, language: Language) -> int:
-    return count_outputs(lower(individual, language), language)
-
-
-def _bare_outputs(individual: Any, language: Language) -> int:
+def _bare_outputs(individual: Lowerable, language: Language) -> int:
     if isinstance(individual, bytes):
         return count_outputs(individual, language)
     return individual.grid.outputs if isinstance(individual, Genome) else 1

@@ -1,5 +1,6 @@
 """Reading a result: a genome or a tree as formulas, a graph or a tree."""
 
+import functools
 from dataclasses import dataclass
 from typing import Any, TypeAlias
 
@@ -10,18 +11,9 @@ from ..cgp.grid import numbered_outputs
 from ..errors import InputError, check_whole
 from ..language.language import Language
 from ..language.tensor import Color, Scalar
-from ..programs.formulas import write_formulas
-from ..programs.program import (
-    CONSTANT,
-    INPUT,
-    OUTPUT,
-    Program,
-    argument_rows,
-    as_table,
-    constant_value,
-    count_outputs,
-)
-from .lowering import lower
+from ..programs.formulas import label_of, write_formulas
+from ..programs.program import CONSTANT, OUTPUT, Program, argument_rows, as_table, count_outputs
+from .lowering import Lowerable, lower, not_an_individual
 
 Pset: TypeAlias = gp.PrimitiveSetTyped | None
 
@@ -39,7 +31,7 @@ class Reading:
     typical: tuple[tuple[float, ...], ...] = ()
 
 
-Readable: TypeAlias = Genome | gp.PrimitiveTree | bytes | Reading
+Readable: TypeAlias = Lowerable | Reading
 
 
 def read(individual: Readable, pset: Pset) -> Reading:
@@ -52,9 +44,7 @@ def read(individual: Readable, pset: Pset) -> Reading:
     elif isinstance(individual, Genome):
         language = individual.grid.language
     else:
-        raise InputError(
-            f"the individual is a {type(individual).__name__}; give a Genome, a gp.PrimitiveTree or a Model"
-        )
+        raise not_an_individual(individual, "a Genome, a gp.PrimitiveTree or a Model")
     program = lower(individual, language)
     name = individual.grid.names_for if isinstance(individual, Genome) else numbered_outputs
     return Reading(program, language, name(count_outputs(program, language)), language.inputs)
@@ -83,14 +73,8 @@ def graph(individual: Readable, pset: Pset = None) -> tuple[list[int], list[tupl
     labels: dict[int, Any] = {}
     for number, row in enumerate(rows):
         edges += [(last - number, last - argument) for argument in argument_rows(row, language)]
-        if row[0] == OUTPUT:
-            labels[last - number] = next(output_names)
-        elif row[0] == CONSTANT:
-            labels[last - number] = constant_value(row)
-        else:
-            labels[last - number] = (
-                reading.columns[row[1]] if row[0] == INPUT else language.operations[row[0]].name
-            )
+        is_output = row[0] == OUTPUT
+        labels[last - number] = next(output_names) if is_output else label_of(row, reading.columns, language)
     return list(range(len(rows))), sorted(edges, key=lambda edge: edge[0]), labels
 
 
@@ -121,22 +105,19 @@ def to_tree(
     rows = as_table(program, language).tolist()
     waiting = [rows[output - len(names)][1]]
     if tree_sizes(rows, language)[waiting[0]] > max_size:
-        raise InputError(
-            f"as a tree this output has more than {max_size:,} nodes; raise max_size, or use formulas()"
-        )
+        advice = "raise max_size, or use formulas()"
+        raise InputError(f"as a tree this output has more than {max_size:,} nodes; {advice}")
     pset, nodes = language.pset, []
+    label = functools.partial(label_of, inputs=language.inputs, language=language)
     number = Scalar if "scalar" in language.opcodes else language.as_given
     while waiting:
         row = rows[waiting.pop()]
         if row[0] == CONSTANT:
-            nodes.append(gp.Terminal(number(constant_value(row)), False, pset.ret))
+            nodes.append(gp.Terminal(number(label(row)), False, pset.ret))
         elif row[0] == language.opcodes.get("scalar"):
-            nodes.append(
-                gp.Terminal(Color(*(constant_value(rows[each]) for each in row[1:4])), False, pset.ret)
-            )
+            color = Color(*(label(rows[each]) for each in row[1:4]))
+            nodes.append(gp.Terminal(color, False, pset.ret))
         else:
-            nodes.append(
-                pset.mapping[language.inputs[row[1]] if row[0] == INPUT else language.operations[row[0]].name]
-            )
+            nodes.append(pset.mapping[label(row)])
             waiting += reversed(argument_rows(row, language))
     return gp.PrimitiveTree(nodes)

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from typing import Any, TypeAlias
 
 import numpy as np
+from numpy.typing import NDArray
 
 # An array, or the Symbol that stands for one while a kernel is compiled.
 Value: TypeAlias = Any
@@ -21,7 +22,12 @@ class Builtin:
     def arity(self) -> int:
         return self.definition.__code__.co_argcount
 
-    def __call__(self, *arguments: Any) -> Any:
+    def __call__(self, *arguments: NDArray[Any] | float) -> Any:
         dtype = np.result_type(*arguments, 1.0)
         with np.errstate(all="ignore"):
             return np.asarray(self.definition(*(np.asarray(a, dtype) for a in arguments)))[()]
+
+
+def with_arities(table: Table) -> dict[str, tuple[Callable[..., Any], int]]:
+    """Return, for each name, the arguments of `addPrimitive`."""
+    return {name: (Builtin(each), Builtin(each).arity) for name, each in table.items()}

@@ -6,7 +6,7 @@ import random
 from collections.abc import Callable
 from dataclasses import dataclass
 from numbers import Integral, Real
-from typing import Any
+from typing import Any, SupportsFloat
 
 import numpy as np
 from deap import gp
@@ -77,20 +77,14 @@ class Language:
         # Only these are for individuals to choose from.
         self.functions = len(self.operations)
         if pset.context.get("scalar") is tensor.scalar:
-            self.operations += [
-                Operation(name, f, (object,) * arity) for name, (f, arity) in tensor.HELPERS.items()
-            ]
+            for name, (function, arity) in tensor.HELPERS.items():
+                self.operations.append(Operation(name, function, (object,) * arity))
         self.opcodes = {operation.name: code for code, operation in enumerate(self.operations)}
         self.arities = np.array([operation.arity for operation in self.operations], np.int32)
         self.max_arity = int(self.arities.max(initial=0))
         # Equal for two sets in which every gene means the same, in this process or another.
-        self.vocabulary = repr(
-            (
-                self.inputs,
-                self.constants,
-                [(o.name, o.arity, _origin(pset.context.get(o.name))) for o in self.operations],
-            )
-        )
+        functions = [(o.name, o.arity, _origin(pset.context.get(o.name))) for o in self.operations]
+        self.vocabulary = repr((self.inputs, self.constants, functions))
 
     @staticmethod
     def of(pset: gp.PrimitiveSetTyped) -> "Language":
@@ -102,7 +96,7 @@ class Language:
 
     @functools.cached_property
     def _ephemerals_are_whole(self) -> set[bool]:
-        """Whether each gives ints. Copies are drawn from, so that no seeded run changes."""
+        """Holds True if an ephemeral gives ints, and False if one does not. No seeded run is disturbed."""
         states = random.getstate(), np.random.get_state()
         try:
             return {isinstance(Copier()(draw)(), Integral) for draw in self.ephemerals}
@@ -145,26 +139,22 @@ def impure_terminal(name: str) -> InputError:
     )
 
 
-def exact_float(constant: Any) -> float:
+def exact_float(constant: SupportsFloat) -> float:
     if isinstance(constant, Integral) and (abs(int(constant)) >= 2**1023 or int(float(constant)) != constant):
         raise InputError(f"the constant {constant} has more digits than a float holds; keep it within 2**53")
     return float(constant)
 
 
 def _argument_types(pset: gp.PrimitiveSetTyped, primitive: gp.Primitive) -> tuple[type, ...]:
-    """A typed set may hold one name for several types, of which its `mapping` keeps only the last."""
-    forms = {
-        tuple(each.args)
-        for group in pset.primitives.values()
-        for each in group
-        if each.name == primitive.name
-    }
+    """Return each argument's type; `object` where a typed set has the same name with several types."""
+    everything = (each for group in pset.primitives.values() for each in group)
+    forms = {tuple(each.args) for each in everything if each.name == primitive.name}
     if len(set(map(len, forms))) > 1:
         raise InputError(f"{primitive.name} was added with different numbers of arguments; give each a name")
     return tuple(kinds[0] if len(set(kinds)) == 1 else object for kinds in zip(*forms, strict=True))
 
 
-def _origin(function: Any) -> str:
+def _origin(function: object) -> str:
     if isinstance(function, Builtin):
         return f"{function.definition.__module__}.{function.definition.__name__}"
     return str(getattr(function, "__name__", type(function).__name__))

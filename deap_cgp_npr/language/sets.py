@@ -3,20 +3,15 @@
 import functools
 import keyword
 from collections.abc import Iterable
-from typing import Any
 
 from deap import gp
 
 from ..errors import InputError, check_choice
 from . import arithmetic, boolean, painting, tensor
-from .builtin import Builtin
+from .builtin import with_arities
 
-LANGUAGES = {
-    "arithmetic": arithmetic.PRIMITIVES,
-    "boolean": boolean.PRIMITIVES,
-    "painting": painting.PRIMITIVES,
-    "tensor": tensor.PRIMITIVES,
-}
+LANGUAGES = {"arithmetic": arithmetic.PRIMITIVES, "boolean": boolean.PRIMITIVES}
+LANGUAGES |= {"painting": painting.PRIMITIVES, "tensor": tensor.PRIMITIVES}
 # A set has these only if `only` names them, so that a seed or a checkpoint goes on giving the same run.
 ON_REQUEST = {"arithmetic": arithmetic.ON_REQUEST, "boolean": boolean.ON_REQUEST}
 _USUAL_INPUTS = {"painting": painting.TERMINALS, "tensor": ("x", "y")}
@@ -40,10 +35,7 @@ def primitive_set(
     names = _input_names(_USUAL_INPUTS.get(language) if inputs is None else inputs)
     changes, has_warp, output_range = tensor.DIALECTS[dialect]
     requested = {} if only is None else ON_REQUEST.get(language, {})
-    table: dict[str, tuple[Any, int]] = {
-        name: (Builtin(function), Builtin(function).arity)
-        for name, function in (LANGUAGES[language] | changes | requested).items()
-    }
+    table = with_arities(LANGUAGES[language] | changes | requested)
     if language == "tensor" and has_warp:
         table["warp"] = tensor.WARP, 1 + len(names)
     # TensorGP's users write if, and and or, which Python reserves.

@@ -9,7 +9,7 @@ import pickle
 import sys
 import sysconfig
 import types
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from typing import Any
 
 import numba
@@ -25,21 +25,21 @@ Names = tuple[str, ...]
 
 
 def _is_library(module: str | None) -> bool:
-    """A user's own module may have the name of a standard one, such as `code` or `types`."""
+    """Say whether it is a known library, and not a user's module with a standard name such as `code`."""
     root = (module or "").split(".")[0]
     file = getattr(sys.modules.get(root), "__file__", None) or _STANDARD_LIBRARY
     return root in _LIBRARIES and (root not in sys.stdlib_module_names or file.startswith(_STANDARD_LIBRARY))
 
 
-def _is_users_function(value: Any) -> bool:
+def _is_users_function(value: object) -> bool:
     return isinstance(value, types.FunctionType) and not _is_library(value.__globals__.get("__name__"))
 
 
-def _is_users_module(value: Any) -> bool:
+def _is_users_module(value: object) -> bool:
     return isinstance(value, types.ModuleType) and not _is_library(value.__name__)
 
 
-def _is_users_class(value: Any) -> bool:
+def _is_users_class(value: object) -> bool:
     return isinstance(value, type) and not _is_library(value.__module__)
 
 
@@ -50,7 +50,7 @@ def _names(code: types.CodeType) -> Names:
     return tuple(dict.fromkeys(sum(inner, code.co_names)))
 
 
-def _cell_values(function: Any) -> dict[int, Any]:
+def _cell_values(function: types.FunctionType) -> dict[int, Any]:
     values = {}
     for place, cell in enumerate(function.__closure__ or ()):
         with contextlib.suppress(ValueError):
@@ -100,13 +100,13 @@ class Copier:
     def code(self, code: types.CodeType) -> types.CodeType:
         return code
 
-    def leaf(self, value: Any) -> Any:
+    def leaf(self, value: object) -> Any:
         try:
             return value if type(value) is object else copy.deepcopy(value)
         except Exception:  # Handles to files, locks and foreign objects each refuse in their own way.
             return value
 
-    def rewrap(self, wrapper: Any, function: Any) -> Any:
+    def rewrap(self, wrapper: Any, function: Callable[..., Any]) -> Any:
         if isinstance(wrapper, np.vectorize):
             # Without a type, the first row's would be forced on all.
             return np.vectorize(function, [float])
@@ -147,7 +147,7 @@ class Copier:
             return type(value)(self(each, names) for each in value)
         return self.leaf(value)
 
-    def _module(self, module: Any, names: Names) -> Any:
+    def _module(self, module: types.ModuleType | _ModuleCopy, names: Names) -> Any:
         self._originals.append(module)
         twin = self._copies.setdefault(id(module), _ModuleCopy(module.__name__))
         for name in names:
@@ -158,7 +158,7 @@ class Copier:
         return twin
 
     def _class(self, kind: type, names: Names) -> Any:
-        """A class that only holds settings is copied. Any other must stay itself, for `isinstance`."""
+        """Return a copy of a class that only holds settings. Any other stays itself, for `isinstance`."""
         held = {name: value for name, value in _members(kind).items() if not name.startswith("__")}
         if kind.__bases__ != (object,) or "__init__" in vars(kind) or any(map(callable, held.values())):
             return kind
@@ -166,7 +166,7 @@ class Copier:
             return kind
         return types.SimpleNamespace(**{name: self(each, names) for name, each in held.items()})
 
-    def _function(self, function: Any) -> Any:
+    def _function(self, function: types.FunctionType) -> Any:
         names, outer = _names(function.__code__), function.__globals__
         variables = outer | ({"__builtins__": self.builtins} if self.builtins else {})
         cells = tuple(types.CellType() for _ in function.__closure__ or ())
@@ -184,13 +184,13 @@ class Copier:
 class _Identity:
     """Compares an object by identity, and keeps it alive so that no identity is reused."""
 
-    def __init__(self, value: Any) -> None:
+    def __init__(self, value: object) -> None:
         self.value = value
 
     def __hash__(self) -> int:
         return id(self.value)
 
-    def __eq__(self, other: Any) -> bool:
+    def __eq__(self, other: object) -> bool:
         return isinstance(other, _Identity) and self.value is other.value
 
 

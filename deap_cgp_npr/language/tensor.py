@@ -10,7 +10,7 @@ import numpy as np
 from ..compiling.symbols import clamp
 from ..errors import InputError
 from . import arithmetic
-from .builtin import Builtin, Table, Value
+from .builtin import Table, Value, with_arities
 from .painting import average, mix
 
 
@@ -40,7 +40,7 @@ class NeedsGrid:
 
     name: str
 
-    def __call__(self, *arguments: Any) -> NoReturn:
+    def __call__(self, *arguments: object) -> NoReturn:
         raise InputError(f"{self.name} needs a grid; use evaluate_grid, draw or a TensorProblem")
 
 
@@ -203,20 +203,12 @@ class Dialect(NamedTuple):
     output_range: tuple[float, float]
 
 
+_PYTORCH: Table = {"mod": truncated_modulo, "frac": truncated_fraction, "lerp": mirrored_interpolate}
+_PYTORCH |= {"sstep": positive_smooth_step, "sstepp": positive_smoother_step}
 DIALECTS = {
     "thesis": Dialect({}, True, (-1.0, 1.0)),
     "dev": Dialect({"_if": if_first_negative, "lerp": mix}, True, (-1.0, 1.0)),
-    "pytorch": Dialect(
-        {
-            "mod": truncated_modulo,
-            "frac": truncated_fraction,
-            "lerp": mirrored_interpolate,
-            "sstep": positive_smooth_step,
-            "sstepp": positive_smoother_step,
-        },
-        False,
-        (0.0, 1.0),
-    ),
+    "pytorch": Dialect(_PYTORCH, False, (0.0, 1.0)),
 }
 
 
@@ -242,10 +234,5 @@ def _pixel(red: Value, green: Value, blue: Value) -> Value:
 
 
 # What a program on a grid is rewritten with. No individual is made of these, but for colours.
-HELPERS: dict[str, tuple[Any, int]] = {
-    "scalar": (COLOR, 3),
-    **{
-        f"<{f.__name__}>": (Builtin(f), Builtin(f).arity)
-        for f in (_stretch, _index, coordinate, level, _pixel)
-    },
-}
+HELPERS: dict[str, tuple[Any, int]] = {"scalar": (COLOR, 3)}
+HELPERS |= with_arities({f"<{f.__name__}>": f for f in (_stretch, _index, coordinate, level, _pixel)})

@@ -1,6 +1,5 @@
 """Python's operators, built-in functions and `math`, for Operands."""
 
-import functools
 import math
 import operator
 from collections.abc import Callable
@@ -27,19 +26,15 @@ _ON_BOOLS: dict[Any, Any] = dict.fromkeys((np.add, np.maximum), np.bitwise_or)
 _ON_BOOLS |= dict.fromkeys((np.multiply, np.minimum), np.bitwise_and) | {np.invert: np.invert}
 _TIMES = dict.fromkeys((np.radians, np.deg2rad), math.pi / 180)
 _TIMES |= dict.fromkeys((np.degrees, np.rad2deg), 180 / math.pi)
-_SYNONYMS = {np.fabs: np.absolute, np.float_power: np.power}
+_SYNONYMS: dict[object, np.ufunc] = {np.fabs: np.absolute, np.float_power: np.power}
 _EXACT_POWERS_OF_TEN = 7
 
 
-def _number(path: Path, ufunc: Any, steps: list[int]) -> int:
+def _number(path: Path, ufunc: Callable[..., Any], steps: list[int]) -> int:
     graph, first = path.graph, steps[0]
-    if ufunc is np.power and graph.known(steps[1]) in (2, 3, 4):
+    if ufunc is np.power and (exponent := graph.known(steps[1])) in (2, 3, 4):
         square = graph(np.multiply, first, first)
-        return (
-            square
-            if graph.known(steps[1]) == 2
-            else graph(np.multiply, square, square if graph.known(steps[1]) == 4 else first)
-        )
+        return square if exponent == 2 else graph(np.multiply, square, square if exponent == 4 else first)
     if ufunc in BITWISE:
         return graph(BITWISE[ufunc], *steps)
     if ufunc in _TIMES:
@@ -54,20 +49,19 @@ def _number(path: Path, ufunc: Any, steps: list[int]) -> int:
         return graph(np.subtract, -1.0, first) if ufunc is np.invert else graph(np.divide, 1.0, first)
     if ufunc is np.positive:
         return first
-    if _SYNONYMS.get(ufunc, ufunc) not in FUNCTIONS and ufunc not in SYSTEM:
-        path.refuse()
-    return graph(_SYNONYMS.get(ufunc, ufunc), *steps)
+    ufunc = _SYNONYMS.get(ufunc, ufunc)
+    return graph(ufunc, *steps) if ufunc in FUNCTIONS or ufunc in SYSTEM else path.refuse()
 
 
 def as_whole(operand: Operand) -> None:
-    """Take a whole float for the int that it equals, since a table of numbers may not tell them apart."""
+    """Note that the operand must be whole: a fraction raises TypeError, or on columns is left to Python."""
     path, graph = operand.path, operand.path.graph
     if operand.kind > INT:
         fractional = graph.no(graph.whole(operand.step))
         path.doubt(fractional) if path.columns else path.raise_if(fractional, TypeError)
 
 
-def pointwise(path: Path, ufunc: Any, *values: Any, numpy: bool = False) -> Operand:
+def pointwise(path: Path, ufunc: Callable[..., Any], *values: object, numpy: bool = False) -> Operand:
     """Apply a ufunc to Operands and numbers. It raises only for operands of the wrong type."""
     graph, operands = path.graph, list(map(path.lift, values))
     kind, numpy = max(each.kind for each in operands), numpy or any(each.numpy for each in operands)
@@ -109,7 +103,7 @@ def derived(path: Path, step: int, kind: int, operands: list[Operand]) -> Operan
     return result
 
 
-def choose(path: Path, mask: Operand, chosen: Any, otherwise: Any) -> Operand:
+def choose(path: Path, mask: Operand, chosen: object, otherwise: object) -> Operand:
     graph, a, b = path.graph, path.lift(chosen), path.lift(otherwise)
     if a.kind == b.kind == BOOL:
         return derived(path, graph.either(mask.truth, a.step, b.step), BOOL, [mask, a, b])
@@ -133,11 +127,11 @@ class Complex:
         part = pointwise(self.size.path, np.cos if name == "real" else np.sin, self.turn)
         return pointwise(self.size.path, np.multiply, self.size, part)
 
-    def is_not_real(self, *_: Any) -> NoReturn:
+    def is_not_real(self, *_: object) -> NoReturn:
         self.size.path.raise_if(self.size.path.graph.true, TypeError)
         raise AssertionError
 
-    def _refuse(self, *_: Any) -> NoReturn:
+    def _refuse(self, *_: object) -> NoReturn:
         self.size.path.refuse()
 
     __float__ = __int__ = __lt__ = __le__ = __gt__ = __ge__ = __round__ = is_not_real
@@ -145,21 +139,23 @@ class Complex:
     __pow__ = __rpow__ = __neg__ = __bool__ = __eq__ = __ne__ = __array_ufunc__ = __array_function__ = _refuse
 
 
-def _division(ufunc: Any) -> Callable[..., Operand]:
-    def divide(path: Path, a: Any, b: Any) -> Operand:
+def _checked(ufunc: np.ufunc, test: np.ufunc, error: type[Exception]) -> Callable[..., Operand]:
+    """Return an operator that, on Python's own numbers, raises `error` where `test(b, 0)` holds."""
+
+    def apply(path: Path, a: object, b: object) -> Operand:
         result = pointwise(path, ufunc, a, b)
         if not result.numpy:
-            path.raise_if(path.graph(np.equal, path.lift(b).number, 0.0), ZeroDivisionError)
+            path.raise_if(path.graph(test, path.lift(b).number, 0.0), error)
         return result
 
-    return divide
+    return apply
 
 
 def _finite(path: Path, operands: list[Operand]) -> int:
     return path.graph.all(*(path.graph(np.isfinite, each.number) for each in operands))
 
 
-def _power(path: Path, a: Any, b: Any) -> Any:
+def _power(path: Path, a: object, b: object) -> Any:
     graph, base, exponent = path.graph, path.lift(a), path.lift(b)
     result = pointwise(path, np.power, base, exponent)
     if result.numpy:
@@ -167,9 +163,8 @@ def _power(path: Path, a: Any, b: Any) -> Any:
     finite, negative = _finite(path, [base, exponent]), graph(np.less, exponent.number, 0.0)
     by_zero = graph.all(graph(np.equal, base.number, 0.0), negative, finite)
     path.raise_if(by_zero, ZeroDivisionError)
-    if path.decide(
-        graph.all(graph(np.less, base.number, 0.0), graph.no(graph.whole(exponent.number)), finite)
-    ):
+    is_complex = graph.all(graph(np.less, base.number, 0.0), graph.no(graph.whole(exponent.number)), finite)
+    if path.decide(is_complex):
         size = pointwise(path, np.power, pointwise(path, np.absolute, base), exponent)
         path.raise_if(graph(np.isinf, size.step), OverflowError)
         return Complex(size, pointwise(path, np.multiply, exponent, math.pi))
@@ -182,17 +177,7 @@ def _power(path: Path, a: Any, b: Any) -> Any:
     return result
 
 
-def _shift(ufunc: Any) -> Callable[..., Operand]:
-    def shift(path: Path, a: Any, b: Any) -> Operand:
-        result, backwards = pointwise(path, ufunc, a, b), path.graph(np.less, path.lift(b).number, 0.0)
-        if not result.numpy:
-            path.raise_if(backwards, ValueError)
-        return result
-
-    return shift
-
-
-def _as_python(path: Path, value: Any) -> Operand:
+def _as_python(path: Path, value: object) -> Operand:
     if type(value) is Complex:
         value.is_not_real()
     operand = path.lift(value)
@@ -201,8 +186,8 @@ def _as_python(path: Path, value: Any) -> Operand:
     return Operand(path, operand.number, FLOAT)
 
 
-def _to_int(ufunc: Any) -> Callable[..., Operand]:
-    def convert(path: Path, value: Any) -> Operand:
+def _to_int(ufunc: np.ufunc) -> Callable[..., Operand]:
+    def convert(path: Path, value: Operand) -> Operand:
         graph, step = path.graph, _as_python(path, value).step
         if value.kind > INT:
             path.raise_if(graph(np.isnan, step), ValueError)
@@ -214,7 +199,7 @@ def _to_int(ufunc: Any) -> Callable[..., Operand]:
     return convert
 
 
-def _round(path: Path, value: Any, digits: int | None = None) -> Operand:
+def _round(path: Path, value: Operand, digits: int | None = None) -> Operand:
     if digits is None:
         return _to_int(np.rint)(path, value)
     if type(digits) is not int or not 0 <= digits <= _EXACT_POWERS_OF_TEN:
@@ -234,7 +219,7 @@ def _round(path: Path, value: Any, digits: int | None = None) -> Operand:
     return choose(path, abs(scaled) < EXACT_LIMIT, nearest / power, x)
 
 
-def _extreme(beats: Any) -> Callable[..., Any]:
+def _extreme(beats: Callable[..., object]) -> Callable[..., Any]:
     def extreme(path: Path, *values: Any) -> Any:
         best, *others = values if len(values) > 1 else values[0]
         for other in others:
@@ -247,10 +232,10 @@ def _extreme(beats: Any) -> Callable[..., Any]:
     return extreme
 
 
-def _from_math(ufunc: Any, overflows: bool = False) -> Callable[..., Operand]:
-    """As in CPython, a NaN from numbers, or an infinity from finite ones, raises."""
+def _from_math(ufunc: Callable[..., Any], overflows: bool = False) -> Callable[..., Operand]:
+    """Return a `math` function that raises, as CPython does, at a new NaN or a new infinity."""
 
-    def apply(path: Path, *values: Any) -> Operand:
+    def apply(path: Path, *values: object) -> Operand:
         graph, operands = path.graph, [_as_python(path, each) for each in values]
         result, first = pointwise(path, ufunc, *operands), operands[0].step
         if ufunc in (np.sin, np.cos, np.tan):
@@ -273,10 +258,10 @@ def _from_math(ufunc: Any, overflows: bool = False) -> Callable[..., Operand]:
     return apply
 
 
-def _logarithm(path: Path, value: Any, base: Any = None) -> Operand:
+def _logarithm(path: Path, value: object, base: object = None) -> Operand:
     if base is None:
         return _from_math(np.log)(path, value)
-    return _division(np.divide)(path, _logarithm(path, value), _logarithm(path, base))
+    return OPERATIONS[operator.truediv](path, _logarithm(path, value), _logarithm(path, base))
 
 
 _NEVER_RAISING = {np.tanh, np.arctan, np.arctan2, np.arcsinh, np.cbrt, np.fabs, np.copysign, np.hypot}
@@ -285,26 +270,23 @@ _OVERFLOWING = ("exp", "exp2", "expm1", "sinh", "cosh", "pow", "gamma", "lgamma"
 _MATH = "sqrt sin cos tan tanh asin acos atan atan2 asinh acosh atanh log2 log10 log1p cbrt fabs fmod hypot"
 _MATH += " copysign isnan isinf isfinite degrees radians erf erfc"
 
+_OPERATORS = {"add": np.add, "sub": np.subtract, "mul": np.multiply, "neg": np.negative, "pos": np.positive}
+_OPERATORS |= {"and_": np.bitwise_and, "or_": np.bitwise_or, "xor": np.bitwise_xor, "invert": np.invert}
+_OPERATORS |= {"lt": np.less, "le": np.less_equal, "gt": np.greater, "ge": np.greater_equal}
+_OPERATORS |= {"eq": np.equal, "ne": np.not_equal, "abs": np.absolute}
+
+for _name, _ufunc in _OPERATORS.items():
+    OPERATIONS[getattr(operator, _name)] = lambda path, *values, ufunc=_ufunc: pointwise(path, ufunc, *values)
+for _name in (*_MATH.split(), *_OVERFLOWING):
+    _function = getattr(math, _name)
+    OPERATIONS[_function] = _from_math(getattr(np, _name, _function), _name in _OVERFLOWING)
 OPERATIONS |= {
-    **{
-        getattr(operator, name): functools.partial(lambda u, path, *v: pointwise(path, u, *v), ufunc)
-        for name, ufunc in {
-            **{"add": np.add, "sub": np.subtract, "mul": np.multiply, "neg": np.negative, "pos": np.positive},
-            **{"and_": np.bitwise_and, "or_": np.bitwise_or, "xor": np.bitwise_xor, "invert": np.invert},
-            **{"lt": np.less, "le": np.less_equal, "gt": np.greater, "ge": np.greater_equal},
-            **{"eq": np.equal, "ne": np.not_equal, "abs": np.absolute},
-        }.items()
-    },
-    **{
-        getattr(math, name): _from_math(getattr(np, name, getattr(math, name)), name in _OVERFLOWING)
-        for name in (*_MATH.split(), *_OVERFLOWING)
-    },
-    operator.truediv: _division(np.divide),
-    operator.floordiv: _division(np.floor_divide),
-    operator.mod: _division(np.remainder),
+    operator.truediv: _checked(np.divide, np.equal, ZeroDivisionError),
+    operator.floordiv: _checked(np.floor_divide, np.equal, ZeroDivisionError),
+    operator.mod: _checked(np.remainder, np.equal, ZeroDivisionError),
     operator.pow: _power,
-    operator.lshift: _shift(np.left_shift),
-    operator.rshift: _shift(np.right_shift),
+    operator.lshift: _checked(np.left_shift, np.less, ValueError),
+    operator.rshift: _checked(np.right_shift, np.less, ValueError),
     divmod: lambda path, a, b: (path.lift(a) // b, path.lift(a) % b),
     math.log: _logarithm,
     math.floor: _to_int(np.floor),

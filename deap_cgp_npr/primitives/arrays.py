@@ -3,16 +3,19 @@
 import functools
 import math
 import operator
-from collections.abc import Callable
-from typing import Any
+from collections.abc import Callable, Iterable, Sequence
+from typing import Any, NoReturn
 
 import numpy as np
+from numpy.typing import NDArray
 
 from .arithmetic import Complex, as_whole, choose, derived, pointwise
 from .operand import BOOL, FLOAT, INT, OPERATIONS, Operand, Path, call
 
 _LARGEST = float(np.finfo(float).max)
 _MOST_ENTRIES = 256
+_METHODS: dict[str, Any] = {name: getattr(np, name) for name in ("astype", "copy", "clip", "round")}
+_METHODS["item"] = float
 
 
 class Shape:
@@ -21,15 +24,11 @@ class Shape:
     def __init__(self, path: Path) -> None:
         self.path = path
 
-    def __getattr__(self, name: str) -> Any:
+    def _refuse(self, *_: object) -> NoReturn:
         self.path.refuse()
 
-    def _refuse(self, *_: Any) -> Any:
-        self.path.refuse()
-
-    __eq__ = __ne__ = __bool__ = __index__ = __len__ = __getitem__ = __lt__ = __gt__ = __le__ = __ge__ = (
-        _refuse
-    )
+    __eq__ = __ne__ = __lt__ = __gt__ = __le__ = __ge__ = _refuse
+    __getattr__ = __bool__ = __index__ = __len__ = __getitem__ = _refuse
 
 
 def _numpy(operand: Operand) -> Operand:
@@ -37,7 +36,9 @@ def _numpy(operand: Operand) -> Operand:
     return operand
 
 
-def _ufunc(path: Path, ufunc: Any, *values: Any, out: Any = None, where: Any = None, **more: Any) -> Any:
+def _ufunc(
+    path: Path, ufunc: np.ufunc, *values: object, out: Any = None, where: object = None, **more: Any
+) -> Operand:
     if more.keys() - {"dtype"} or (out is None and where is not None):
         path.refuse()
     result = _converted(path, pointwise(path, ufunc, *values, numpy=True), more.get("dtype"))
@@ -47,8 +48,8 @@ def _ufunc(path: Path, ufunc: Any, *values: Any, out: Any = None, where: Any = N
     return out[0]
 
 
-def _converted(path: Path, value: Any, dtype: Any = None, copy: Any = True) -> Operand:
-    """Return a new Operand of that type."""
+def _converted(path: Path, value: object, dtype: Any = None, copy: bool | None = True) -> Operand:
+    """Return the value as an Operand of that `dtype`, as `np.array` would."""
     graph, operand = path.graph, path.lift(value)
     dtype = None if dtype is None else np.dtype(getattr(dtype, "original", dtype))
     kind = operand.kind if dtype is None else {"?": BOOL, "l": INT, "q": INT, "d": FLOAT}[dtype.char]
@@ -61,7 +62,7 @@ def _converted(path: Path, value: Any, dtype: Any = None, copy: Any = True) -> O
     return _numpy(derived(path, step, kind, [operand]))
 
 
-def _assign(path: Path, column: Operand, index: Any, value: Any) -> None:
+def _assign(path: Path, column: Operand, index: Any, value: object) -> None:
     if not column.is_array or column.selection is not None:
         path.refuse()
     new = _converted(path, value, {BOOL: bool, INT: int}.get(column.kind))
@@ -75,20 +76,16 @@ def _assign(path: Path, column: Operand, index: Any, value: Any) -> None:
     column.step, column.rounded = new.step, new.rounded
 
 
-def _select(path: Path, column: Operand, index: Any) -> Operand:
-    if (
-        not column.is_array
-        or type(index) is not Operand
-        or index.kind != BOOL
-        or column.selection is not None
-    ):
+def _select(path: Path, column: Operand, index: object) -> Operand:
+    is_whole_column = column.is_array and column.selection is None
+    if not is_whole_column or type(index) is not Operand or index.kind != BOOL:
         path.refuse()
     part = derived(path, column.step, column.kind, [column])
     part.selection = index.step
     return part
 
 
-def look_up(path: Path, table: Any, index: Operand) -> Operand:
+def look_up(path: Path, table: Sequence[Any] | NDArray[Any], index: Operand) -> Operand:
     """Return `table[index]` for a short sequence of numbers."""
     if len(table) > _MOST_ENTRIES or (index.kind == BOOL and isinstance(table, np.ndarray)):
         path.refuse()
@@ -102,42 +99,44 @@ def look_up(path: Path, table: Any, index: Operand) -> Operand:
     return result
 
 
-def _filled(path: Path, like: Any, value: Any, dtype: Any = None) -> Operand:
-    if type(like) is not Shape:
-        dtype = dtype or {BOOL: bool, INT: int}.get(like.kind, float)
+def _filled(path: Path, like: Operand | Shape, value: object, dtype: Any = None) -> Operand:
+    operand = None if isinstance(like, Shape) else like
+    if operand is not None:
+        dtype = dtype or {BOOL: bool, INT: int}.get(operand.kind, float)
     result = _converted(path, value, dtype)
-    result.is_array, result.selection = path.columns, None if type(like) is Shape else like.selection
+    result.is_array, result.selection = path.columns, None if operand is None else operand.selection
     return result
 
 
 def _nan_to_num(
-    path: Path, x: Any, copy: bool = True, nan: float = 0.0, posinf: Any = None, neginf: Any = None
+    path: Path, x: Any, copy: bool = True, nan: float = 0.0, posinf: object = None, neginf: object = None
 ) -> Operand:
     if not copy:
         path.refuse()
     result = choose(path, np.isnan(x), nan, x)
     for infinity, given in ((math.inf, posinf), (-math.inf, neginf)):
-        result = choose(
-            path, x == infinity, math.copysign(_LARGEST, infinity) if given is None else given, result
-        )
+        replacement = math.copysign(_LARGEST, infinity) if given is None else given
+        result = choose(path, x == infinity, replacement, result)
     return _numpy(result)
 
 
 def _clip(
-    path: Path, a: Any, a_min: Any = None, a_max: Any = None, *, min: Any = None, max: Any = None
+    path: Path, a: Any, a_min: object = None, a_max: object = None, *, min: object = None, max: object = None
 ) -> Any:
     for ufunc, limit in ((np.maximum, a_min), (np.maximum, min), (np.minimum, a_max), (np.minimum, max)):
         a = a if limit is None else pointwise(path, ufunc, a, limit, numpy=True)
     return a
 
 
-def _first_that_holds(path: Path, condlist: Any, choicelist: Any, default: Any = 0) -> Operand:
+def _first_that_holds(
+    path: Path, condlist: Iterable[object], choicelist: Iterable[object], default: Any = 0
+) -> Operand:
     for condition, choice in reversed(list(zip(condlist, choicelist, strict=True))):
         default = choose(path, path.lift(condition), choice, default)
     return _numpy(default)
 
 
-def _is_close(path: Path, a: Any, b: Any, rtol: float = 1e-5, atol: float = 1e-8) -> Any:
+def _is_close(path: Path, a: object, b: object, rtol: float = 1e-5, atol: float = 1e-8) -> Any:
     x: Any = _converted(path, a)
     y: Any = _converted(path, b)
     return (abs(x - y) <= atol + rtol * abs(y)) & np.isfinite(y) | (x == y)
@@ -149,8 +148,8 @@ def _round(path: Path, a: Any, decimals: int = 0) -> Any:
     return np.rint(a * 10.0**decimals) / 10.0**decimals
 
 
-def _one_number(path: Path, value: Any) -> Any:
-    """For `np.any` and `np.all`, which are pointwise only on a single number."""
+def _one_number(path: Path, value: object) -> Any:
+    """Return `np.any` or `np.all` of a single number. On a column they are not pointwise."""
     return path.refuse() if path.columns else _converted(path, value, bool)
 
 
@@ -165,15 +164,14 @@ def _attribute(path: Path, operand: Operand, name: str) -> Any:
         return call(path, getattr(np, name), operand)
     if name == "dtype":
         return np.dtype((bool, int, float, float)[operand.kind])
-    method = {"astype": np.astype, "copy": np.copy, "clip": np.clip, "round": np.round, "item": float}[name]
-    return functools.partial(call, path, method, operand)
+    return functools.partial(call, path, _METHODS[name], operand)
 
 
-def _maker(value: Any) -> Callable[..., Operand]:
+def _maker(value: object) -> Callable[..., Operand]:
     return lambda path, like, dtype=None: _filled(path, like, value, dtype)
 
 
-_FOR_ARRAYS: dict[Any, Callable[..., Any]] = {
+OPERATIONS |= {
     np.ufunc: _ufunc,
     getattr: _attribute,
     operator.getitem: _select,
@@ -196,18 +194,10 @@ _FOR_ARRAYS: dict[Any, Callable[..., Any]] = {
     np.float64: lambda path, value: _converted(path, value, float),
     np.asarray: functools.partial(_converted, copy=False),
     np.atleast_1d: lambda path, value: value if value.is_array else path.refuse(),
-    np.array: _converted,
-    np.copy: _converted,
-    np.astype: _converted,
-    np.round: _round,
-    np.around: _round,
-    np.any: _one_number,
-    np.all: _one_number,
-    np.zeros: _maker(0.0),
-    np.zeros_like: _maker(0.0),
-    np.ones: _maker(1.0),
-    np.ones_like: _maker(1.0),
-    np.full: _filled,
-    np.full_like: _filled,
 }
-OPERATIONS.update(_FOR_ARRAYS)
+OPERATIONS |= dict.fromkeys((np.array, np.copy, np.astype), _converted)
+OPERATIONS |= dict.fromkeys((np.round, np.around), _round)
+OPERATIONS |= dict.fromkeys((np.any, np.all), _one_number)
+OPERATIONS |= {np.zeros: _maker(0.0), np.zeros_like: _maker(0.0)}
+OPERATIONS |= {np.ones: _maker(1.0), np.ones_like: _maker(1.0)}
+OPERATIONS |= dict.fromkeys((np.full, np.full_like), _filled)

@@ -12,7 +12,7 @@ from ..errors import InputError
 FAILED: Any = type("Failed", (), {})()
 
 
-def _as_int(value: Any) -> Any:
+def _as_int(value: object) -> Any:
     if isinstance(value, np.ndarray) and value.dtype.kind == "f":
         return value.astype(np.int64) if (abs(value) < 2.0**63).all() and not (value % 1).any() else value
     return int(value) if isinstance(value, float | np.floating) and value.is_integer() else value
@@ -43,7 +43,7 @@ def is_number(value: Any) -> bool:
     return isinstance(value, Real | np.bool_) or (is_numeric(value) and value.ndim == 0)
 
 
-def is_numeric(value: Any) -> bool:
+def is_numeric(value: object) -> bool:
     return isinstance(value, np.ndarray) and value.dtype.kind in "biuf"
 
 
@@ -55,7 +55,7 @@ def as_float(value: Any) -> float:
         return np.nan
 
 
-def as_array(result: Any) -> Any:
+def as_array(result: object) -> Any:
     """Return the array inside a column function's list, series or masked array; anything else as it is."""
     if isinstance(result, np.ma.MaskedArray):
         return np.ma.filled(result.astype(float), np.nan)

@@ -1,5 +1,6 @@
 """Users' numbers as floats, with the type that their primitives expect them to have."""
 
+from collections.abc import Sequence
 from numbers import Integral
 from typing import Any, NamedTuple
 
@@ -10,6 +11,7 @@ from ..errors import InputError
 from .formula import EXACT_LIMIT
 
 FLOAT64 = np.dtype(float)
+Columns = Sequence[NDArray[Any]]
 
 
 class Table(NamedTuple):
@@ -65,8 +67,7 @@ def as_column(name: str, values: Any) -> tuple[NDArray[Any], np.dtype[Any]]:
         return floats, FLOAT64
     if all(issubclass(each, bool | np.bool_) for each in types):
         return floats, np.dtype(bool)
-    dtype: Any = (
-        np.result_type(*types) if all(issubclass(each, np.integer) for each in types) else np.dtype(int)
-    )
+    are_numpys = all(issubclass(each, np.integer) for each in types)
+    dtype: Any = np.result_type(*types) if are_numpys else np.dtype(int)
     fits = dtype.kind != "f" and floats.max(initial=0) < np.iinfo(dtype).max + 1.0
     return floats, dtype if fits and floats.min(initial=0) >= np.iinfo(dtype).min else FLOAT64

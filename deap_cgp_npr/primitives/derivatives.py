@@ -6,6 +6,7 @@ from typing import Any
 
 import numpy as np
 
+from ..language.builtin import Value
 from .formula import ARGUMENT, Formula, apply_step
 
 _LN2, _LN10 = math.log(2), math.log(10)
@@ -13,11 +14,11 @@ _LN2, _LN10 = math.log(2), math.log(10)
 _STEP = 2.0**-17
 
 
-def _power_by_base(y: Any, a: Any, b: Any) -> Any:
+def _power_by_base(y: Value, a: Value, b: Value) -> Any:
     return np.where(a == 0, _one_if(b == 1, y), b * y / a)
 
 
-def _one_if(mask: Any, like: Any) -> Any:
+def _one_if(mask: Value, like: Value) -> Any:
     return mask.astype(like.dtype)
 
 
@@ -63,24 +64,23 @@ RULES: dict[Any, tuple[Callable[..., Any] | None, ...]] = {
 }
 
 
-def by_differences(function: Callable[..., Any], place: int, *arguments: Any) -> Any:
+def by_differences(function: Callable[..., Any], place: int, *arguments: Value) -> Any:
     """Return the derivative by the argument at that place, from the values just above and below it."""
     middle = arguments[place]
     step = np.where(middle == 0, 1, abs(middle)) * _STEP
-    above, below = (
-        function(*arguments[:place], middle + each, *arguments[place + 1 :]) for each in (step, -step)
-    )
+    before, after = arguments[:place], arguments[place + 1 :]
+    above, below = (function(*before, middle + each, *after) for each in (step, -step))
     return (above - below) / (2 * step)
 
 
-def _local(function: Any, place: int, result: Any, arguments: list[Any]) -> Any:
+def _local(function: Callable[..., Value], place: int, result: Value, arguments: list[Any]) -> Any:
     if function not in RULES:
         return by_differences(lambda *moved: apply_step(function, list(moved)), place, *arguments)
     rule = RULES[function][place]
     return rule and rule(result, *arguments)
 
 
-def derivative(formula: Formula, place: int, value: Any, *arguments: Any) -> Any:
+def derivative(formula: Formula, place: int, value: Value, *arguments: Value) -> Any:
     """Return the derivative of the formula by the argument at that place, where its result is `value`."""
     values = formula.step_values(*arguments)
     # A kernel then need not compute the result again.

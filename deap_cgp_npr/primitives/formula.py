@@ -2,14 +2,15 @@
 
 import functools
 import math
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Hashable, Sequence
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, SupportsFloat
 
 import numpy as np
 
 from ..compiling.library import EXACTING, SYSTEM
 from ..compiling.symbols import BOOL, FLOAT32, FLOAT64, Symbol
+from ..language.builtin import Value
 
 # From here on a float64 no longer holds every whole number.
 EXACT_LIMIT = 2.0**53
@@ -26,8 +27,8 @@ class Untraceable(BaseException):
     """The function does what no formula can. It is no Exception, so that users' guards let it through."""
 
 
-def _bitwise(operation: Any) -> Callable[..., Any]:
-    def on_whole_floats(a: Any, b: Any) -> Any:
+def _bitwise(operation: np.ufunc) -> Callable[..., Any]:
+    def on_whole_floats(a: Value, b: Value) -> Any:
         words = (np.where(abs(each) < EXACT_LIMIT, each, 0).astype(np.int64) for each in (a, b))
         return operation(*words).astype(a.dtype)
 
@@ -38,7 +39,7 @@ def _bitwise(operation: Any) -> Callable[..., Any]:
 BITWISE = {each: _bitwise(each) for each in (np.bitwise_and, np.bitwise_or, np.bitwise_xor)}
 
 
-def apply_step(function: Any, values: list[Any]) -> Any:
+def apply_step(function: Callable[..., Any], values: list[Any]) -> Any:
     if isinstance(values[0], Symbol):
         return (EXACTING.get(function) or SYSTEM.get(function) or function)(*values)
     if function in SYSTEM:
@@ -65,7 +66,7 @@ class Graph:
         # NumPy's steps on what may be integers: the operands, and the result if that is an integer too.
         self.on_integers: list[tuple[list[int], int | None]] = []
 
-    def _step(self, *step: Any) -> int:
+    def _step(self, *step: Hashable) -> int:
         if step not in self._numbers:
             if len(self.steps) == _MOST_STEPS:
                 raise Untraceable
@@ -76,17 +77,16 @@ class Graph:
     def argument(self, place: int) -> int:
         return self._step(ARGUMENT, place)
 
-    def constant(self, value: Any) -> int:
+    def constant(self, value: SupportsFloat) -> int:
         # As text, since -0.0 equals 0.0, True equals 1.0, and NaN equals nothing.
-        return self._step(
-            CONSTANT, str(bool(value)) if isinstance(value, bool | np.bool_) else repr(float(value))
-        )
+        text = str(bool(value)) if isinstance(value, bool | np.bool_) else repr(float(value))
+        return self._step(CONSTANT, text)
 
     def known(self, step: int) -> Any:
         """Return the step's value if it is a constant, and otherwise None."""
         return _constant(self.steps[step][1]) if self.steps[step][0] == CONSTANT else None
 
-    def __call__(self, function: Any, *arguments: int | float) -> int:
+    def __call__(self, function: Callable[..., Any], *arguments: int | float) -> int:
         """Add a step. An argument is an earlier step or, if it is a float, that constant."""
         steps = [self.constant(each) if isinstance(each, float) else each for each in arguments]
         values = list(map(self.known, steps))
@@ -98,15 +98,14 @@ class Graph:
         return self._step(function, *steps)
 
     def all(self, *masks: int) -> int:
-        left = [each for each in dict.fromkeys(masks) if each != self.true]
-        return self.false if self.false in left else self._joined(np.bitwise_and, left or [self.true])
+        return self._joined(np.bitwise_and, masks, neutral=self.true, decisive=self.false)
 
     def any(self, *masks: int) -> int:
-        left = [each for each in dict.fromkeys(masks) if each != self.false]
-        return self.true if self.true in left else self._joined(np.bitwise_or, left or [self.false])
+        return self._joined(np.bitwise_or, masks, neutral=self.false, decisive=self.true)
 
-    def _joined(self, function: Any, masks: list[int]) -> int:
-        return functools.reduce(lambda a, b: self(function, a, b), masks)
+    def _joined(self, function: np.ufunc, masks: Sequence[int], neutral: int, decisive: int) -> int:
+        left = [each for each in dict.fromkeys(masks) if each != neutral] or [neutral]
+        return decisive if decisive in left else functools.reduce(functools.partial(self, function), left)
 
     def no(self, mask: int) -> int:
         return self(np.invert, mask)
@@ -118,7 +117,7 @@ class Graph:
         return self(np.where, mask, a, b)
 
     def either(self, mask: int, chosen: int, otherwise: int) -> int:
-        """As `where`, for masks."""
+        """Return the step for `np.where` when all three arguments are masks."""
         if chosen == otherwise:
             return chosen
         if chosen == self.true:
@@ -132,7 +131,7 @@ class Graph:
         return self.any(self(np.equal, value, 0.0), self(np.equal, value, 1.0))
 
     def formula(self, arity: int, value: int, raised: int, unsure: int) -> "Formula":
-        """Return the steps that these three need, in an order that depends on nothing else."""
+        """Return the Formula of only the steps that `value`, `raised` and `unsure` need, in their order."""
         needed = {value, raised, unsure}
         for number in reversed(range(len(self.steps))):
             if number in needed and callable(self.steps[number][0]):
@@ -153,9 +152,9 @@ def _constant(text: str) -> Any:
 
 @dataclass(frozen=True)
 class Formula:
-    """Gives a `value`, where the function `raised`, and where floats leave the value `unsure`.
+    """A traced function: its `steps`, and which of them hold its results.
 
-    The last two are None if that cannot happen.
+    These are the `value`, where it `raised`, and where floats leave it `unsure`; None if that cannot happen.
     """
 
     arity: int
@@ -171,7 +170,7 @@ class Formula:
 
     @functools.cached_property
     def key(self) -> str:
-        """All that the compiled code depends on."""
+        """Text that is equal for two formulas exactly when their compiled code is."""
         steps = [(getattr(first, "__name__", first), *rest) for first, *rest in self.steps]
         return repr((self.arity, steps, self.wide, self.value, self.raised, self.unsure))
 
@@ -203,7 +202,7 @@ class Formula:
                     found[number] = branches
         return found
 
-    def step_values(self, *arguments: Any) -> list[Any]:
+    def step_values(self, *arguments: Value) -> list[Any]:
         """Return the value of every step, for floating arguments of one type."""
         first = arguments[0]
         dtype = FLOAT64 if self.wide else first.dtype
@@ -218,15 +217,15 @@ class Formula:
                 values.append(apply_step(function, [values[each] for each in inputs]))
         return values
 
-    def __call__(self, *arguments: Any) -> tuple[Any, Any, Any]:
-        """Return the three, for floating arguments of one type."""
+    def __call__(self, *arguments: Value) -> tuple[Any, Any, Any]:
+        """Return `(value, raised, unsure)` for floating arguments of one type."""
         first, values = arguments[0], self.step_values(*arguments)
         value = values[self.value]
         raised, unsure = (None if each is None else values[each] for each in (self.raised, self.unsure))
         return value if value.dtype == first.dtype else value.astype(first.dtype), raised, unsure
 
 
-def _like(first: Any, value: Any, dtype: np.dtype[Any]) -> Any:
+def _like(first: Value, value: float, dtype: np.dtype[Any]) -> Any:
     dtype = BOOL if isinstance(value, bool) else dtype
     return first.trace.constant(value, dtype).spread() if isinstance(first, Symbol) else dtype.type(value)
 

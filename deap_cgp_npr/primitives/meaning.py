@@ -23,7 +23,7 @@ from .columns import FLOAT64
 from .formula import Formula
 from .operand import BOOL, EITHER, FLOAT, INT
 from .paths import Traced, trace
-from .probes import Habit
+from .probes import CallStyle
 
 Kinds = frozenset[int]
 FLOATS: Kinds = frozenset([FLOAT])
@@ -34,14 +34,14 @@ OF_FLOATS: DataTypes = frozenset([FLOAT64])
 
 @dataclass(frozen=True)
 class Meaning:
-    """`habit` is ROWS, COLUMNS, WHOLE or UNKNOWN. `gives` are the kinds of the formula's results."""
+    """How to call a primitive, any `formula` for it, and the kinds of result that this `gives`."""
 
-    habit: Habit
+    style: CallStyle
     formula: Formula | None = None
     gives: Kinds = FLOATS
 
 
-def kind_of(declared: Any) -> int | None:
+def kind_of(declared: object) -> int | None:
     """Return the kind of a Python type: EITHER if it says nothing, and None if it is no number."""
     if not isinstance(declared, type) or declared is object:
         return EITHER
@@ -55,12 +55,11 @@ def is_users(operation: Operation) -> bool:
 
 
 def _argument_kinds(operation: Operation, occurring: Kinds) -> list[int]:
-    """A type that is no number, such as `np.ndarray` or a class of the user's, may still label numbers."""
+    """Return the kind to trace each argument as. A type that is no number may still label numbers."""
     usual = BOOL if occurring == {BOOL} else EITHER if occurring & {INT, EITHER} else FLOAT
     declared = map(kind_of, operation.argument_types)
-    return [
-        kind if kind in (BOOL, INT) else max(usual, EITHER) if kind == FLOAT else usual for kind in declared
-    ]
+    stated = {BOOL: BOOL, INT: INT, FLOAT: max(usual, EITHER)}
+    return [usual if kind is None else stated.get(kind, usual) for kind in declared]
 
 
 def _takes_numbers(operation: Operation) -> bool:
@@ -73,13 +72,12 @@ def _check_arity(operation: Operation) -> None:
     except ValueError:
         pass
     except TypeError as error:
-        raise InputError(
-            f"the primitive {operation.name!r} cannot take {operation.arity} argument(s): {error}"
-        ) from None
+        name, arity = operation.name, operation.arity
+        raise InputError(f"the primitive {name!r} cannot take {arity} argument(s): {error}") from None
 
 
 def _leave_other_kinds_to_python(operation: Operation, traced: Traced, occurring: Kinds, whole: bool) -> None:
-    """Registers hold floats. Where an int or a bool would give another value, the formula is unsure."""
+    """Mark the formula unsure where the function gives another value for an int or a bool than a float."""
     graph, kinds = traced.graph, traced.kinds
     for kind, fits in ((INT, graph.whole), (BOOL, graph.zero_or_one)):
         open_types = (EITHER, None) if kind == BOOL else (EITHER, FLOAT, None)
@@ -94,7 +92,7 @@ def _leave_other_kinds_to_python(operation: Operation, traced: Traced, occurring
 
 
 def _leave_wrapping_to_python(traced: Traced, narrow: DataTypes) -> None:
-    """NumPy's integers wrap, and the narrowest give their sines and the like with few digits."""
+    """Mark the formula unsure where NumPy's integers would wrap, or would give a sine with few digits."""
     graph, limits = traced.graph, [np.iinfo(each) for each in (*narrow, np.int64)]
     low, high = float(max(each.min for each in limits)), float(min(each.max for each in limits) + 1)
     for operands, result in graph.on_integers:
@@ -102,15 +100,13 @@ def _leave_wrapping_to_python(traced: Traced, narrow: DataTypes) -> None:
             differs = graph.constant(any(each.bits < 32 for each in limits))
         else:
             steps = (*operands, result) if narrow else (result,)
-            differs = graph.any(
-                *(graph(np.less, each, low) for each in steps),
-                *(graph(np.greater_equal, each, high) for each in steps),
-            )
+            below = [graph(np.less, each, low) for each in steps]
+            differs = graph.any(*below, *(graph(np.greater_equal, each, high) for each in steps))
         traced.doubt(graph.all(differs, *map(graph.whole, operands)))
 
 
-def _traced(operation: Operation, habit: Habit, occurring: Kinds, narrow: DataTypes) -> Meaning | None:
-    kinds, whole = _argument_kinds(operation, occurring), habit is Habit.COLUMNS
+def _traced(operation: Operation, style: CallStyle, occurring: Kinds, narrow: DataTypes) -> Meaning | None:
+    kinds, whole = _argument_kinds(operation, occurring), style is CallStyle.COLUMNS
     for columns in (whole, not whole):
         traced = trace(operation.function, kinds, columns)
         if traced is None or not probes.is_mostly_sure(formula := traced.formula(), kinds):
@@ -118,36 +114,35 @@ def _traced(operation: Operation, habit: Habit, occurring: Kinds, narrow: DataTy
         if probes.agrees(operation, formula, probes.sample(kinds, probes.values_to_try(formula)), whole):
             _leave_other_kinds_to_python(operation, traced, occurring, whole)
             _leave_wrapping_to_python(traced, narrow if whole else frozenset())
-            return Meaning(habit, traced.formula(), traced.outcome.kinds)
+            return Meaning(style, traced.formula(), traced.outcome.kinds)
     return None
 
 
-def _habits(operations: Sequence[Operation], occurring: Kinds, narrow: DataTypes) -> list[Habit]:
-    found = [probes.habit_of(each, _argument_kinds(each, FLOATS), BOOL in occurring) for each in operations]
-    told = [habit for habit, each in zip(found, operations, strict=True) if _takes_numbers(each)]
-    has_rows, has_columns = Habit.ROWS in found, Habit.COLUMNS in told or Habit.WHOLE in told
+def _call_styles(operations: Sequence[Operation], occurring: Kinds, narrow: DataTypes) -> list[CallStyle]:
+    has_bools = BOOL in occurring
+    found = [probes.call_style_of(each, _argument_kinds(each, FLOATS), has_bools) for each in operations]
+    told = [style for style, each in zip(found, operations, strict=True) if _takes_numbers(each)]
+    has_rows, has_columns = CallStyle.ROWS in found, CallStyle.COLUMNS in told or CallStyle.WHOLE in told
     for place, operation in enumerate(operations):
-        if found[place] in (Habit.WHOLE, Habit.REDUCING) and not _takes_numbers(operation):
-            found[place] = Habit.UNKNOWN
-        elif found[place] is Habit.REDUCING:
+        if found[place] in (CallStyle.WHOLE, CallStyle.REDUCING) and not _takes_numbers(operation):
+            found[place] = CallStyle.UNKNOWN
+        elif found[place] is CallStyle.REDUCING:
             kinds = _argument_kinds(operation, FLOATS)
             by_rows = has_rows or (not has_columns and probes.is_for_rows(operation, kinds))
-            found[place] = Habit.ROWS if by_rows else Habit.WHOLE
-    by_columns = not has_rows and (has_columns or Habit.WHOLE in found or bool(narrow))
-    return [
-        (Habit.COLUMNS if by_columns else Habit.EITHER) if each is Habit.EITHER else each for each in found
-    ]
+            found[place] = CallStyle.ROWS if by_rows else CallStyle.WHOLE
+    by_columns = not has_rows and (has_columns or CallStyle.WHOLE in found or bool(narrow))
+    return [CallStyle.COLUMNS if by_columns and each is CallStyle.EITHER else each for each in found]
 
 
-def _meaning(operation: Operation, habit: Habit, occurring: Kinds, narrow: DataTypes) -> Meaning:
+def _meaning(operation: Operation, style: CallStyle, occurring: Kinds, narrow: DataTypes) -> Meaning:
     traced = functools.partial(_traced, operation, occurring=occurring, narrow=narrow)
-    if habit is Habit.EITHER:
-        found = traced(Habit.ROWS) or traced(Habit.COLUMNS)
+    if style is CallStyle.EITHER:
+        found = traced(CallStyle.ROWS) or traced(CallStyle.COLUMNS)
         # With no formula, columns are much the faster way, but only rows keep every digit of an int.
         has_ints = not {INT, EITHER}.isdisjoint(kinds := _argument_kinds(operation, occurring))
         by_rows = has_ints and trace(operation.function, kinds, columns=False)
-        return found or Meaning(Habit.ROWS if by_rows else Habit.COLUMNS)
-    return (habit in (Habit.ROWS, Habit.COLUMNS) and traced(habit)) or Meaning(habit)
+        return found or Meaning(CallStyle.ROWS if by_rows else CallStyle.COLUMNS)
+    return (style in (CallStyle.ROWS, CallStyle.COLUMNS) and traced(style)) or Meaning(style)
 
 
 @functools.lru_cache(maxsize=64)
@@ -166,24 +161,23 @@ def meanings_of(language: Language, data: DataTypes = OF_FLOATS) -> tuple[Meanin
         _check_arity(operation)
     with np.errstate(all="ignore"):
         while True:
-            habits = _habits(users, occurring, narrow)
-            found = [_meaning(*each, occurring, narrow) for each in zip(users, habits, strict=True)]
+            styles = _call_styles(users, occurring, narrow)
+            found = [_meaning(*each, occurring, narrow) for each in zip(users, styles, strict=True)]
             # What one primitive gives, another may get.
             given = occurring.union(*(each.gives for each in found))
             if given == occurring or (given - occurring == FLOATS and occurring != {BOOL}):
                 break
             occurring = given
     remaining = iter(found)
-    return tuple(
-        next(remaining) if is_users(each) else Meaning(Habit.COLUMNS) for each in language.operations
-    )
+    built_in = Meaning(CallStyle.COLUMNS)
+    return tuple(next(remaining) if is_users(each) else built_in for each in language.operations)
 
 
 def reads_other_rows(operation: Operation, meaning: Meaning) -> bool:
     """Say whether its value on a row may depend on the other rows, or on their order."""
     if isinstance(operation.function, Opaque):
         return isinstance(as_array(operation.function.value), np.ndarray)
-    return meaning.habit in (Habit.WHOLE, Habit.UNKNOWN)
+    return meaning.style in (CallStyle.WHOLE, CallStyle.UNKNOWN)
 
 
 def needs_whole_columns(language: Language, data: DataTypes = OF_FLOATS) -> bool:

@@ -17,6 +17,7 @@ from .formula import EXACT_LIMIT, Graph, Untraceable
 # What a value is in Python. EITHER is an int or a float, and only the data will tell.
 BOOL, INT, EITHER, FLOAT = range(4)
 _MOST_DECISIONS = 80
+_BINARY = "add sub mul truediv floordiv mod pow and or xor lshift rshift"
 
 # Filled by `arithmetic` and `arrays`: a Python operator's or a NumPy function's meaning for Operands.
 OPERATIONS: dict[Any, Callable[..., Any]] = {}
@@ -55,7 +56,7 @@ class Path:
             raise self.error
 
     def doubt(self, mask: int) -> None:
-        """Leave these points to the function itself."""
+        """Mark the points where the `mask` holds as unsure, so that the function itself computes them."""
         self.unsure = self.graph.any(self.unsure, mask)
 
     def lift(self, value: Any) -> "Operand":
@@ -72,7 +73,7 @@ class Path:
 
 
 class Operand:
-    """`step` is a mask for a BOOL, and otherwise a number. `numpy` says whose rules it follows."""
+    """A value while it is traced: a `step` of the graph, its `kind`, and whether it acts as `numpy` does."""
 
     __slots__ = ("is_array", "kind", "numpy", "path", "rounded", "selection", "step")
 
@@ -103,19 +104,20 @@ class Operand:
         """What `isinstance` sees."""
         if self.is_array:
             return np.ndarray
-        return ((np.bool_, np.int64, np.float64, np.float64) if self.numpy else (bool, int, float, float))[
-            self.kind
-        ]
+        types = (np.bool_, np.int64, np.float64, np.float64) if self.numpy else (bool, int, float, float)
+        return types[self.kind]
 
     def __bool__(self) -> bool:
         return self.path.decide(self.truth)
 
-    def __array_ufunc__(self, ufunc: Any, method: str, *arguments: Any, **options: Any) -> Any:
+    def __array_ufunc__(self, ufunc: np.ufunc, method: str, *arguments: object, **options: object) -> Any:
         if method != "__call__":
             self.path.refuse()
         return OPERATIONS[np.ufunc](self.path, ufunc, *arguments, **options)
 
-    def __array_function__(self, function: Any, _: Any, arguments: Any, options: Any) -> Any:
+    def __array_function__(
+        self, function: Callable[..., Any], _: object, arguments: Any, options: Any
+    ) -> Any:
         return call(self.path, function, *arguments, **options)
 
     def __getattr__(self, name: str) -> Any:
@@ -124,14 +126,14 @@ class Operand:
             raise AttributeError(name)
         return call(self.path, getattr, self, name)
 
-    def _refuse(self, *_: Any) -> NoReturn:
+    def _refuse(self, *_: object) -> NoReturn:
         self.path.refuse()
 
     __float__ = __int__ = __index__ = __complex__ = __hash__ = __str__ = __repr__ = __format__ = _refuse
     __matmul__ = __rmatmul__ = _refuse
 
 
-def call(path: Path, function: Any, *arguments: Any, **options: Any) -> Any:
+def call(path: Path, function: Callable[..., Any], *arguments: object, **options: object) -> Any:
     """Apply an operation. One that is unknown, or is given what it does not expect, ends the tracing."""
     try:
         return OPERATIONS[function](path, *arguments, **options)
@@ -141,14 +143,14 @@ def call(path: Path, function: Any, *arguments: Any, **options: Any) -> Any:
         raise
 
 
-def _method(function: Any, reflected: bool = False) -> Callable[..., Any]:
+def _method(function: Callable[..., Any], reflected: bool = False) -> Callable[..., Any]:
     if reflected:
         return lambda self, other: call(self.path, function, other, self)
     return lambda self, *others: call(self.path, function, self, *others)
 
 
-def _in_place(function: Any) -> Callable[..., Any]:
-    def apply(self: Operand, other: Any) -> Any:
+def _in_place(function: Callable[..., Any]) -> Callable[..., Any]:
+    def apply(self: Operand, other: object) -> Any:
         result = call(self.path, function, self, other)
         if not self.is_array:
             return result
@@ -158,20 +160,7 @@ def _in_place(function: Any) -> Callable[..., Any]:
     return apply
 
 
-for _name in (
-    "add",
-    "sub",
-    "mul",
-    "truediv",
-    "floordiv",
-    "mod",
-    "pow",
-    "and",
-    "or",
-    "xor",
-    "lshift",
-    "rshift",
-):
+for _name in _BINARY.split():
     _function = getattr(operator, f"__{_name}__")
     setattr(Operand, f"__{_name}__", _method(_function))
     setattr(Operand, f"__r{_name}__", _method(_function, reflected=True))

@@ -1,7 +1,7 @@
 """Tracing a function down every path through its branches, and merging what each gives."""
 
 import dis
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from numbers import Number
 from typing import Any, NamedTuple
 
@@ -16,7 +16,7 @@ _MOST_PATHS = 300
 
 
 class Outcome(NamedTuple):
-    """Steps of the graph; `value` is None if every path raises. `kinds` are those of the results."""
+    """What some paths give: steps for the `value` (None if all raise) and two masks, and its `kinds`."""
 
     value: int | None
     raised: int
@@ -29,17 +29,14 @@ def _is_deliberate(error: Exception) -> bool:
     last: Any = error.__traceback__
     while last.tb_next:
         last = last.tb_next
-    frame = last.tb_frame
-    return (
-        frame.f_builtins is Tracer.builtins
-        and dis.opname[frame.f_code.co_code[last.tb_lasti]] == "RAISE_VARARGS"
-    )
+    instruction = dis.opname[last.tb_frame.f_code.co_code[last.tb_lasti]]
+    return last.tb_frame.f_builtins is Tracer.builtins and instruction == "RAISE_VARARGS"
 
 
 class Traced:
-    """A function of arguments of those kinds, called on one row or on whole `columns`."""
+    """The graph of a `function` of arguments of those `kinds`, traced on one row or on whole `columns`."""
 
-    def __init__(self, function: Any, kinds: Sequence[int], columns: bool) -> None:
+    def __init__(self, function: Callable[..., Any], kinds: Sequence[int], columns: bool) -> None:
         self.graph, self.kinds, self.columns = Graph(), kinds, columns
         self._function, self._paths = Tracer().primitive(function), 0
         self.outcome = self._explore([])
@@ -76,9 +73,8 @@ class Traced:
         # An int too large for a float cannot be a result.
         overflowed = graph(np.isinf, operand.step) if operand.kind == INT and operand.rounded else graph.false
         is_constant = type(result) is not Operand and isinstance(result, Number) and operand.kind != BOOL
-        return Outcome(
-            operand.number, overflowed, path.unsure, frozenset([] if is_constant else [operand.kind])
-        )
+        kinds = frozenset([] if is_constant else [operand.kind])
+        return Outcome(operand.number, overflowed, path.unsure, kinds)
 
     def _explore(self, script: list[bool]) -> Outcome:
         self._paths += 1
@@ -93,12 +89,9 @@ class Traced:
                 value = outcome.value if other.value is None else other.value
             else:
                 value = graph.where(mask, other.value, outcome.value)
-            outcome = Outcome(
-                value,
-                graph.either(mask, other.raised, outcome.raised),
-                graph.either(mask, other.unsure, outcome.unsure),
-                outcome.kinds | other.kinds,
-            )
+            raised = graph.either(mask, other.raised, outcome.raised)
+            unsure = graph.either(mask, other.unsure, outcome.unsure)
+            outcome = Outcome(value, raised, unsure, outcome.kinds | other.kinds)
         return outcome
 
     def doubt(self, mask: int) -> None:
@@ -108,12 +101,11 @@ class Traced:
         graph, (value, raised, unsure, _) = self.graph, self.outcome
         if graph.needs_every_digit:
             unsure = graph.any(unsure, *graph.overflows)
-        return graph.formula(
-            len(self.kinds), graph.constant(np.nan) if value is None else value, raised, unsure
-        )
+        value = graph.constant(np.nan) if value is None else value
+        return graph.formula(len(self.kinds), value, raised, unsure)
 
 
-def trace(function: Any, kinds: Sequence[int], columns: bool) -> Traced | None:
+def trace(function: Callable[..., Any], kinds: Sequence[int], columns: bool) -> Traced | None:
     try:
         return Traced(function, kinds, columns)
     except (Untraceable, RecursionError):

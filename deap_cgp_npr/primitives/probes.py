@@ -4,20 +4,19 @@ import dis
 import enum
 import itertools
 import math
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
+from numpy.typing import ArrayLike, NDArray
 
 from ..errors import InputError
 from ..language.language import Language, Opaque, Operation
 from .calling import FAILED, as_array, as_float, call, is_number, is_numeric
+from .columns import Columns
 from .formula import Formula, run_on_arrays
 from .operand import BOOL, FLOAT, INT
 from .paths import trace
-
-Columns = list[NDArray[Any]]
 
 _WHOLE = (0.0, 1.0, -1.0, 2.0, 3.0, -2.0, 5.0)
 _MILD = (*_WHOLE, 0.5, -0.5, 0.3, -1.7, 2.6, 0.85, -4.25)
@@ -25,7 +24,7 @@ _EXTREME = (1e-9, -1e-9, 800.0, -800.0, 1e20, -1e20, 1e200, math.inf, -math.inf,
 _ROWS = 300
 
 
-class Habit(enum.Enum):
+class CallStyle(enum.Enum):
     ROWS = "raises on columns, or guards against what only Python's numbers raise"
     COLUMNS = "raises on a row, or guards in NumPy's way"
     WHOLE = "gives each row a value that depends on the other rows"
@@ -42,10 +41,8 @@ def sample(kinds: Sequence[int], values: Sequence[float]) -> Columns:
     else:
         random = np.random.RandomState(0)
         columns = np.array([random.choice(each, _ROWS) for each in choices])
-    return [
-        column.astype({BOOL: bool, INT: int}.get(kind, float))
-        for column, kind in zip(columns, kinds, strict=True)
-    ]
+    types = [{BOOL: bool, INT: int}.get(kind, float) for kind in kinds]
+    return [column.astype(each) for column, each in zip(columns, types, strict=True)]
 
 
 def _on_columns(operation: Operation, columns: Columns) -> Any:
@@ -61,11 +58,11 @@ def _floats(results: list[Any]) -> NDArray[np.float64]:
     return np.array([as_float(each) if is_number(each) else np.nan for each in results])
 
 
-def _close(a: Any, b: Any) -> Any:
+def _close(a: ArrayLike, b: ArrayLike) -> Any:
     return np.isclose(np.asarray(a, float), np.asarray(b, float), 1e-9, 1e-12, equal_nan=True)
 
 
-def _check_pure(operation: Operation, first: Any, second: Any) -> None:
+def _check_pure(operation: Operation, first: ArrayLike, second: ArrayLike) -> None:
     if np.shape(first) != np.shape(second) or not _close(first, second).all():
         raise InputError(
             f"the primitive {operation.name!r} gives different values for the same arguments, so no fitness "
@@ -73,21 +70,24 @@ def _check_pure(operation: Operation, first: Any, second: Any) -> None:
         )
 
 
-def _packs_arguments(function: Any) -> bool:
-    """`np.mean([a, b])` is meant for one row, and `np.mean(a + b)` for columns, though they act alike."""
+def _packs_arguments(function: Callable[..., Any]) -> bool:
+    """Say whether it builds a list or a tuple, as `np.mean([a, b])` does, which is meant for one row."""
     steps = dis.get_instructions(function) if hasattr(function, "__code__") else ()
     return any(step.opname in ("BUILD_LIST", "BUILD_TUPLE") for step in steps)
 
 
 def _inverts_bools(operation: Operation) -> bool:
-    """Nobody means Python's ~True, which is -2."""
+    """Say whether it applies `~` to bools, and so is meant for NumPy: Python's ~True is -2."""
     truths = sample([BOOL] * operation.arity, ())
     gives_bools = getattr(_on_columns(operation, truths), "dtype", None) == np.bool_
     return bool(gives_bools and (_floats(_on_rows(operation, truths)) < 0).any())
 
 
-def habit_of(operation: Operation, kinds: Sequence[int], bools_occur: bool) -> Habit:
-    """A function that cannot be traced gets only mild values, and no row, lest it loop for ever."""
+def call_style_of(operation: Operation, kinds: Sequence[int], bools_occur: bool) -> CallStyle:
+    """Return how the function is meant to be called, judged from its results on rows and on columns.
+
+    One that cannot be traced gets only mild values, and no row, lest it loop for ever.
+    """
     is_pointwise = trace(operation.function, kinds, columns=True) is not None
     for values in (_MILD + _EXTREME * is_pointwise, _WHOLE):
         columns = sample(kinds, values)
@@ -96,29 +96,29 @@ def habit_of(operation: Operation, kinds: Sequence[int], bools_occur: bool) -> H
             break
     else:
         by_rows = trace(operation.function, kinds, columns=False)
-        return Habit.UNKNOWN if by_rows is None or by_rows.outcome.value is None else Habit.ROWS
+        return CallStyle.UNKNOWN if by_rows is None or by_rows.outcome.value is None else CallStyle.ROWS
     _check_pure(operation, whole, _on_columns(operation, columns))
     if not is_pointwise:
         if np.ndim(whole) == 0:
-            return Habit.REDUCING
+            return CallStyle.REDUCING
         if np.shape(whole) != columns[0].shape:
-            return Habit.UNKNOWN
+            return CallStyle.UNKNOWN
         for part in (slice(None, None, -1), slice(1, None, 3)):
             again = _on_columns(operation, [each[part] for each in columns])
             if np.shape(again) != whole[part].shape or not _close(again, whole[part]).all():
-                return Habit.WHOLE
+                return CallStyle.WHOLE
     if bools_occur and _inverts_bools(operation):
-        return Habit.COLUMNS
+        return CallStyle.COLUMNS
     results = _on_rows(operation, columns)
     rows, works = _floats(results), np.array(list(map(is_number, results)))
     differs = works & ~_close(rows, whole)
     if not is_pointwise and (differs & np.isfinite(whole)).any():
-        return Habit.WHOLE
+        return CallStyle.WHOLE
     if BOOL not in kinds and differs.any() and not isinstance(operation.function, np.ufunc):
-        return Habit.ROWS
+        return CallStyle.ROWS
     is_numpys = any(isinstance(each, np.generic | np.ndarray) for each in results)
     guarded = is_numpys and (~works & np.isfinite(whole)).any()
-    return Habit.COLUMNS if guarded or not works.any() else Habit.EITHER
+    return CallStyle.COLUMNS if guarded or not works.any() else CallStyle.EITHER
 
 
 def _trials(arity: int, data: Columns) -> Iterator[Sequence[Any]]:
@@ -158,7 +158,7 @@ def is_for_rows(operation: Operation, kinds: Sequence[int]) -> bool:
 
 
 def values_to_try(formula: Formula) -> list[float]:
-    """Python's ints can grow until memory ends, so a formula that computes with them gets mild values."""
+    """Return values to check a formula on; only mild ones if it has ints, which can grow without end."""
     if formula.wide:
         return list(_MILD)
     near = [c + step * max(abs(c), 1e-3) for c in formula.constants[:12] for step in (-0.01, 0, 0.01)]
@@ -166,10 +166,8 @@ def values_to_try(formula: Formula) -> list[float]:
 
 
 def is_mostly_sure(formula: Formula, kinds: Sequence[int]) -> bool:
-    return formula.unsure is None or any(
-        run_on_arrays(formula, [each.astype(float) for each in sample(kinds, values)])[2].mean() < 0.5
-        for values in (_MILD, _WHOLE)
-    )
+    samples = ([each.astype(float) for each in sample(kinds, values)] for values in (_MILD, _WHOLE))
+    return formula.unsure is None or any(run_on_arrays(formula, each)[2].mean() < 0.5 for each in samples)
 
 
 def agrees(operation: Operation, formula: Formula, columns: Columns, whole: bool) -> bool | None:

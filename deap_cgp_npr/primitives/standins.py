@@ -3,6 +3,7 @@
 import builtins
 import math
 import types
+from collections.abc import Callable
 from numbers import Real
 from typing import Any
 
@@ -23,7 +24,7 @@ class _StandIn:
     def __init__(self, original: Any) -> None:
         self.original = original
 
-    def __call__(self, *arguments: Any, **options: Any) -> Any:
+    def __call__(self, *arguments: Any, **options: object) -> Any:
         given: Any = arguments
         if self.original in (max, min) and len(arguments) == 1:
             given = list(arguments[0])
@@ -43,7 +44,7 @@ class _StandIn:
     def __hash__(self) -> int:
         return hash(self.original)
 
-    def __or__(self, other: Any) -> Any:
+    def __or__(self, other: object) -> Any:
         return self.original | _original(other)
 
     def __ror__(self, other: Any) -> Any:
@@ -53,7 +54,7 @@ class _StandIn:
 _STAND_INS = {id(each): _StandIn(each) for each in _DEAF}
 
 
-def _original(kind: Any) -> Any:
+def _original(kind: object) -> Any:
     if type(kind) is tuple:
         return tuple(map(_original, kind))
     return kind.original if type(kind) is _StandIn else kind
@@ -72,7 +73,7 @@ _STAND_INS |= {id(each): _Module(each) for each in (math, np)}  # type: ignore[m
 
 
 def _table_class(base: Any) -> Any:
-    def entry(table: Any, index: Any) -> Any:
+    def entry(table: Any, index: object) -> Any:
         return look_up(index.path, table, index) if type(index) is Operand else base.__getitem__(table, index)
 
     return type(base.__name__, (base,), {"__getitem__": entry})
@@ -98,7 +99,7 @@ class Tracer(Copier):
     def code(self, code: types.CodeType) -> types.CodeType:
         return code.replace(co_consts=tuple(map(self.leaf, code.co_consts)))
 
-    def rewrap(self, wrapper: Any, function: Any) -> Any:
+    def rewrap(self, wrapper: object, function: Callable[..., Any]) -> Any:
         return function
 
     def leaf(self, value: Any) -> Any:

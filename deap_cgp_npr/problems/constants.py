@@ -14,10 +14,10 @@ from ..cgp.genome import Genome
 from ..errors import InputError, check_whole
 from ..evolution.variation import set_result
 from ..fitting.fitter import fit_table
-from ..individuals.lowering import lower_bare
+from ..individuals.lowering import Evolvable, lower_bare, not_an_individual
 from ..language.language import Language
 from ..primitives.meaning import formulas_of
-from ..programs.program import CONSTANT, as_table, constant_value
+from ..programs.program import CONSTANT, Floats, as_table, constant_value
 from .problem import Problem
 from .regression import Regression
 
@@ -28,26 +28,24 @@ _STEP = 2.0**-17
 _FIRST_TAG, _TAG_STEP = 2.0**1000 * math.pi, 2.0**960
 
 
-def _places(individual: Any, language: Language) -> list[int]:
+def _may_change(node: gp.Primitive | gp.Terminal, language: Language) -> bool:
+    value = getattr(node, "value", None)
+    if not isinstance(value, Real) or isinstance(value, bool):
+        return False
+    is_free = isinstance(type(node), gp.MetaEphemeral) or node.name not in language.constants
+    takes_floats = not isinstance(node.ret, type) or issubclass(float, node.ret)
+    return is_free and (takes_floats or node.ret is type(value) is not int)
+
+
+def _places(individual: Evolvable, language: Language) -> list[int]:
     """Return where the constants that may change are. A set's own terminals stay, as do typed integers."""
     if isinstance(individual, Genome):
         first = individual.grid.first_constant
         return (first + np.flatnonzero(individual.active_genes()[first:])).tolist()
-    return [
-        place
-        for place, node in enumerate(individual)
-        if isinstance(value := getattr(node, "value", None), Real)
-        and not isinstance(value, bool)
-        and (isinstance(type(node), gp.MetaEphemeral) or node.name not in language.constants)
-        and (
-            not isinstance(node.ret, type)
-            or issubclass(float, node.ret)
-            or node.ret is type(value) is not int
-        )
-    ]
+    return [place for place, node in enumerate(individual) if _may_change(node, language)]
 
 
-def _write(individual: Any, places: list[int], values: Sequence[float] | NDArray[Any]) -> Any:
+def _write(individual: Evolvable, places: list[int], values: Sequence[float] | NDArray[Any]) -> Any:
     for place, value in zip(places, map(float, values), strict=True):
         if isinstance(individual, Genome):
             individual.genes[place] = value
@@ -64,13 +62,14 @@ def _write(individual: Any, places: list[int], values: Sequence[float] | NDArray
     return individual
 
 
-def _with(individual: Any, places: list[int], values: Sequence[float] | NDArray[Any]) -> Any:
-    return _write(
-        copy.copy(individual) if isinstance(individual, Genome) else copy.deepcopy(individual), places, values
-    )
+def _with(individual: Evolvable, places: list[int], values: Sequence[float] | NDArray[Any]) -> Any:
+    clone = copy.copy(individual) if isinstance(individual, Genome) else copy.deepcopy(individual)
+    return _write(clone, places, values)
 
 
-def _by_derivatives(individual: Any, problem: Problem, places: list[int], start: Any, steps: int) -> Any:
+def _by_derivatives(
+    individual: Evolvable, problem: Problem, places: list[int], start: Floats, steps: int
+) -> Any:
     """Return the fitted values, or None if the problem or a primitive in use has no formula."""
     if not isinstance(problem, Regression) or type(problem).score is not Regression.score:
         return None
@@ -83,17 +82,17 @@ def _by_derivatives(individual: Any, problem: Problem, places: list[int], start:
     reached = [place for place, tag in enumerate(tags.tolist()) if tag in row_of]
     free, found = [row_of[tags[place]] for place in reached], start.copy()
     table[free, 1:3] = start[reached, None].view(np.int32)
-    mix = (
-        np.zeros((len(cases.wanted), 1 + problem.outputs // len(cases.wanted))) if problem.is_scaled else None
-    )
-    fit_table(
-        language, cases.objective.smooth, cases.rowwise.to_fit(problem.is_scaled), table, free, mix, steps
-    )
+    columns = len(cases.wanted)
+    mix = np.zeros((columns, 1 + problem.outputs // columns)) if problem.is_scaled else None
+    data = cases.rowwise.to_fit(problem.is_scaled)
+    fit_table(language, cases.objective.smooth, data, table, free, mix, steps)
     found[reached] = table[free, 1:3].copy().view(np.float64)[:, 0]
     return found
 
 
-def _by_differences(individual: Any, problem: Problem, places: list[int], start: Any, steps: int) -> Any:
+def _by_differences(
+    individual: Evolvable, problem: Problem, places: list[int], start: Floats, steps: int
+) -> Any:
     """Lower the first objective by a quasi-Newton search, which needs only fitnesses."""
     from scipy.optimize import minimize
 
@@ -102,9 +101,8 @@ def _by_differences(individual: Any, problem: Problem, places: list[int], start:
 
     def cost_and_slopes(point: NDArray[Any]) -> tuple[float, NDArray[Any]]:
         moves = np.diag(_STEP * np.maximum(abs(point), 1e-3))
-        batch = [
-            _with(individual, places, each * units) for each in (point, *(point + moves), *(point - moves))
-        ]
+        points = point, *(point + moves), *(point - moves)
+        batch = [_with(individual, places, each * units) for each in points]
         costs = sign * np.array([each[0] for each in problem.map(problem, batch)]) / first
         above, below = costs[1:].reshape(2, -1)
         return costs[0], np.nan_to_num((above - below) / (2 * moves.diagonal()), posinf=0, neginf=0)
@@ -126,13 +124,11 @@ def fit_constants(individual: T, problem: Problem, steps: int = 30) -> tuple[T]:
         raise InputError(f"problem is a {type(problem).__name__}; give a Regression or another Problem")
     subject: Any = individual
     if not isinstance(subject, Genome | gp.PrimitiveTree):
-        raise InputError(f"the individual is a {type(subject).__name__}; give a Genome or a gp.PrimitiveTree")
+        raise not_an_individual(subject)
     result, places = problem(subject), _places(subject, problem.language)
     if places and math.isfinite(result[0]):
-        start = np.array(
-            [subject[place] if isinstance(subject, Genome) else subject[place].value for place in places],
-            float,
-        )
+        is_genome = isinstance(subject, Genome)
+        start = np.array([subject[place] if is_genome else subject[place].value for place in places], float)
         found = _by_derivatives(subject, problem, places, start, steps)
         found = _by_differences(subject, problem, places, start, steps) if found is None else found
         trial = _with(subject, places, found)

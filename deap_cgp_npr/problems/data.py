@@ -6,7 +6,7 @@ from numbers import Real
 from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
+from numpy.typing import ArrayLike, NDArray
 
 from ..documents import plain_name
 from ..errors import InputError, check_number
@@ -29,46 +29,40 @@ def columns_of(name: str, table: Any) -> tuple[list[Any], int]:
     return [array] if array.ndim == 1 else list(array.T), len(array)
 
 
-def as_table(name: str, table: Any) -> Table:
+def as_table(name: str, table: ArrayLike | Table) -> Table:
     """Read `(rows, columns)` or `(rows,)`, column by column so that none takes another's type."""
     if isinstance(table, Table):
         return table
     columns, rows = columns_of(name, table)
     read = [as_column(name, column) for column in columns]
     floats = [values for values, _ in read]
-    is_narrow = (
-        floats and all(each.dtype != object for each in columns) and np.result_type(*columns) == np.float32
-    )
+    are_typed = floats and all(each.dtype != object for each in columns)
+    is_narrow = are_typed and np.result_type(*columns) == np.float32
     dtypes = tuple(FLOAT64 if is_narrow else dtype for _, dtype in read)
     return Table(np.array(floats, np.float32 if is_narrow else np.float64).reshape(len(floats), rows), dtypes)
 
 
-def _plain(label: Any) -> str:
+def _plain(label: object) -> str:
     return plain_name(str(label).casefold())
 
 
 def as_points(table: Any, inputs: Sequence[str]) -> Table:
     """Return X with a column for each input. A data frame that names them all is read by name."""
     labels = [] if isinstance(table, Table) else list(getattr(table, "columns", ()))
-    found = [
-        [name] if name in labels else [label for label in labels if _plain(label) == _plain(name)]
-        for name in inputs
-    ]
+    alike = {name: [label for label in labels if _plain(label) == _plain(name)] for name in inputs}
+    found = [[name] if name in labels else alike[name] for name in inputs]
+    misplaced = [label for place, each in enumerate(found) for label in each if labels.index(label) != place]
     if inputs and all(len(each) == 1 for each in found) and len({each[0] for each in found}) == len(inputs):
         table = table[[each[0] for each in found]]
-    elif misplaced := [
-        label for place, each in enumerate(found) for label in each if labels.index(label) != place
-    ]:
+    elif misplaced:
         raise InputError(
             f"X has the column {misplaced[0]!r} in another place than that input, but lacks some of "
             f"{list(inputs)}; name a column for every input, or pass X.to_numpy() to go by position"
         )
     points = as_table("X", table)
     if len(points.columns) != len(inputs):
-        raise InputError(
-            f"X has shape {points.columns.T.shape}; give it one row for each point and {len(inputs)} "
-            f"column(s), one for each of {list(inputs)}"
-        )
+        wanted = f"one row for each point and {len(inputs)} column(s), one for each of {list(inputs)}"
+        raise InputError(f"X has shape {points.columns.T.shape}; give it {wanted}")
     return points
 
 
@@ -76,19 +70,18 @@ def check_finite(name: str, array: NDArray[Any]) -> None:
     if not np.isfinite(array).all():
         row, column = np.argwhere(~np.isfinite(array))[0]
         is_nan = np.isnan(array[row, column])
-        raise InputError(
-            f"{name} has {'NaN' if is_nan else 'an infinite value'} in row {row}, column {column}; "
-            f"drop or fill such rows{', and masked ones' * bool(is_nan)}"
-        )
+        what, also = ("NaN", ", and masked ones") if is_nan else ("an infinite value", "")
+        raise InputError(f"{name} has {what} in row {row}, column {column}; drop or fill such rows{also}")
 
 
-def check_numbers(name: str, table: Any) -> None:
+def check_numbers(name: str, table: ArrayLike | Table) -> None:
     """Refuse a table unless floats hold all its values, and all are finite."""
-    is_floats = type(table) is np.ndarray and table.dtype.kind == "f" and table.ndim == 2
-    check_finite(name, table if is_floats else as_table(name, table).columns.T)
+    if type(table) is not np.ndarray or table.dtype.kind != "f" or table.ndim != 2:
+        table = as_table(name, table).columns.T
+    check_finite(name, table)
 
 
-def as_weights(name: str, weights: Any, rows: int) -> NDArray[np.float64]:
+def as_weights(name: str, weights: ArrayLike, rows: int) -> NDArray[np.float64]:
     table = as_table(name, weights).columns.astype(float)
     if table.shape != (1, rows):
         raise InputError(f"{name} has shape {table.T.shape}; give one weight for each of the {rows} rows")
@@ -98,7 +91,7 @@ def as_weights(name: str, weights: Any, rows: int) -> NDArray[np.float64]:
     return np.asarray(table[0])
 
 
-def held_out_mask(holdout: Any, rows: int) -> NDArray[np.bool_]:
+def held_out_mask(holdout: float | ArrayLike, rows: int) -> NDArray[np.bool_]:
     """Return which rows are held out, given their share or that mask. A share draws from `random`."""
     if isinstance(holdout, Real):
         check_number("holdout", holdout, 0, 1)

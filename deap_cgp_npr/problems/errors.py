@@ -12,9 +12,11 @@ from numpy.typing import NDArray
 from ..backends.chunks import LARGE_SUM, SMALL_SUM, Loss
 from ..backends.evaluator import Evaluator
 from ..language.builtin import Value
-from ..programs.program import Program
+from ..programs.program import Programs
 
 _SHIFT = 2.0**600
+# The variance of each column of y, for R²; none for the other metrics.
+Spreads = Sequence[Decimal]
 
 
 def squared_error(value: Value, wanted: Value, scale: Value) -> Value:
@@ -40,6 +42,8 @@ def logistic_loss(value: Value, wanted: Value, scale: Value) -> Value:
 
 
 class Metric(NamedTuple):
+    """A pointwise `loss`, and the steps from its sum to a score."""
+
     loss: Loss
     # The loss grows as the scale to this power.
     power: int
@@ -53,11 +57,19 @@ class Metric(NamedTuple):
         return 1.0 if self.from_one else -1.0
 
     def finish(self, total: Any, count: Any) -> Any:
-        """Return it from the sum of the losses, each divided by its output's spread, and their number."""
+        """Return the metric, given the `total` of `count` losses, each divided by its output's spread."""
         value = total / count if self.is_mean else total
         if self.takes_root:
             return value.sqrt() if isinstance(value, Decimal) else np.sqrt(value)
         return 1 - value if self.from_one else value
+
+
+class Scores(NamedTuple):
+    """For each program: its metric, and any `(columns, 1 + terms)` mix and any errors."""
+
+    values: Sequence[float]
+    mixes: NDArray[np.float64] | None = None
+    errors: NDArray[np.float64] | None = None
 
 
 METRICS = {
@@ -72,7 +84,7 @@ METRICS = {
 
 
 def variance(column: NDArray[Any], weights: NDArray[Any] | None = None) -> Decimal:
-    """Return it as a Decimal, which no square can overflow."""
+    """Return the column's weighted variance as a Decimal, which no square can overflow."""
     exponent = math.frexp(np.abs(column).max())[1]
     scaled = np.ldexp(column.astype(float), -exponent)
     deviations = scaled - np.average(scaled, weights=weights)
@@ -80,13 +92,13 @@ def variance(column: NDArray[Any], weights: NDArray[Any] | None = None) -> Decim
         return Decimal(np.average(deviations**2, weights=weights)) * Decimal(4) ** exponent
 
 
-def _unscaled(metric: Metric, sums: Iterable[Decimal], count: float, spreads: Sequence[Decimal]) -> float:
+def _unscaled(metric: Metric, sums: Iterable[Decimal], count: float, spreads: Spreads) -> float:
     total = sum(map(Decimal.__truediv__, sums, spreads or itertools.repeat(Decimal(1))), Decimal(0))
     return float(metric.finish(total, Decimal(count)))
 
 
 def from_sums(
-    metric: Metric, sums: NDArray[Any], count: float, scale: float, spreads: Sequence[Decimal]
+    metric: Metric, sums: NDArray[Any], count: float, scale: float, spreads: Spreads
 ) -> NDArray[Any]:
     """Return the metric of each row of `(programs, outputs)` sums, whose loss was given that scale."""
     if scale == 1:
@@ -95,17 +107,12 @@ def from_sums(
         return np.asarray(metric.finish(totals, count))
     with localcontext(Context(prec=60, traps=[])):
         factor = Decimal(scale) ** metric.power
-        return np.array(
-            [_unscaled(metric, (Decimal(each) / factor for each in row), count, spreads) for row in sums]
-        )
+        unscaled = ([Decimal(each) / factor for each in row] for row in sums)
+        return np.array([_unscaled(metric, row, count, spreads) for row in unscaled])
 
 
 def metric_values(
-    evaluator: Evaluator,
-    programs: Sequence[Program],
-    outputs: int,
-    metric: Metric,
-    spreads: Sequence[Decimal] = (),
+    evaluator: Evaluator, programs: Programs, outputs: int, metric: Metric, spreads: Spreads = ()
 ) -> list[float]:
     """Return the metric of each program; NaN or an infinity where an output is not finite."""
     table, count = evaluator.sums(programs, outputs), evaluator.rows * outputs
@@ -124,9 +131,8 @@ def metric_values(
         exact = {place: list(map(Decimal, sums[place])) for place in rare}
         for scale, is_lost in ((_SHIFT, SMALL_SUM.__gt__), (1 / _SHIFT, math.isinf)):
             places = [place for place in rare if any(map(is_lost, sums[place]))]
-            for place, row in zip(
-                places, evaluator.sums([programs[p] for p in places], outputs, scale), strict=True
-            ):
+            rescaled = evaluator.sums([programs[place] for place in places], outputs, scale)
+            for place, row in zip(places, rescaled, strict=True):
                 for output in range(outputs):
                     if is_lost(sums[place][output]):
                         exact[place][output] = Decimal(row[output]) / Decimal(scale) ** metric.power

@@ -20,10 +20,10 @@ CLASSIFYING = ("accuracy", "log_loss")
 
 
 class Objective(NamedTuple):
-    """`by_numpy(wanted, predicted)`, on `(columns, rows)`, stands in for a loss that is not pointwise.
+    """The `metric` that scores a regression, and the loss that its constants are fitted to.
 
-    `smooth(wanted, predicted)` is what constants are fitted to; None is the squared error.
-    Without `has_slopes`, that is only a stand-in for the loss.
+    That is `smooth(wanted, predicted)`, or the squared error if None; without `has_slopes`, only a stand-in.
+    `by_numpy(wanted, predicted)`, on `(columns, rows)`, computes a loss that is not pointwise.
     """
 
     metric: Metric
@@ -54,10 +54,9 @@ def _traced(function: Callable[..., Any]) -> Formula | None:
     operation, kinds = Operation("loss", function, (object, object)), [FLOAT] * 2
     for columns in (True, False):
         if (traced := trace(function, kinds, columns)) and (formula := traced.formula()).unsure is None:
+            sample = probes.sample(kinds, probes.values_to_try(formula))
             with np.errstate(all="ignore"):
-                if probes.agrees(
-                    operation, formula, probes.sample(kinds, probes.values_to_try(formula)), columns
-                ):
+                if probes.agrees(operation, formula, sample, columns):
                     return formula
     return None
 
@@ -100,9 +99,8 @@ def objective_of(metric: str, loss: Callable[..., Any] | None, has_classes: bool
             raise InputError(f"loss is {loss!r}; give a function of (y_true, y_pred), or name a metric")
         if formula := _traced(loss):
             return Objective(_own_metric(formula), formula)
-        return Objective(
-            METRICS["mae"]._replace(power=0), None, functools.partial(_on_users_shapes, loss), False
-        )
+        in_python = functools.partial(_on_users_shapes, loss)
+        return Objective(METRICS["mae"]._replace(power=0), None, in_python, has_slopes=False)
     check_choice("metric", metric, METRICS)
     if metric in CLASSIFYING:
         by_numpy = (_wrong_class if metric == "accuracy" else _cross_entropy) if has_classes else None

@@ -15,14 +15,15 @@ from ..errors import InputError, check_whole
 from ..evolution.toolboxes import unwrap
 from ..individuals.lowering import INDIVIDUALS, lower_all
 from ..language.language import Language
-from .spreading import Scorer
+from .spreading import Map, Scorer
 
 Fitness = tuple[float, ...]
-Map = Callable[..., Iterable[Any]]
+
 T = TypeVar("T")
 
 _CACHE_BYTES = 16 * 1024 * 1024
 _BYTES_PER_ENTRY = 300
+_CACHE_SLOTS = ("_batch_bytes", "_older", "_recent", "_recent_bytes")
 
 
 class Result(tuple[float, ...]):
@@ -58,10 +59,10 @@ def _rebuild(kind: type["Problem"], initialize: Callable[..., None], attributes:
     return problem
 
 
-def _size(key: Any) -> int:
-    return (
-        len(key) if type(key) is bytes else sum(map(_size, key)) if type(key) is tuple else sys.getsizeof(key)
-    )
+def _size(key: object) -> int:
+    if type(key) is tuple:
+        return sum(map(_size, key))
+    return len(key) if type(key) is bytes else sys.getsizeof(key)
 
 
 class Problem:
@@ -72,17 +73,7 @@ class Problem:
     """
 
     # `toolbox.register` copies a callable's __dict__, which would put the data in every pickle twice.
-    __slots__ = (
-        "_batch_bytes",
-        "_older",
-        "_recent",
-        "_recent_bytes",
-        "_scorer",
-        "language",
-        "outputs",
-        "pset",
-        "weights",
-    )
+    __slots__ = ("_scorer", "language", "outputs", "pset", "weights", *_CACHE_SLOTS)
 
     def __init__(self, pset: gp.PrimitiveSetTyped, weights: Sequence[float], outputs: int = 1) -> None:
         check_whole("outputs", outputs, 1)
@@ -102,7 +93,7 @@ class Problem:
         return lower_all(individuals, self.language, self.outputs)
 
     def _annotate(self, individuals: list[Any], keys: list[Any], results: list[Fitness]) -> None:
-        """Leave on the individuals what they must have even in a loop that keeps only fitnesses."""
+        """Set attributes on the scored individuals, since DEAP's own loops keep only their fitness."""
 
     def score(self, keys: Sequence[Any]) -> Sequence[Fitness]:
         """Return a tuple or a `Result` for each of the `keys`.
@@ -123,7 +114,7 @@ class Problem:
         return functools.partial(Problem.__init__, pset=self.pset, weights=self.weights, outputs=self.outputs)
 
     def _attributes(self) -> dict[str, Any]:
-        """Return what a copy is given after that call."""
+        """Return the attributes to set on a copy, after `_initializer` has made it."""
         return getattr(self, "__dict__", {}) | {"weights": self.weights}
 
     def _rebuilder(self) -> Callable[[], "Problem"]:
@@ -133,7 +124,7 @@ class Problem:
         return portable.built_from, (portable.pickled_call(self._rebuilder()),)
 
     def __deepcopy__(self, memo: dict[int, Any]) -> "Problem":
-        """Unlike a pickle, which a worker builds only once, each copy is a problem of its own."""
+        """Return a new problem, bypassing the cache by which a worker builds each pickle only once."""
         return portable.built_from.__wrapped__(portable.pickled_call(self._rebuilder()))
 
     @staticmethod
@@ -162,7 +153,7 @@ class Problem:
             return cast(list[T], fitnesses)
         return list(map(function, items, *more))
 
-    def _is_bare(self, function: Any) -> bool:
+    def _is_bare(self, function: object) -> bool:
         function, keywords = unwrap(function)
         return function is self and not keywords and type(self).__call__ is Problem.__call__
 
@@ -171,11 +162,8 @@ class Problem:
         if self._recent_bytes > max(_CACHE_BYTES, self._batch_bytes):
             self._older, self._recent, self._recent_bytes = self._recent, {}, 0
         recent, older = self._recent, self._older
-        keys: list[Any] = (
-            self._usual_keys(individuals)
-            if type(self).key is Problem.key
-            else list(map(self.key, individuals))
-        )
+        has_own_keys = type(self).key is not Problem.key
+        keys = list(map(self.key, individuals)) if has_own_keys else self._usual_keys(individuals)
         missing = [key for key in dict.fromkeys(keys) if key not in recent]
         if missing:
             before = self._recent_bytes
@@ -205,8 +193,6 @@ class Problem:
         except TypeError:
             scores = []
         if len(scores) != len(keys):
-            raise InputError(
-                f"{type(self).__name__}.score must return a tuple for each of its {len(keys)} keys, "
-                "such as (error,)"
-            )
+            wanted = f"a tuple for each of its {len(keys)} keys, such as (error,)"
+            raise InputError(f"{type(self).__name__}.score must return {wanted}")
         return scores

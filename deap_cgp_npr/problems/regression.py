@@ -3,22 +3,23 @@
 import functools
 import random
 from collections.abc import Callable, Iterable, Sequence
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
-from deap import gp
+from deap import base, gp
 from numpy.typing import ArrayLike, NDArray
 
 from ..backends.evaluator import Evaluator
 from ..cgp.genome import Genome
 from ..errors import InputError, check_whole
-from ..individuals.lowering import INDIVIDUALS, lower_all, lower_bare, output_count
+from ..evolution.variation import set_result
+from ..individuals.lowering import INDIVIDUALS, Evolvable, lower, lower_all, lower_bare
 from ..language.language import Language
 from ..language.snapshot import Copier
 from ..primitives.columns import Table
 from ..primitives.meaning import DataTypes, needs_whole_columns
 from ..programs.mixing import keep_mix, sum_and_product
-from ..programs.program import Program
+from ..programs.program import Program, count_outputs
 from ..programs.program import as_table as as_rows
 from .cases import Cases
 from .data import as_points, as_table, as_weights, check_finite, held_out_mask
@@ -26,14 +27,23 @@ from .errors import variance
 from .losses import CLASSIFYING, as_classes, objective_of
 from .problem import Fitness, Problem, Result
 
-if TYPE_CHECKING:
-    from deap.base import Toolbox
-
 
 class _Fitted(Result):
     """A result with the offset and gains of each column of y, or None."""
 
     mix: list[list[float]] | None
+
+
+def _read_rows(X: ArrayLike | Table, y: ArrayLike, language: Language) -> tuple[Table, NDArray[Any]]:
+    """Return X as a table and y as `(columns, rows)`, or refuse them."""
+    wanted, points = as_table("y", y).columns, as_points(X, language.inputs)
+    x_rows, y_rows = points.columns.shape[1], wanted.shape[1]
+    if x_rows != y_rows or not wanted.size:
+        raise InputError(f"X has {x_rows} rows and y has {y_rows}; give both the same number, at least 1")
+    check_finite("X", points.columns.T)
+    check_finite("y", wanted.T)
+    is_whole = needs_whole_columns(language, DataTypes(points.dtypes))
+    return points.keeping_whole() if is_whole else points, wanted
 
 
 class Regression(Problem):
@@ -76,17 +86,9 @@ class Regression(Problem):
         check_whole("terms", terms, 1)
         if sample is not None:
             check_whole("sample", sample, 1)
-        language, wanted, has_classes = Language.of(pset), as_table("y", y).columns, False
-        points, rows = as_points(X, language.inputs), wanted.shape[1]
-        if points.columns.shape[1] != rows or not wanted.size:
-            raise InputError(
-                f"X has {points.columns.shape[1]} rows and y has {rows}; "
-                "give both the same number, at least 1"
-            )
-        check_finite("X", points.columns.T)
-        check_finite("y", wanted.T)
-        if needs_whole_columns(language, DataTypes(points.dtypes)):
-            points = points.keeping_whole()
+        language, has_classes = Language.of(pset), False
+        points, wanted = _read_rows(X, y, language)
+        rows = wanted.shape[1]
         if loss is None and metric in ("wrong_bits", *CLASSIFYING):
             wanted, has_classes = as_classes(metric, wanted)
         loss = loss and Copier().primitive(loss)
@@ -110,14 +112,8 @@ class Regression(Problem):
         self.metric, self.training = metric, cases(counted & ~held)
         self._held_out = cases(counted & held) if (counted & held).any() else None
         sample = sample if sample and sample < self.training.rows else None
-        self._options: dict[str, Any] = {
-            "loss": loss,
-            "scale": scale,
-            "terms": terms,
-            "errors": bool(errors),
-            "sample": sample,
-            "size": bool(size),
-        }
+        self._options: dict[str, Any] = {"loss": loss, "terms": terms, "sample": sample}
+        self._options |= {"scale": scale, "errors": bool(errors), "size": bool(size)}
         self._draw, self._sampled = 0, (-1, self.training)
 
     @property
@@ -140,21 +136,16 @@ class Regression(Problem):
     def cases(self, draw: int | None = None) -> Cases:
         """Return the rows that give fitnesses: all the training rows, or the present or another sample."""
         draw = self._draw if draw is None else draw
-        if self._options["sample"] and self._sampled[0] != draw:
-            rows = np.random.default_rng(draw).choice(
-                self.training.rows, self._options["sample"], replace=False
-            )
+        if (size := self._options["sample"]) and self._sampled[0] != draw:
+            rows = np.random.default_rng(draw).choice(self.training.rows, size, replace=False)
             self._sampled = draw, self.training.some(np.sort(rows))
         return self._sampled[1]
 
-    def resample(
-        self, individuals: Iterable[Genome | gp.PrimitiveTree] = (), toolbox: "Toolbox | None" = None
-    ) -> None:
+    def resample(self, individuals: Iterable[Evolvable] = (), toolbox: base.Toolbox | None = None) -> None:
         """Draw another sample of rows, by `random`, and give these individuals their fitness on it.
 
         Pass the `toolbox` if its `evaluate` is more than this problem, or its `map` another.
         """
-        from ..evolution.variation import set_result
 
         if self._options["sample"]:
             self._draw, batch = random.getrandbits(63), list(individuals)
@@ -178,31 +169,23 @@ class Regression(Problem):
 
     def score(self, keys: Sequence[Any]) -> list[Fitness]:
         options = self._options
-        programs, draw = (
-            ([key[0] for key in keys], keys[0][1]) if options["sample"] and keys else (keys, None)
-        )
-        values, mixes, errors = self.cases(draw).score(
-            programs, options["terms"], options["scale"], options["errors"]
-        )
+        programs, draw = keys, None
+        if options["sample"] and keys:
+            programs, draw = [key[0] for key in keys], keys[0][1]
+        cases = self.cases(draw)
+        values, mixes, errors = cases.score(programs, options["terms"], options["scale"], options["errors"])
         fitnesses = self._or_worst(values, self.training.objective.metric.weight)
         if options["size"]:
-            fitnesses = [
-                (*each, self._size(program)) for each, program in zip(fitnesses, programs, strict=True)
-            ]
+            sizes = (float(np.count_nonzero(as_rows(each, self.language)[:, 0] >= 0)) for each in programs)
+            fitnesses = [(*each, size) for each, size in zip(fitnesses, sizes, strict=True)]
         if mixes is None and errors is None:
             return fitnesses
         # A program that is not finite stays so, and gets one output for each column.
         kept = None if mixes is None else np.where(np.isfinite(mixes), mixes, 1.0).tolist()
-        results = [
-            _Fitted(each, None, None if errors is None else errors[place])
-            for place, each in enumerate(fitnesses)
-        ]
-        for place, result in enumerate(results):
+        for place, fitness in enumerate(fitnesses):
+            fitnesses[place] = result = _Fitted(fitness, None, None if errors is None else errors[place])
             result.mix = kept and kept[place]
-        return list(results)
-
-    def _size(self, program: Program) -> float:
-        return float(np.count_nonzero(as_rows(program, self.language)[:, 0] >= 0))
+        return fitnesses
 
     def _annotate(self, individuals: list[Any], keys: list[Any], results: list[Fitness]) -> None:
         if not (self.is_scaled or self._options["errors"]):
@@ -228,20 +211,14 @@ class Regression(Problem):
 
         wanted = joined(each.wanted for each in parts)
         has_classes = training.objective.by_numpy and not self.has_own_loss
-        return functools.partial(
-            Regression.__init__,
-            pset=self.pset,
-            X=training.points._replace(
-                columns=joined(each.points.columns for each in parts),
-                places=joined(each.points.places for each in parts),
-            ),
-            y=wanted.argmax(axis=0) if has_classes else wanted.T,
-            metric=self.metric,
-            backend=training.evaluator.backend,
-            row_weights=joined(each.weights for each in parts),
-            holdout=np.arange(wanted.shape[1]) >= training.rows,
-            **self._options,
-        )
+        columns = joined(each.points.columns for each in parts)
+        places = joined(each.points.places for each in parts)
+        X = training.points._replace(columns=columns, places=places)
+        y = wanted.argmax(axis=0) if has_classes else wanted.T
+        options: dict[str, Any] = dict(self._options, metric=self.metric, backend=training.evaluator.backend)
+        options["row_weights"] = joined(each.weights for each in parts)
+        options["holdout"] = np.arange(wanted.shape[1]) >= training.rows
+        return functools.partial(Regression.__init__, pset=self.pset, X=X, y=y, **options)
 
 
 def evaluate(
@@ -255,7 +232,7 @@ def evaluate(
     if isinstance(individuals, (*INDIVIDUALS, bytes)):
         raise InputError("evaluate takes a list of individuals; wrap a single one as [individual]")
     language, batch = Language.of(pset), list(individuals)
-    outputs = output_count(batch[0], language) if batch else 1
+    outputs = count_outputs(lower(batch[0], language), language) if batch else 1
     programs = lower_all(batch, language, outputs)
     evaluator = Evaluator.of_table(language, as_points(X, language.inputs), backend)
     return evaluator.values(programs, outputs).transpose(0, 2, 1)

@@ -2,7 +2,7 @@
 
 import functools
 import math
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from typing import Any
 
 import numpy as np
@@ -11,16 +11,17 @@ from ..backends.chunks import Loss, loss_key
 from ..backends.evaluator import Evaluator
 from ..backends.threads import spread
 from ..compiling.cache import Kernel, named, plain_kernel
-from ..compiling.memory import Lanes, load_lanes, store_lanes
-from ..compiling.symbols import FLOAT64, loop
+from ..compiling.memory import Lanes, Memory, load_lanes, store_lanes
+from ..compiling.symbols import FLOAT64, Symbol, loop
 from ..compiling.target import CPU
 from ..errors import InputError
 from ..fitting.fitter import fit_mixes, goals_of, padded
-from ..fitting.normal import WIDTH, Floats, Rows
+from ..fitting.normal import WIDTH, Rows
 from ..fitting.sums import lane_sum, running_sum
-from ..programs.program import Program
-from .cases import Cases, Scores
-from .errors import from_sums
+from ..language.builtin import Value
+from ..programs.program import Floats, Programs
+from .errors import Scores, Spreads, from_sums
+from .losses import Objective
 
 # Outputs are held for so many values at once, which stay in the processor's cache.
 _VALUES_IN_A_BLOCK = 2**20
@@ -30,8 +31,10 @@ _SECONDS_PER_VALUE = 1e-9
 @functools.cache
 def _summing(loss: Loss) -> Kernel:
     @CPU.lanewise
-    def add_up(values: Any, mixes: Any, goals: Any, scale: Any, sums: Any, errors: Any, *place: Any) -> None:
-        (program, column, keeping), terms = place, mixes.size(2).astype(np.int32) - 1
+    def add_up(
+        values: Memory, mixes: Memory, goals: Memory, sums: Memory, errors: Memory, *numbers: Symbol
+    ) -> None:
+        (scale, program, column, keeping), terms = numbers, mixes.size(2).astype(np.int32) - 1
         total, predicted = running_sum(scale), running_sum(scale)
         for step in loop(goals.size(1).astype(np.int32) >> WIDTH.bit_length() - 1):
             lanes = Lanes(step * WIDTH)
@@ -42,52 +45,51 @@ def _summing(loss: Loss) -> Kernel:
             value: Any = load_lanes(scale.trace, predicted, FLOAT64)
             error = loss(np.where(abs(value) < np.inf, value, np.nan), goals[column, lanes], scale)
             weight = goals[goals.size(0) - 1, lanes]
-            store_lanes(
-                total, load_lanes(scale.trace, total, FLOAT64) + np.where(weight == 0, 0, error * weight)
-            )
+            weighted = np.where(weight == 0, 0, error * weight)
+            store_lanes(total, load_lanes(scale.trace, total, FLOAT64) + weighted)
             for _ in loop(keeping):
-                errors[program, column, lanes] = np.where(np.isnan(error), np.inf, error)
+                kept: Value = np.where(np.isnan(error), np.inf, error)
+                errors[program, column, lanes] = kept
         sums[program, column] = lane_sum(load_lanes(scale.trace, total, FLOAT64))
 
-    def sum_losses(values: Any, mixes: Any, goals: Any, scale: float, sums: Any, errors: Any) -> None:
+    def sum_losses(
+        values: Floats, mixes: Floats, goals: Floats, scale: float, sums: Floats, errors: Floats
+    ) -> None:
         for program in range(len(values)):
             for column in range(mixes.shape[1]):
-                add_up(values, mixes, goals, scale, sums, errors, program, column, errors.size > 0)
+                add_up(values, mixes, goals, sums, errors, scale, program, column, errors.size > 0)
 
     return plain_kernel(named(sum_losses, loss_key(loss)))
 
 
 class Rowwise:
-    """The rows of some `Cases`, in the forms that scoring row by row and fitting need."""
+    """An `evaluator`'s rows, ready for scoring row by row and for fitting. The rest is as for `Cases`."""
 
-    def __init__(self, cases: Cases) -> None:
-        self.cases, self.rows = cases, cases.rows
-        weights = np.ones(cases.rows) if cases.weights is None else cases.weights
-        self._raw = Evaluator.of_table(cases.language, cases.points, cases.evaluator.backend)
-        self._weighted = padded([*cases.wanted, weights], cases.rows)
-        exponent = math.frexp(np.abs(cases.wanted).max())[1]
+    def __init__(
+        self, evaluator: Evaluator, weights: Floats | None, objective: Objective, spreads: Spreads
+    ) -> None:
+        self.wanted, self.rows = evaluator.wanted, evaluator.rows
+        self.weights, self.objective, self.spreads = weights, objective, spreads
+        self._raw = Evaluator.of_table(evaluator.language, evaluator.table, evaluator.backend)
+        self._weighted = padded([*self.wanted, np.ones(self.rows) if weights is None else weights], self.rows)
+        exponent = math.frexp(np.abs(self.wanted).max())[1]
         # What brings y near 1, if its squares could otherwise overflow or vanish.
-        self.scale = (
-            2.0 ** -max(exponent, -1000) if cases.objective.metric.power and abs(exponent) > 100 else 1.0
-        )
+        self.scale = 2.0 ** -max(exponent, -1000) if objective.metric.power and abs(exponent) > 100 else 1.0
 
     @functools.cached_property
     def _scaled_goals(self) -> Floats:
-        return goals_of(self.cases.wanted * np.float64(self.scale), self.cases.weights)
+        return goals_of(self.wanted * np.float64(self.scale), self.weights)
 
     @functools.cached_property
     def _padded_inputs(self) -> Floats:
-        return padded(self.cases.points.columns, self.rows)
+        return padded(self._raw.inputs, self.rows)
 
     def to_fit(self, mixed: bool) -> Rows:
         """Return the rows for `fitting`. A mix that is fitted to them must be divided by `scale`."""
-        is_usual = mixed or self.scale == 1
-        return Rows(
-            self._padded_inputs,
-            self._scaled_goals if is_usual else goals_of(self.cases.wanted, self.cases.weights),
-        )
+        goals = self._scaled_goals if mixed or self.scale == 1 else goals_of(self.wanted, self.weights)
+        return Rows(self._padded_inputs, goals)
 
-    def _blocks(self, programs: Sequence[Program], outputs: int) -> Iterator[tuple[slice, Floats]]:
+    def _blocks(self, programs: Programs, outputs: int) -> Iterator[tuple[slice, Floats]]:
         size = max(1, _VALUES_IN_A_BLOCK // (self.rows * outputs))
         for first in range(0, len(programs), size):
             values = self._raw.padded_values(programs[first : first + size], outputs)
@@ -95,23 +97,23 @@ class Rowwise:
 
     def _by_numpy(self, values: Floats, mix: Floats, keeping: bool) -> tuple[float, Floats | float]:
         """Return the weighted mean of a loss that is not pointwise, and its value on each row."""
-        cases, terms = self.cases, values[:, : self.rows].reshape(len(mix), -1, self.rows)
+        terms = values[:, : self.rows].reshape(len(mix), -1, self.rows)
         predicted = mix[:, :1] + (mix[:, 1:, None] * terms).sum(axis=1)
         if not np.isfinite(predicted).all():
             return math.nan, math.inf
-        assert cases.objective.by_numpy
-        losses = cases.objective.by_numpy(cases.wanted.astype(float), predicted)
-        if not losses.ndim and (keeping or cases.weights is not None):
+        assert self.objective.by_numpy
+        losses = self.objective.by_numpy(self.wanted.astype(float), predicted)
+        if not losses.ndim and (keeping or self.weights is not None):
             raise InputError(
                 "row_weights and errors need a loss that gives a value for each row, not their mean"
             )
-        return float(np.average(losses, weights=cases.weights)), np.where(np.isnan(losses), np.inf, losses)
+        return float(np.average(losses, weights=self.weights)), np.where(np.isnan(losses), np.inf, losses)
 
     @np.errstate(all="ignore")
-    def score(self, programs: Sequence[Program], terms: int, mixed: bool, keeping: bool) -> Scores:
-        """As `Cases.score`."""
-        cases, columns, count = self.cases, len(self.cases.wanted), len(programs)
-        metric, smooth, by_numpy, _ = cases.objective
+    def score(self, programs: Programs, terms: int, mixed: bool, keeping: bool) -> Scores:
+        """Score programs with `terms` outputs for each column of y, as `Cases.score` describes."""
+        columns, count = len(self.wanted), len(programs)
+        metric, smooth, by_numpy, _ = self.objective
         mixes, sums = np.ones((count, columns, 1 + terms)), np.empty((count, columns))
         errors = np.empty((count, 1 if by_numpy else columns, self._weighted.shape[1] * keeping))
         mixes[:, :, 0] = 0
@@ -124,9 +126,8 @@ class Rowwise:
                 fit_mixes(smooth, values[part], self._scaled_goals, mixes[part])
                 mixes[part] /= self.scale
             if not by_numpy:
-                _summing(metric.loss)(
-                    values[part], mixes[part], self._weighted, self.scale, sums[part], errors[part]
-                )
+                sum_losses = _summing(metric.loss)
+                sum_losses(values[part], mixes[part], self._weighted, self.scale, sums[part], errors[part])
 
         for part, values in self._blocks(programs, columns * terms):
             work = functools.partial(finish, values, mixes[part], sums[part], errors[part])
@@ -134,12 +135,11 @@ class Rowwise:
             for place, each in enumerate(values if by_numpy else (), part.start):
                 sums[place], losses = self._by_numpy(each, mixes[place], keeping)
                 errors[place, :, : self.rows] = losses if keeping else 0
-        total = columns * (self.rows if cases.weights is None else cases.weights.sum())
-        found = (
-            metric.finish(sums[:, 0], 1)
-            if by_numpy
-            else from_sums(metric, sums, total, self.scale, cases.spreads)
-        )
+        total = columns * (self.rows if self.weights is None else self.weights.sum())
+        if by_numpy:
+            found = metric.finish(sums[:, 0], 1)
+        else:
+            found = from_sums(metric, sums, total, self.scale, self.spreads)
         for _ in range(metric.power if self.scale != 1 else 0):
             errors /= self.scale
         kept = errors[:, :, : self.rows].reshape(count, -1) if keeping else None

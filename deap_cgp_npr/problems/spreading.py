@@ -3,10 +3,12 @@
 import hashlib
 import os
 import sys
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from typing import Any
 
 from .. import portable
+
+Map = Callable[..., Iterable[Any]]
 
 
 def _score_method(build: Callable[[], Any]) -> Any:
@@ -26,7 +28,7 @@ class Scorer:
     def __call__(self, keys: list[Any]) -> Any:
         return portable.built_from(self.sealed[1])(keys)
 
-    def spread(self, keys: list[Any], via: Any) -> list[Any]:
+    def spread(self, keys: list[Any], via: Map) -> list[Any]:
         count = min(len(keys), _worker_count(via))
         fitnesses: list[Any] = [None] * len(keys)
         # Dealt like cards, since neighbours in a population tend to cost alike.
@@ -35,7 +37,7 @@ class Scorer:
         return fitnesses
 
 
-def _worker_count(via: Any) -> int:
+def _worker_count(via: Map) -> int:
     if hasattr(via, "worker_count"):
         return int(via.worker_count())
     return getattr(sys.modules.get("scoop"), "SIZE", None) or os.cpu_count() or 1

@@ -3,6 +3,7 @@
 import re
 from collections import Counter
 from collections.abc import Sequence
+from typing import Any
 
 from ..errors import InputError
 from ..language.language import Language
@@ -11,6 +12,13 @@ from .program import CONSTANT, INPUT, OUTPUT, Program, argument_rows, as_table, 
 from .writing import Writer
 
 _HEAD = re.compile(r"\s*(\w+)\s*=")
+
+
+def label_of(row: list[int], inputs: Sequence[str], language: Language) -> Any:
+    """Return a node's value if it is a constant, and otherwise the name of its input or primitive."""
+    if row[0] == CONSTANT:
+        return constant_value(row)
+    return inputs[row[1]] if row[0] == INPUT else language.operations[row[0]].name
 
 
 def write_formulas(
@@ -45,7 +53,7 @@ def write_formulas(
 
     for number, row in enumerate(rows):
         if row[0] in (INPUT, CONSTANT):
-            names[number] = inputs[row[1]] if row[0] == INPUT else repr(constant_value(row))
+            names[number] = str(label_of(row, inputs, language))
         elif row[0] == OUTPUT:
             lines.append(f"{next(output_names)} = {written(row[1])}")
         elif uses[number] > 1:
@@ -75,14 +83,11 @@ def read_formulas(
             if word.is_number and not word.arguments:
                 nodes.append(writer.constant(float(word.text)))
             elif word.text not in (language.opcodes if word.arguments else named):
-                raise word.error(
-                    f"there is no {'function' if word.arguments else 'terminal'} {word.text[:40]}"
-                )
+                raise word.unknown()
             elif word.arguments:
-                word.check_arity(int(language.arities[language.opcodes[word.text]]))
-                nodes.append(
-                    writer.node(language.opcodes[word.text], *[nodes.pop() for _ in range(word.arguments)])
-                )
+                opcode = language.opcodes[word.text]
+                word.check_arity(int(language.arities[opcode]))
+                nodes.append(writer.node(opcode, *[nodes.pop() for _ in range(word.arguments)]))
             else:
                 nodes.append(named[word.text])
         named[head[1]] = nodes[0]

@@ -3,18 +3,16 @@
 An evolved population is mostly copies of a few ancestors' parts.
 """
 
-from collections.abc import Sequence
-
 import numpy as np
 
 from ..compiling.cache import plain_kernel
 from ..language.language import Language
-from .program import OUTPUT, Ints, Program, empty_slots, find_or_add, stack, write_output
+from .program import OUTPUT, Ints, Program, Programs, empty_slots, find_or_add, stack, write_output
 
 
 @plain_kernel
 def merge_into(merged: Ints, tables: Ints, arities: Ints) -> int:
-    """Return the number of rows. They are already in order, so it only leaves out those that were seen."""
+    """Write the stacked `tables` into `merged` as one, without repeated nodes; return its number of rows."""
     slots = empty_slots(len(tables))
     row_of, roots = np.empty(len(tables), np.int32), np.empty(len(tables), np.int32)
     base = count = size = 0
@@ -37,7 +35,7 @@ def merge_into(merged: Ints, tables: Ints, arities: Ints) -> int:
     return size + count
 
 
-def merge(programs: Sequence[Program], language: Language) -> Program:
+def merge(programs: Programs, language: Language) -> Program:
     tables = stack(programs, language)[0]
     merged = np.empty_like(tables)
     return Program(merged[: merge_into(merged, tables, language.arities)].tobytes())

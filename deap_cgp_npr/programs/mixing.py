@@ -4,7 +4,6 @@ import functools
 import hashlib
 import operator
 from collections.abc import Sequence
-from typing import Any
 
 import numpy as np
 
@@ -16,15 +15,14 @@ from .writing import Writer
 
 # The attribute in which a problem leaves the mix that it fitted, beside a hash of the program it is for.
 MIX = "fitted_mix"
+_SUMS, _PRODUCTS = (arithmetic.add, operator.add, np.add), (arithmetic.multiply, operator.mul, np.multiply)
 
 
 def sum_and_product(language: Language) -> tuple[int, int]:
-    """Return their opcodes."""
+    """Return the opcodes of the language's sum and product, or raise if it lacks one."""
     meanings = [getattr(each.function, "definition", each.function) for each in language.operations]
-    twins = (arithmetic.add, operator.add, np.add), (arithmetic.multiply, operator.mul, np.multiply)
-    add, multiply = (
-        [code for code, each in enumerate(meanings) if any(each is t for t in group)] for group in twins
-    )
+    add = [code for code, each in enumerate(meanings) if any(each is known for known in _SUMS)]
+    multiply = [code for code, each in enumerate(meanings) if any(each is known for known in _PRODUCTS)]
     if not (add and multiply):
         raise InputError(
             "scaled outputs need a sum and a product; add operator.add and operator.mul to the set"
@@ -49,11 +47,11 @@ def _hash(program: Program) -> str:
     return hashlib.sha256(program).hexdigest()[:16]
 
 
-def keep_mix(individual: Any, program: Program, mix: list[list[float]]) -> None:
+def keep_mix(individual: object, program: Program, mix: list[list[float]]) -> None:
     setattr(individual, MIX, [_hash(program), mix])
 
 
-def as_fitted(individual: Any, program: Program, language: Language) -> Program:
+def as_fitted(individual: object, program: Program, language: Language) -> Program:
     """Return the individual's program with its mix, unless it has none or has changed since."""
     stamp, mix = getattr(individual, MIX, (None, None))
     if not mix or stamp != _hash(program):

@@ -23,6 +23,9 @@ class Word:
     def error(self, problem: str) -> InputError:
         return InputError(f"line {self.line}, column {self.column}: {problem}")
 
+    def unknown(self) -> InputError:
+        return self.error(f"there is no {'function' if self.arguments else 'terminal'} {self.text[:40]}")
+
     def check_arity(self, arity: int) -> None:
         if self.arguments != arity:
             raise self.error(f"{self.text} takes {arity} argument{'s' * (arity != 1)}, not {self.arguments}")

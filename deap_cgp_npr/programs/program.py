@@ -18,7 +18,10 @@ from ..compiling.target import CPU
 from ..language.language import Language
 
 Program = NewType("Program", bytes)
+Programs: TypeAlias = Sequence[Program]
 Ints: TypeAlias = NDArray[np.int32]
+Longs: TypeAlias = NDArray[np.int64]
+Floats: TypeAlias = NDArray[np.float64]
 
 INPUT = -1  # a column of the data
 CONSTANT = -2  # the two halves of a float64

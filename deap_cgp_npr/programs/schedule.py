@@ -4,16 +4,16 @@ An instruction is a row: opcode, destination, operands. Each but the opcode is `
 Output k is left in register k. The opcode after a language's last one copies its operand.
 """
 
-from collections.abc import Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
+from numpy.typing import DTypeLike, NDArray
 
 from ..compiling.cache import plain_kernel
 from ..compiling.filling import filled
+from ..compiling.target import CPU
 from ..language.language import Language
-from .program import CONSTANT, INPUT, OUTPUT, REGISTER, UNIFORM, Ints, Program, read_constant, stack
+from .program import CONSTANT, INPUT, OUTPUT, UNIFORM, Floats, Ints, Longs, Programs, read_constant, stack
 
 # The last two kinds are the same at every point; a steady register holds only its first step.
 IN_REGISTER, IN_INPUTS, IN_UNIFORMS, IN_STEADY_REGISTER = range(4)
@@ -30,30 +30,39 @@ class Code(NamedTuple):
     registers: Ints  # how many each program needs
 
 
+@CPU.function
+def _note_uses(tables: Ints, arities: Ints, base: int, end: int, operand: Ints, last_use: Ints) -> int:
+    """Note each node's last reader, and give output k register k. Return the row of the first output."""
+    first_output = end
+    while tables[first_output - 1, 0] == OUTPUT:
+        first_output -= 1
+    for row in range(base, first_output):
+        for argument in range(arities[tables[row, 0]] if tables[row, 0] >= 0 else 0):
+            last_use[base + tables[row, 1 + argument]] = row
+    for row in range(first_output, end):
+        operand[base + tables[row, 1]] = 4 * (row - first_output)
+        last_use[base + tables[row, 1]] = row
+    return first_output
+
+
 @plain_kernel
 def assign_registers(
-    tables: Ints, sizes: NDArray[np.int64], arities: Ints, reserved: int, for_card: bool
-) -> tuple[Ints, Ints, NDArray[np.float64], Ints]:
-    """Return the fields of `Code`. `sizes` is in bytes; temporaries start at register `reserved`."""
+    tables: Ints, sizes: Longs, arities: Ints, reserved: int, for_card: bool
+) -> tuple[Ints, Ints, Floats, Ints]:
+    """Return the fields of `Code` for stacked `tables`, of those `sizes` in bytes, by linear scan.
+
+    Each operation in turn takes a free register from `reserved` on, and frees those that it reads last.
+    """
     rows, width = tables.shape
     # An operand that is not used is then the cheapest for a card to fetch.
     instructions = filled((rows, width + 1), IN_HAND * for_card, np.int32)
     starts, registers = filled(len(sizes) + 1, 0, np.int32), filled(len(sizes), 0, np.int32)
-    constants = filled((rows + 1, 1), 0, np.float64)
+    constants, free = filled((rows + 1, 1), 0, np.float64), np.empty(rows, np.int32)
     operand, last_use = filled(rows, -1, np.int32), filled(rows, 0, np.int32)
-    free = np.empty(rows, np.int32)
     written, constant_count, base = 0, 0, 0
     for program, size in enumerate(sizes):
-        end = first_output = base + size // (4 * width)
-        while tables[first_output - 1, 0] == OUTPUT:
-            first_output -= 1
-        for row in range(base, first_output):
-            for argument in range(arities[tables[row, 0]] if tables[row, 0] >= 0 else 0):
-                last_use[base + tables[row, 1 + argument]] = row
-        for row in range(first_output, end):
-            operand[base + tables[row, 1]] = 4 * (row - first_output)
-            last_use[base + tables[row, 1]] = row
-
+        end = base + size // (4 * width)
+        first_output = _note_uses(tables, arities, base, end, operand, last_use)
         free_count, fresh = 0, reserved
         for row in range(base, first_output):
             kind, index = tables[row, 0], tables[row, 1]
@@ -61,12 +70,9 @@ def assign_registers(
                 constants[constant_count, 0] = read_constant(tables[row])
                 operand[row] = 4 * constant_count + IN_UNIFORMS
                 constant_count += 1
-            elif kind == INPUT:
-                operand[row] = 4 * index + IN_INPUTS
-            elif kind == UNIFORM:
-                operand[row] = 4 * index + IN_UNIFORMS
-            elif kind == REGISTER:
-                operand[row] = 4 * index + IN_REGISTER
+            elif kind < 0:
+                place = IN_INPUTS if kind == INPUT else IN_UNIFORMS if kind == UNIFORM else IN_REGISTER
+                operand[row] = 4 * index + place
             else:
                 following = row + 1
                 while for_card and following < first_output and tables[following, 0] < 0:
@@ -102,7 +108,7 @@ def assign_registers(
     return instructions[:written], starts, constants[: constant_count + 1], registers
 
 
-def as_code(fields: tuple[Ints, Ints, NDArray[np.float64], Ints], dtype: Any) -> Code:
+def as_code(fields: tuple[Ints, Ints, Floats, Ints], dtype: DTypeLike) -> Code:
     instructions, starts, constants, registers = fields
     if dtype != np.float64:
         with np.errstate(over="ignore"):
@@ -111,7 +117,7 @@ def as_code(fields: tuple[Ints, Ints, NDArray[np.float64], Ints], dtype: Any) ->
 
 
 def schedule(
-    programs: Sequence[Program], language: Language, reserved: int, dtype: Any, for_card: bool = False
+    programs: Programs, language: Language, reserved: int, dtype: DTypeLike, for_card: bool = False
 ) -> Code:
     """Return code for the programs, with temporaries from register `reserved` on."""
     return as_code(assign_registers(*stack(programs, language), language.arities, reserved, for_card), dtype)

@@ -11,7 +11,6 @@ from typing import Any
 import numpy as np
 from deap import gp
 from numba.extending import register_jitable
-from numpy.typing import NDArray
 
 from ..compiling.cache import brief_kernel, plain_kernel
 from ..compiling.filling import filled
@@ -19,8 +18,10 @@ from ..compiling.objects import list_item, number_attribute
 from ..errors import InputError
 from ..language.language import NUMBERS, Language, exact_float
 from ..language.tensor import Color, Scalar
-from .program import INPUT, Ints, Program, empty_slots, find_or_add, table_width, write_constant, write_output
+from . import program
+from .program import Floats, Ints, Longs, Program, table_width
 
+_Ids = tuple[int, ...]
 _NUMBER, _COLOR = 2**30, 2**30 + 1
 _PLAIN_NUMBERS, _VALUE = (id(float), id(int), id(Scalar)), "value"
 
@@ -32,7 +33,7 @@ def _codes_by_name(language: Language) -> dict[str, int]:
 
 
 @register_jitable
-def _slot(identities: Any, identity: int) -> int:
+def _slot(identities: list[int] | Longs, identity: int) -> int:
     """Return the place of an id in a hash table, or else of the 0 where it would go."""
     slot = identity * 0x9E3779B1 >> 24
     while True:
@@ -43,7 +44,7 @@ def _slot(identities: Any, identity: int) -> int:
 
 
 @functools.lru_cache(maxsize=64)
-def _codes_by_identity(language: Language) -> NDArray[np.int64]:
+def _codes_by_identity(language: Language) -> Longs:
     """Return a hash table of the ids of the set's own nodes, over their codes."""
     codes = _codes_by_name(language)
     identities, found = ([each] * (8 << len(codes).bit_length()) for each in (0, _NUMBER))
@@ -55,7 +56,9 @@ def _codes_by_identity(language: Language) -> NDArray[np.int64]:
 
 
 @brief_kernel
-def _look_up(trees: int, lengths: Any, known: Any, name: int, plain: Any, codes: Ints, constants: Any) -> int:
+def _look_up(
+    trees: int, lengths: Longs, known: Longs, name: int, plain: _Ids, codes: Ints, constants: Floats
+) -> int:
     """Fill in the nodes' codes, and the values of those that are not the set's own.
 
     Return how many of those there are, or -1 unless all are plain numbers that a float holds.
@@ -74,7 +77,7 @@ def _look_up(trees: int, lengths: Any, known: Any, name: int, plain: Any, codes:
     return count if are_plain else -1
 
 
-def _read_stranger(node: Any, language: Language, constants: list[float]) -> int:
+def _read_stranger(node: gp.Primitive | gp.Terminal, language: Language, constants: list[float]) -> int:
     """Return the code of a constant or of a copied node, adding any values to `constants`."""
     # A renamed argument keeps its first name, and has the new one as its value.
     value = getattr(node, "value", node.name)
@@ -100,7 +103,7 @@ def _read_stranger(node: Any, language: Language, constants: list[float]) -> int
 
 @plain_kernel
 def _lower(
-    codes: Ints, lengths: Any, constants: Any, arities: Ints, color: int, width: int
+    codes: Ints, lengths: Longs, constants: Floats, arities: Ints, color: int, width: int
 ) -> tuple[Ints, Any]:
     """Return the trees' tables in one, and where each ends; at 0 for one that is not a whole tree.
 
@@ -112,7 +115,7 @@ def _lower(
     begun, awaited, unused = np.empty(most, np.int32), np.empty(most, np.int32), np.empty(most, np.int32)
     node, written, read = 0, 0, 0
     for tree, length in enumerate(lengths):
-        table, slots = tables[written:], empty_slots(length * (4 if color >= 0 else 1))
+        table, slots = tables[written:], program.empty_slots(length * (4 if color >= 0 else 1))
         last, size, depth, count, channels = node + length, 0, 0, 0, 0
         while (node < last or channels) and (depth or not size):
             if channels:
@@ -133,15 +136,15 @@ def _lower(
                 for argument in range(width - 1):
                     table[size, 1 + argument] = unused[count + argument] if argument < arity else 0
                 if code == _NUMBER:
-                    write_constant(table[size], constants[read])
+                    program.write_constant(table[size], constants[read])
                     read += 1
                 elif code < 0:
-                    table[size, 0], table[size, 1] = INPUT, -1 - code
-                unused[count] = row = find_or_add(table, size, slots)
+                    table[size, 0], table[size, 1] = program.INPUT, -1 - code
+                unused[count] = row = program.find_or_add(table, size, slots)
                 size, count = size + (row == size), count + 1
         if depth or node < last or not size:
             return tables, ends
-        write_output(table, size, unused[0])
+        program.write_output(table, size, unused[0])
         ends[tree] = written = written + size + 1
     return tables[:written], ends
 
@@ -150,17 +153,15 @@ def lower_trees(trees: Sequence[gp.PrimitiveTree], language: Language) -> list[P
     trees, sizes = list(trees), list(map(list.__len__, trees))
     width, lengths = table_width(language), np.array(sizes, np.int64)
     codes, constants = np.empty(sum(sizes), np.int32), np.empty(sum(sizes))
-    count = _look_up(
-        id(trees), lengths, _codes_by_identity(language), id(_VALUE), _PLAIN_NUMBERS, codes, constants
-    )
+    known = _codes_by_identity(language)
+    count = _look_up(id(trees), lengths, known, id(_VALUE), _PLAIN_NUMBERS, codes, constants)
     if count < 0:
         nodes, places = list(itertools.chain.from_iterable(trees)), np.flatnonzero(codes == _NUMBER)
         values: list[float] = []
         codes[places] = [_read_stranger(nodes[place], language, values) for place in places.tolist()]
         constants, count = np.array(values, np.float64), len(values)
-    tables, ends = _lower(
-        codes, lengths, constants[:count], language.arities, language.opcodes.get("scalar", -1), width
-    )
+    color = language.opcodes.get("scalar", -1)
+    tables, ends = _lower(codes, lengths, constants[:count], language.arities, color, width)
     if not ends.all():
         raise InputError(
             "a tree's nodes do not have as many arguments as their primitives take; "

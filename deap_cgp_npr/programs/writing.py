@@ -9,7 +9,7 @@ from .program import CONSTANT, OUTPUT, Ints, canonical, table_width
 
 
 class Writer:
-    """Starts empty, or from a table's nodes, whose `outputs` it notes."""
+    """Builds a Program table node by node, from nothing or from a `table`, whose `outputs` it notes."""
 
     def __init__(self, language: Language, table: Ints | None = None) -> None:
         rows: list[list[int]] = [] if table is None else table.tolist()

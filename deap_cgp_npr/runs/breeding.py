@@ -7,8 +7,10 @@ import random
 from typing import Any
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 from ..evolution.checkpoint import rescore
+from ..individuals.lowering import Evolvable
 from .island import RANDOM_LOCK
 from .job import Job
 from .state import RunState
@@ -17,8 +19,8 @@ VARIATIONS = 9
 _CANDIDATES, _ROUNDS = 12, 10
 
 
-def _farthest_apart(kinds: list[Any], home: Any, least: float) -> list[int]:
-    """Return the places of up to nine: each time, the kind that is least like `home` and those before."""
+def _farthest_apart(kinds: list[Any], home: ArrayLike | None, least: float) -> list[int]:
+    """Return the indices of up to nine `kinds`, each the farthest from `home` and from those before it."""
     places: list[int] = []
     points = np.array(kinds)
     gaps = np.full(len(kinds), np.inf) if home is None or not kinds else np.linalg.norm(points - home, axis=1)
@@ -28,7 +30,7 @@ def _farthest_apart(kinds: list[Any], home: Any, least: float) -> list[int]:
     return places
 
 
-def variations(job: Job, parent: Any, seed: int) -> list[Any]:
+def variations(job: Job, parent: Evolvable, seed: int) -> list[Any]:
     """Return nine mutants that differ visibly from the parent and each other, yet are of its family."""
     rescore([parent], job.toolbox())
     (home,) = job.kinds([parent])
@@ -55,11 +57,10 @@ def variations(job: Job, parent: Any, seed: int) -> list[Any]:
     return ([kin[place] for place in places] + others)[:VARIATIONS]
 
 
-def descendants(run_state: RunState, parent: Any) -> RunState:
+def descendants(run_state: RunState, parent: Evolvable) -> RunState:
     """Return a new search with the same settings, in which everyone begins as `parent`."""
     search = run_state.search
-    fresh = RunState(
-        run_state.job, dataclasses.replace(search, seed=(search.seed + 1) % 2**32, runs=1, islands=1)
-    )
+    alone = dataclasses.replace(search, seed=(search.seed + 1) % 2**32, runs=1, islands=1)
+    fresh = RunState(run_state.job, alone)
     fresh.islands[0].population = [copy.deepcopy(parent) for _ in range(search.population or 1)]
     return fresh

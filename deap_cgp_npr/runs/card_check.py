@@ -21,7 +21,6 @@ from ..problems.problem import Problem
 from ..problems.regression import Regression
 
 Work = tuple[Problem, list[Any]]
-_BACKENDS = ("cpu", "cuda")
 
 
 class Comparison(NamedTuple):
@@ -52,9 +51,8 @@ def _timed(name: str, backend: str) -> tuple[str, float]:
     random.seed(0)
     problem, individuals = make(backend, count)
     found = [(each, getattr(each, "measures", None)) for each in problem.map(problem, individuals)]
-    return repr(found), min(
-        timeit.repeat(lambda: problem.map(problem, individuals), problem.forget, number=1, repeat=3)
-    )
+    times = timeit.repeat(lambda: problem.map(problem, individuals), problem.forget, number=1, repeat=3)
+    return repr(found), min(times)
 
 
 def _compile(name: str, backend: str) -> None:
@@ -72,15 +70,14 @@ def card_name() -> str:
 def comparisons() -> list[Comparison]:
     # Compiling is most of the time, so other processes make the CPU's kernels and leave them on disk. Only
     # this one opens the card, which in exclusive mode allows no second.
-    with ProcessPoolExecutor(
-        min(len(_CHECKS), thread_count()), multiprocessing.get_context("spawn"), logging.disable
-    ) as pool:
+    helpers = min(len(_CHECKS), thread_count())
+    with ProcessPoolExecutor(helpers, multiprocessing.get_context("spawn"), logging.disable) as pool:
         on_cpus = pool.map(_compile, _CHECKS, itertools.repeat("cpu"))
         for name in _CHECKS:
             _compile(name, "cuda")
         list(on_cpus)
     found = []
     for name, (_, count) in _CHECKS.items():
-        (expected, on_cpu), (given, on_card) = (_timed(name, backend) for backend in _BACKENDS)
+        (expected, on_cpu), (given, on_card) = (_timed(name, backend) for backend in ("cpu", "cuda"))
         found.append(Comparison(f"{count} {name}", given == expected, on_cpu, on_card))
     return found

@@ -1,5 +1,6 @@
 """Evolving tensor expressions, as trees or as graphs."""
 
+import dataclasses
 import statistics
 from collections.abc import Sequence
 from pathlib import Path
@@ -12,6 +13,7 @@ from ..cgp.genome import Genome, initGenome
 from ..cgp.grid import Grid
 from ..errors import InputError, check_choice, check_whole
 from ..imaging.files import Pixels, fitted, write_image
+from ..individuals.lowering import Evolvable
 from ..individuals.reading import to_tree, tree_size
 from ..language.sets import primitive_set
 from ..painting.colors.palettes import read_palette
@@ -25,19 +27,12 @@ from .fitness import with_fitness
 from .job import Job
 from .search_settings import SearchSettings
 
-GROWTH_OPTIONS = (
-    "min_depth",
-    "max_depth",
-    "max_nodes",
-    "terminal_prob",
-    "scalar_prob",
-    "uniform_scalar_prob",
-)
+GROWTH_OPTIONS = tuple(each.name for each in dataclasses.fields(Growth) if each.name != "pset")
 _GRAPH_CONSTANTS, _GRAPH_COLORS = 2, 2
 
 
 class ExpressionJob(Job):
-    """`options` are those of `cgp-npr evolve`; the one picture is `target`."""
+    """Evolves tensor expressions by the `options` of `cgp-npr evolve`. The one picture is `target`."""
 
     kind, picture_name, result_name = "evolve", "best.png", "best.txt"
 
@@ -56,27 +51,19 @@ class ExpressionJob(Job):
         self.growth = Growth(self.pset, **{name: options[name] for name in GROWTH_OPTIONS})
         self.grid = None
         if options["graphs"]:
-            self.grid = Grid(
-                self.pset, columns=options["nodes"], constants=_GRAPH_CONSTANTS, colors=_GRAPH_COLORS
-            )
+            nodes = options["nodes"]
+            self.grid = Grid(self.pset, columns=nodes, constants=_GRAPH_CONSTANTS, colors=_GRAPH_COLORS)
             if options["first"]:
                 raise InputError("a first population from a file is for trees; drop --graphs or --from")
         self.first = [read_expression(text, self.pset) for text in options["first"]]
         shape = (size, size) if target is None else fitted(target.shape[0], target.shape[1], size)
-        self.problem = TensorProblem(
-            self.pset,
-            target,
-            options["metric"],
-            shape,
-            options["limits"],
-            options["maximize"],
-            options["backend"],
-        )
+        passed_on = {name: options[name] for name in ("metric", "limits", "maximize", "backend")}
+        self.problem = TensorProblem(self.pset, target, shape=shape, **passed_on)
         # Now, so that an impossible depth or method is refused before anything is written.
         self.individual()
 
-    def render(self, individual: Any, size: int | None = None) -> Image.Image:
-        """Only the picture that was scored, which has no `size`, keeps its own pixels."""
+    def render(self, individual: Evolvable, size: int | None = None) -> Image.Image:
+        """Return the picture as it was scored or, with a `size`, smoothed and in the palette's colours."""
         if size is None:
             return self.problem.render(individual)
         return self.problem.render(individual, size, self.options["supersample"], self.paints)
@@ -94,13 +81,9 @@ class ExpressionJob(Job):
     def population(self, size: int) -> list[Any]:
         if self.grid is not None:
             return super().population(size)
-        if len(self.first) > size:
-            raise InputError(
-                f"the file has {len(self.first)} expressions; raise --population to at least that"
-            )
-        grown = self.growth.population(
-            size - len(self.first), self.options["first_depth"], self.options["method"]
-        )
+        if (given := len(self.first)) > size:
+            raise InputError(f"the file has {given} expressions; raise --population to at least that")
+        grown = self.growth.population(size - given, self.options["first_depth"], self.options["method"])
         return [self._tree(nodes) for nodes in [*self.first, *grown]]
 
     def register_variation(self, toolbox: base.Toolbox, search: SearchSettings) -> None:
@@ -120,49 +103,40 @@ class ExpressionJob(Job):
         return search.mutation
 
     def rate_changes(self, search: SearchSettings, rate: float) -> dict[str, Any]:
-        """Crossover makes room for mutation, and takes it back."""
+        """Return the settings for that mutation rate. Crossover gives way, and returns when it has room."""
         wanted = search.crossover if search.wanted_crossover is None else search.wanted_crossover
         return {"mutation": rate, "crossover": min(wanted, round(1 - rate, 9)), "wanted_crossover": wanted}
 
     def accepts(self, individual: Any) -> bool:
-        """A graph must be small enough as a tree, so that it can be written as an expression."""
-        return (
-            self.growth.allows(individual)
-            if self.grid is None
-            else tree_size(individual) <= self.growth.max_nodes
-        )
+        """Say whether it is within the limits. A graph counts as the tree that it is written out to."""
+        if self.grid is None:
+            return self.growth.allows(individual)
+        return tree_size(individual) <= self.growth.max_nodes
 
     def _as_tree(self, individual: Any) -> gp.PrimitiveTree:
         return individual if self.grid is None else to_tree(individual, max_size=self.growth.max_nodes)
 
-    def text(self, individual: Any) -> bytes:
+    def text(self, individual: Evolvable) -> bytes:
         return f"{self._as_tree(individual)}\n".encode()
 
     @property
     def columns(self) -> tuple[str, ...]:
         return (*self.objectives, "fitness_median", "depth", "depth_mean", "nodes", "nodes_mean")
 
-    def row(self, leader: Any, population: Sequence[Any]) -> Sequence[float]:
+    def row(self, leader: Evolvable, population: Sequence[Any]) -> Sequence[float]:
         best, *trees = map(self._as_tree, [leader, *population])
-        return (
-            *leader.fitness.values,
-            # The mean would be infinite whenever one individual is.
-            statistics.median(each.fitness.values[0] for each in population),
-            best.height,
-            statistics.fmean(tree.height for tree in trees),
-            len(best),
-            statistics.fmean(map(len, trees)),
-        )
+        # The mean would be infinite whenever one individual is.
+        median = statistics.median(each.fitness.values[0] for each in population)
+        depth, nodes = statistics.fmean(tree.height for tree in trees), statistics.fmean(map(len, trees))
+        return *leader.fitness.values, median, best.height, depth, len(best), nodes
 
-    def snapshot(self, folder: Path, name: str, leader: Any, population: Sequence[Any]) -> None:
+    def snapshot(self, folder: Path, name: str, leader: Evolvable, population: Sequence[Any]) -> None:
         folder /= name
         folder.mkdir(exist_ok=True)
-        trees = list(map(self._as_tree, population))
-        rows = [
-            f"{n:04}.png,{each.fitness.values[0]},{tree.height},{len(tree)}\n"
-            for n, (each, tree) in enumerate(zip(population, trees, strict=True))
-        ]
-        (folder / "population.csv").write_text("".join(["picture,fitness,depth,nodes\n", *rows]))
+        trees, rows = list(map(self._as_tree, population)), ["picture,fitness,depth,nodes\n"]
+        for number, (each, tree) in enumerate(zip(population, trees, strict=True)):
+            rows.append(f"{number:04}.png,{each.fitness.values[0]},{tree.height},{len(tree)}\n")
+        (folder / "population.csv").write_text("".join(rows))
         (folder / "expressions.txt").write_text("".join(f"{tree}\n" for tree in trees))
         write_image(self.render(leader), folder / self.picture_name)
         for number, individual in enumerate(population):

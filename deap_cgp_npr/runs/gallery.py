@@ -4,17 +4,17 @@ from collections.abc import Sequence
 from typing import Any
 
 from ..evolution.diversity import DiversityArchive
+from ..individuals.lowering import Evolvable
 from .job import Job
 
 PICTURES = 12
 
 
-def choose(job: Job, first: Any, candidates: Sequence[Any], count: int = PICTURES) -> list[Any]:
+def choose(job: Job, first: Evolvable, candidates: Sequence[Any], count: int = PICTURES) -> list[Any]:
     """Return `first`, and then the best of the kinds that differ most from it and from each other."""
     everyone = [first, *candidates]
     measures = dict(zip(map(id, everyone), job.kinds(everyone), strict=True))
-    archive = DiversityArchive(
-        count - (measures[id(first)] is None), lambda each: measures[id(each)], job.visible
-    )
+    is_member = measures[id(first)] is not None
+    archive = DiversityArchive(count - (not is_member), lambda each: measures[id(each)], job.visible)
     archive.update(candidates, keep=first)
-    return [first, *archive[measures[id(first)] is not None :]]
+    return [first, *archive[is_member:]]

@@ -16,14 +16,16 @@ from ..backends.threads import spread_map
 from ..cgp.variation import cxNodes, mutActive, mutPoint
 from ..compiling.cache import digest
 from ..imaging.files import Pixels
+from ..individuals.lowering import Evolvable
 from ..individuals.reading import formulas
+from ..problems.spreading import Map
 from .search_settings import SearchSettings
 
 _THUMBNAIL, _FLAT = 24, 4
 
 
 class Job:
-    """Built from `options` that JSON can hold and named `pictures`, which a run folder stores."""
+    """A problem with its individuals and files, built from JSON `options` and named `pictures`."""
 
     kind: ClassVar[str]
     # The names of the best result's picture and file, and the suffix of the others' files.
@@ -49,15 +51,13 @@ class Job:
     @functools.cached_property
     def identity(self) -> str:
         """A hash of all that a fitness depends on."""
-        options = json.dumps(
-            self.options | {"backend": None}, sort_keys=True, default=lambda value: value.tolist()
-        )
-        pictures = [
-            (name, each.shape, zlib.crc32(each.tobytes())) for name, each in sorted(self.pictures.items())
-        ]
+        anywhere = self.options | {"backend": None}
+        options = json.dumps(anywhere, sort_keys=True, default=lambda value: value.tolist())
+        named = sorted(self.pictures.items())
+        pictures = [(name, each.shape, zlib.crc32(each.tobytes())) for name, each in named]
         return digest(__version__, options, pictures)
 
-    def toolbox(self, via: Any = None) -> base.Toolbox:
+    def toolbox(self, via: Map | None = None) -> base.Toolbox:
         toolbox = base.Toolbox()
         toolbox.register("individual", self.individual)
         toolbox.register("evaluate", self.problem)
@@ -74,8 +74,8 @@ class Job:
         toolbox.register("mate", cxNodes)
         toolbox.register("mutate", mutPoint, indpb=search.gene_rate)
 
-    def varied(self, individual: Any, steps: int) -> Any:
-        """Make that many of the smallest changes that are likely to show."""
+    def varied(self, individual: Evolvable, steps: int) -> Any:
+        """Mutate the individual in place by that many of the smallest steps that may show, and return it."""
         for _ in range(steps):
             mutActive(individual)
         return individual
@@ -83,47 +83,44 @@ class Job:
     def kinds(self, individuals: Sequence[Any]) -> list[Any]:
         """Return measures that are near where the pictures look alike; None for one not worth showing."""
 
-        def thumbnail(individual: Any) -> Any:
+        def thumbnail(individual: Evolvable) -> Any:
             picture = self.render(individual).resize((_THUMBNAIL, _THUMBNAIL), Image.Resampling.BOX)
             levels = np.asarray(picture, float).reshape(-1, 3)
             # A tint or a change of contrast counts for less than another pattern.
             pattern = (levels - levels.mean(axis=0)) / (spread := levels.std(axis=0).mean() + 1e-9) * 40
-            return (
-                np.concatenate([pattern, levels / 2]).ravel() / np.sqrt(levels.size)
-                if spread > _FLAT
-                else None
-            )
+            measures = np.concatenate([pattern, levels / 2]).ravel() / np.sqrt(levels.size)
+            return measures if spread > _FLAT else None
 
         return spread_map(thumbnail, individuals, 1e-3)
 
-    def formulas(self, individual: Any) -> list[str]:
+    def formulas(self, individual: Evolvable) -> list[str]:
         return formulas(individual, self.problem.pset)
 
     def rate(self, search: SearchSettings) -> float:
-        """Return the rate that a person means by the mutation rate."""
+        """Return the setting that the page and the commands call the mutation rate."""
         return search.gene_rate
 
     def rate_changes(self, search: SearchSettings, rate: float) -> dict[str, Any]:
         return {"gene_rate": rate}
 
-    def accepts(self, individual: Any) -> bool:
+    def accepts(self, individual: Evolvable) -> bool:
         return True
 
-    def text(self, individual: Any) -> bytes:
+    def text(self, individual: Evolvable) -> bytes:
         """Return the content of the individual's file."""
         raise NotImplementedError
 
-    def render(self, individual: Any, size: int | None = None) -> Image.Image:
+    def render(self, individual: Evolvable, size: int | None = None) -> Image.Image:
         return self.problem.render(individual, size)
 
     @property
     def columns(self) -> tuple[str, ...]:
         return self.objectives
 
-    def row(self, leader: Any, population: Sequence[Any]) -> Sequence[float]:
+    def row(self, leader: Evolvable, population: Sequence[Any]) -> Sequence[float]:
         """Return a generation's values for `columns`."""
         return leader.fitness.values
 
-    def snapshot(self, folder: Path, name: str, leader: Any, population: Sequence[Any]) -> None:
+    def snapshot(self, folder: Path, name: str, leader: Evolvable, population: Sequence[Any]) -> None:
         """Save what the user asked to see of one generation."""
         raise NotImplementedError

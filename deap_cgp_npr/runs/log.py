@@ -26,7 +26,7 @@ def _rows_up_to(path: Path, header: str, generation: int) -> list[str] | None:
 
 
 class Log:
-    """Open for more rows. Those after `generation`, which no checkpoint covers, will be written again."""
+    """Appends to a run's log, after dropping the rows past `generation`, which no checkpoint covers."""
 
     def __init__(self, path: Path, columns: Sequence[str], generation: int) -> None:
         header = ",".join(columns)

@@ -16,29 +16,20 @@ _TENSOR = (
 
 
 def _grid(terminals: list[str], functions: list[str], nodes: int, **shape: int) -> Document:
-    shape = {
-        "columns": nodes,
-        "rows": 1,
-        "levels_back": nodes,
-        "constants": 0,
-        "colors": 0,
-        "scaled": False,
-    } | shape
-    return {"terminals": terminals, "functions": functions, "shape": shape}
+    usual = {"columns": nodes, "rows": 1, "levels_back": nodes, "constants": 0, "colors": 0, "scaled": False}
+    return {"terminals": terminals, "functions": functions, "shape": usual | shape}
 
 
 def from_version_1(run: Document) -> Document:
-    """Genes were positions in the tables of primitives, and nothing said what a fitness was of."""
+    """Return the run with the later options, and the `grid` that says what version 1's genes stood for."""
     options, grid = run["options"], None
     if run["kind"] == "paint":
-        terminals = [*_TERMINALS.split(), *_WINDOWS, "luminance", "constant"] + ["focus"] * (
-            options["focus"] > 0
-        )
+        terminals = [*_TERMINALS.split(), *_WINDOWS, "luminance", "constant"]
+        terminals += ["focus"] * (options["focus"] > 0)
         start = {"rotation": "sd5", "red": "photo_red", "green": "photo_green", "blue": "photo_blue"}
         search = {"genome": "bakurov", "start": {} if options["preset"] == "thesis" else start}
-        options = (
-            options | SETTINGS_SINCE_VERSION_1 | {"preset": {"based_on": options["preset"], "search": search}}
-        )
+        preset = {"based_on": options["preset"], "search": search}
+        options = options | SETTINGS_SINCE_VERSION_1 | {"preset": preset}
         options["weights"] = {**options["weights"], "brushwork": 0}
         grid = _grid(terminals, _PAINTING.split(), options["nodes"], outputs=6)
     else:

@@ -5,26 +5,23 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
+from matplotlib.axes import Axes
 from matplotlib.figure import Figure
+
+from ..programs.program import Floats
 
 # Columns about the population that share a panel with the leader's column before them.
 _COMPANIONS = ("fitness_median", "depth_mean", "nodes_mean")
 _MOST_LINES = 30
 
 
-def _draw(panel: Any, name: str, steps: Any, values: Any, lines: Any) -> None:
+def _draw(panel: Axes, name: str, steps: Floats, values: Floats, lines: Floats) -> None:
     numbers = np.unique(lines)[:_MOST_LINES]
+    color, alpha = "C1" if name in _COMPANIONS else "C0", max(0.25, max(1, len(numbers)) ** -0.5)
+    style: dict[str, Any] = {"drawstyle": "steps-post", "linewidth": 1, "alpha": alpha}
     for number in numbers:
-        panel.plot(
-            steps[lines == number],
-            values[lines == number],
-            "C1" if name in _COMPANIONS else "C0",
-            label=name if number == numbers[0] else None,
-            drawstyle="steps-post",
-            linewidth=1,
-            alpha=max(0.25, len(numbers) ** -0.5),
-            marker="." if steps[-1] < 30 else "",
-        )
+        own, label = lines == number, name if number == numbers[0] else None
+        panel.plot(steps[own], values[own], color, label=label, marker="." if steps[-1] < 30 else "", **style)
     finite = np.abs(values[np.isfinite(values)])
     # One blank canvas scores a dfn of 30,000, which would flatten all the rest.
     if finite.size and finite.max() > 50 * np.median(finite) > 0:
@@ -43,10 +40,9 @@ def plot_log(log: Path) -> bytes:
     steps = columns.pop("generation")
     lines = 1000 * columns.pop("run", 0 * steps) + columns.pop("island", 0)
     count = len(set(columns) - set(_COMPANIONS))
-    figure = Figure(figsize=(8, 0.8 + 1.4 * count))
-    figure.subplots_adjust(
-        0.11, 0.5 / figure.get_figheight(), 0.98, 1 - 0.15 / figure.get_figheight(), hspace=0.12
-    )
+    height = 0.8 + 1.4 * count
+    figure = Figure(figsize=(8, height))
+    figure.subplots_adjust(0.11, 0.5 / height, 0.98, 1 - 0.15 / height, hspace=0.12)
     panels = iter(figure.subplots(count, sharex=True, squeeze=False)[:, 0])
     for name, values in columns.items():
         if name not in _COMPANIONS:

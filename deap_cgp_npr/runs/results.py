@@ -22,9 +22,8 @@ def gallery_members(run_state: RunState) -> list[Any]:
     if run_state.search.niches:
         candidates = [each for island in islands for each in island.population]
     else:
-        found = [
-            each for island in islands for each in (*island.findings.archive[:10], *island.findings.sample)
-        ]
+        histories = [island.findings for island in islands]
+        found = [each for history in histories for each in (*history.archive[:10], *history.sample)]
         tried = list({each.fitness.wvalues: each for each in found}.values())
         candidates = selSumOfRanks(tried, round(len(tried) * _GOOD_SHARE))
     return gallery.choose(run_state.job, run_state.best(), candidates)
@@ -64,10 +63,6 @@ def _write_summary(files: Results, run_state: RunState) -> None:
         files.write(f"{GALLERY}/run-{number:02}{Path(job.result_name).suffix}", job.text(best))
     values = np.array([best.fitness.values for best in bests])
     with np.errstate(invalid="ignore"):
-        rows = [
-            ("run", job.objectives),
-            *enumerate(values, 1),
-            ("mean", values.mean(axis=0)),
-            ("sd", values.std(axis=0, ddof=1)),
-        ]
+        mean, sd = values.mean(axis=0), values.std(axis=0, ddof=1)
+    rows = [("run", job.objectives), *enumerate(values, 1), ("mean", mean), ("sd", sd)]
     files.write(SUMMARY, "".join(f"{name},{','.join(map(str, row))}\n" for name, row in rows).encode())

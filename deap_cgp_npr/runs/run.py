@@ -47,11 +47,9 @@ def read_run_state(folder: Path, backend: str | None = None, known: Job | None =
         job = known if known and known.identity == stored["problem"] else _job(folder, stored, backend)
         with RANDOM_LOCK:
             like = job.individual()
-        search, islands, language = SearchSettings(**stored["search"]), [], job.problem.language
+        search, islands, pset = SearchSettings(**stored["search"]), [], job.problem.language.pset
         for island in stored["islands"]:
-            individuals = [
-                decode(each, like, language.pset, stored["grid"]) for each in island["individuals"]
-            ]
+            individuals = [decode(each, like, pset, stored["grid"]) for each in island["individuals"]]
             list(map(job.problem.key, individuals))
             islands.append(Island.from_json(island, individuals))
             # The pictures or the options may have been edited, or be read otherwise by this release.
@@ -68,7 +66,7 @@ def read_run_state(folder: Path, backend: str | None = None, known: Job | None =
 
 
 def input_file(pixels: Pixels) -> bytes:
-    """Pixels only: the photo's own file may say where it was taken."""
+    """Return a PNG of the pixels alone, since the photo's own file may say where it was taken."""
     return encoded(Image.fromarray(pixels), "PNG", compress_type=zlib.Z_RLE)
 
 
@@ -88,7 +86,7 @@ class Run:
 
     @staticmethod
     def start(folder: Path, run_state: RunState, inputs: dict[str, bytes] | None = None) -> "Run":
-        """`inputs` has the `input_file` of any of the job's pictures, if it is made already."""
+        """Begin a run in an unused folder. `inputs` has the `input_file` of any pictures already encoded."""
         check_unused(folder)
         folder.mkdir(parents=True, exist_ok=True)
         with lock(folder) as held:
@@ -130,17 +128,14 @@ class Run:
 
     def step(self) -> None:
         run_state, search = self.run_state, self.run_state.search
-        self._log.write(
-            [
-                (generation, *[1 + each for each in divmod(number, search.islands)] * self._numbered, *values)
-                for number, (generation, *values) in run_state.step()
-            ]
-        )
-        for number, island in enumerate(run_state.islands if search.save_every else ()):
-            if (
-                island.generation == run_state.generation
-                and island.generation % (search.save_every or 1) == 0
-            ):
+        rows = []
+        for number, (generation, *values) in run_state.step():
+            run_and_island = [1 + each for each in divmod(number, search.islands)]
+            rows.append((generation, *run_and_island * self._numbered, *values))
+        self._log.write(rows)
+        is_due = search.save_every and run_state.generation % search.save_every == 0
+        for number, island in enumerate(run_state.islands if is_due else ()):
+            if island.generation == run_state.generation:
                 (self.folder / FRAMES).mkdir(exist_ok=True)
                 name = f"{island.generation:06}" + f"-{number + 1}" * self._numbered
                 run_state.job.snapshot(self.folder / FRAMES, name, island.leader, island.population)
@@ -167,15 +162,9 @@ class Run:
 
 
 def _write(folder: Path, run_state: RunState) -> None:
-    job: Job = run_state.job
-    content = {
-        "kind": job.kind,
-        "options": job.options,
-        "pictures": list(job.pictures),
-        "search": dataclasses.asdict(run_state.search),
-        "problem": job.identity,
-        "grid": describe_grid(run_state.islands[0].population[0]),
-        # Before generation 0 the seed says it all.
-        "islands": [island.to_json() for island in run_state.islands] if run_state.generation >= 0 else [],
-    }
-    FORMAT.write(folder / CHECKPOINT, content)
+    job, search = run_state.job, dataclasses.asdict(run_state.search)
+    task = {"kind": job.kind, "options": job.options, "pictures": list(job.pictures), "search": search}
+    grid = describe_grid(run_state.islands[0].population[0])
+    # Before generation 0 the seed says it all.
+    islands = [island.to_json() for island in run_state.islands] if run_state.generation >= 0 else []
+    FORMAT.write(folder / CHECKPOINT, task | {"problem": job.identity, "grid": grid, "islands": islands})

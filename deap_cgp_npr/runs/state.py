@@ -55,9 +55,8 @@ class RunState:
         return all(map(self._has_ended, self.islands))
 
     def best(self, islands: Sequence[Island] | None = None) -> Any:
-        return selSumOfRanks(
-            [each for island in islands or self.islands for each in island.findings.archive], 1
-        )[0]
+        archived = [each for island in islands or self.islands for each in island.findings.archive]
+        return selSumOfRanks(archived, 1)[0]
 
     def step(self) -> list[tuple[int, Sequence[float]]]:
         """Advance by a moment's work, and return each new row of the log with its island's number."""

@@ -16,15 +16,17 @@ from ..imaging.files import Pixels
 from ..individuals.lowering import lower_all
 from ..language.language import Language
 from ..language.tensor import HELPERS, coordinate, level
+from ..primitives.columns import Columns
 from ..primitives.meaning import meanings_of
-from ..primitives.probes import Habit
-from ..programs.program import Program, as_table
+from ..primitives.probes import CallStyle
+from ..programs.program import Program, Programs, as_table
 from .rewrite import PIXELS, VALUES, rewrite
 
 MAX_POINTS = 2**28
 # How much a graph's nested warps may multiply its code. A tree never comes near this.
 _GROWTH, _SPARE_NODES = 16, 100_000
 _BATCH_POINTS = 2**24
+Shape = Sequence[int]
 
 
 class Domain:
@@ -34,24 +36,18 @@ class Domain:
     """
 
     def __init__(
-        self,
-        language: Language,
-        shape: Sequence[int],
-        limits: Sequence[float],
-        backend: str,
-        most: int = MAX_POINTS,
+        self, language: Language, shape: Shape, limits: Sequence[float], backend: str, most: int = MAX_POINTS
     ) -> None:
         if "scalar" not in language.opcodes:
             raise InputError("a grid needs the tensor language; begin with primitive_set('tensor')")
         if not isinstance(shape, tuple | list) or len(shape) != len(language.inputs):
-            raise InputError(
-                f"shape is {shape!r}; give a number of points for each of {list(language.inputs)}"
-            )
+            inputs = list(language.inputs)
+            raise InputError(f"shape is {shape!r}; give a number of points for each of {inputs}")
         for points in shape:
             check_whole("an axis's number of points", points, 1)
         check_whole("the grid's number of points", math.prod(shape), 1, most)
         for operation, meaning in zip(language.operations, meanings_of(language), strict=True):
-            if meaning.habit is Habit.WHOLE and "warp" in language.opcodes:
+            if meaning.style is CallStyle.WHOLE and "warp" in language.opcodes:
                 raise InputError(
                     f"the primitive {operation.name!r} needs the whole grid, and warp computes its image "
                     "point by point; leave warp out of the set with only="
@@ -61,42 +57,26 @@ class Domain:
         check_number("the end of limits", end, math.nextafter(start, math.inf))
         self.language, self.shape, self.limits, self.backend = language, tuple(shape), (start, end), backend
         self._inputs = [1, 0, *range(2, len(shape))] if len(shape) > 1 else [0]
-        self._axes = np.array(
-            [
-                (column, start, (points - 1) / (end - start), points - 1, (end - start) / max(points - 1, 1))
-                for column, points in zip(self._inputs, shape, strict=True)
-            ]
-        )
+        span, lasts = end - start, [points - 1 for points in shape]
+        rows = [(start, last / span, last, span / max(last, 1)) for last in lasts]
+        self._axes = np.column_stack([self._inputs, rows])
         low, high = language.pset.output_range
         self._shades = np.array([low, 255 / (high - low)])
         self._opcodes = np.array([language.opcodes.get(name, -1) for name in (*HELPERS, "warp")], np.int32)
 
     def evaluator(
-        self,
-        loss: Loss | None = None,
-        wanted: Sequence[Any] = (),
-        at: int | None = None,
-        rows: slice = slice(None),
+        self, loss: Loss | None = None, wanted: Columns = (), at: int | None = None, rows: slice = slice(None)
     ) -> Evaluator:
         """Return an evaluator over some `rows` of the grid and, with `at`, one index of its last axis."""
         indices = list(np.indices(self.shape, np.float32, sparse=True))
         indices[0] = indices[0][rows]
         if at is not None:
             indices[-1] = indices[-1][..., at : at + 1]
-        axes = [
-            coordinate(index, *axis[[4, 1]].astype(np.float32))
-            for index, axis in zip(indices, self._axes, strict=True)
-        ]
+        spacings, starts = self._axes[:, [4, 1]].T.astype(np.float32)
+        axes = list(map(coordinate, indices, spacings, starts))
         shape = np.broadcast_shapes(*(axis.shape for axis in axes))
-        return Evaluator(
-            self.language,
-            [axes[axis] for axis in self._inputs],
-            shape,
-            np.float32,
-            self.backend,
-            loss,
-            wanted,
-        )
+        inputs = [axes[axis] for axis in self._inputs]
+        return Evaluator(self.language, inputs, shape, np.float32, self.backend, loss, wanted)
 
     @functools.cached_property
     def _plain(self) -> Evaluator:
@@ -105,23 +85,20 @@ class Domain:
     def pointwise(self, program: Program, channels: int, form: int) -> Program | None:
         """Return the program without colours and warps, or None if nested warps make it too long."""
         table = as_table(program, self.language)
-        if (channels, form) == (1, VALUES) and not np.isin(
-            table[:, 0], self._opcodes[[0, -1]], kind="table"
-        ).any():
+        colors_and_warps = self._opcodes[[0, -1]]
+        if (channels, form) == (1, VALUES) and not np.isin(table[:, 0], colors_and_warps, kind="table").any():
             return program
-        limit = _GROWTH * len(table) + _SPARE_NODES
-        table = rewrite(
-            table, self.language.arities, self._opcodes, self._axes, self._shades, channels, form, limit
-        )
+        tables = self.language.arities, self._opcodes, self._axes, self._shades
+        table = rewrite(table, tables, channels, form, _GROWTH * len(table) + _SPARE_NODES)
         return Program(table.tobytes()) if len(table) else None
 
-    def all_pointwise(self, programs: Sequence[Program], channels: int, form: int) -> list[Program]:
+    def all_pointwise(self, programs: Programs, channels: int, form: int) -> list[Program]:
         rewritten = [self.pointwise(program, channels, form) for program in programs]
         if None in rewritten:
             raise InputError("nested warps of shared nodes make a graph too long to run; use fewer nodes")
         return rewritten  # type: ignore[return-value]
 
-    def values(self, programs: Sequence[Program], channels: int) -> NDArray[np.float32]:
+    def values(self, programs: Programs, channels: int) -> NDArray[np.float32]:
         """Return `(programs, *shape, channels)` values."""
         results = self._plain.values(self.all_pointwise(programs, channels, VALUES), channels)
         return np.moveaxis(results, 1, 2).reshape(len(programs), *self.shape, channels)
@@ -130,7 +107,7 @@ class Domain:
         """Return an array of values as the 8-bit levels that a program's would become."""
         return level(values.astype(np.float32), *self._shades.astype(np.float32)).astype(np.uint8)
 
-    def batches(self, packing: Sequence[Program], on_card: bool = False) -> Iterator[Any]:
+    def batches(self, packing: Programs, on_card: bool = False) -> Iterator[Any]:
         """Yield pictures, `uint8 (some programs, *shape, 3)`, from programs in the form PIXELS."""
         step = max(1, _BATCH_POINTS // math.prod(self.shape))
         for first in range(0, len(packing), step):
@@ -169,6 +146,5 @@ def draw(
     which run evenly over `limits`. `backend` is `"auto"`, `"cpu"` or `"cuda"`.
     """
     domain = Domain(Language.of(pset), shape, limits, backend)
-    return domain.evaluator().pictures(
-        domain.all_pointwise(lower_all(list(individuals), domain.language, 1), 3, PIXELS)
-    )
+    programs = lower_all(list(individuals), domain.language, 1)
+    return domain.evaluator().pictures(domain.all_pointwise(programs, 3, PIXELS))

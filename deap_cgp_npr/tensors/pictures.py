@@ -11,7 +11,7 @@ from ..imaging.files import Pixels
 from ..imaging.oklab import from_oklab, levels, to_oklab
 from ..language.language import Language
 from ..primitives.meaning import meanings_of
-from ..primitives.probes import Habit
+from ..primitives.probes import CallStyle
 from ..programs.program import Program
 from .domain import MAX_POINTS, Domain
 from .rewrite import PIXELS
@@ -26,9 +26,8 @@ def _ramp(paints: Sequence[str]) -> Pixels:
     """Return 256 colours that run through the paints from the darkest to the lightest."""
     lab = to_oklab(levels(paints))
     lab, places = lab[:, np.argsort(lab[0], kind="stable")], np.linspace(0, 255, len(paints))
-    return np.rint(
-        255 * from_oklab(np.array([np.interp(range(256), places, each) for each in lab])).T
-    ).astype(np.uint8)
+    steps = np.array([np.interp(range(256), places, each) for each in lab])
+    return np.rint(255 * from_oklab(steps).T).astype(np.uint8)
 
 
 class Pictures:
@@ -51,7 +50,7 @@ class Pictures:
         grid = (shape[0] * samples, shape[1] * samples, *shape[2:])
         self.domain = Domain(language, grid, limits, backend, MAX_POINTS * samples**2)
         # A primitive that reads the whole grid gives other values on a part of it.
-        self.at_once = any(meaning.habit is Habit.WHOLE for meaning in meanings_of(language))
+        self.at_once = any(meaning.style is CallStyle.WHOLE for meaning in meanings_of(language))
 
     def _source(self, program: Program) -> _Source:
         packing = self.domain.all_pointwise([program], 3, PIXELS)

@@ -14,13 +14,13 @@ from ..backends.threads import spread_map
 from ..errors import InputError, check_choice
 from ..imaging.files import Picture, Pixels, fitted, jpeg_size, read_image
 from ..imaging.ssim import check_ssim_size, ssim
-from ..individuals.lowering import lower
+from ..individuals.lowering import Lowerable, lower
 from ..primitives.columns import as_floats
 from ..problems.data import check_finite
 from ..problems.errors import METRICS as ERRORS
 from ..problems.errors import metric_values, squared_error
 from ..problems.problem import Fitness, Problem
-from ..programs.program import Program
+from ..programs.program import Programs
 from ..trees.text import read_expression
 from .domain import Domain
 from .pictures import Pictures
@@ -81,50 +81,42 @@ class TensorProblem(Problem):
             self._form = LEVELS if target.dtype == np.uint8 else VALUES
             check_finite("the target", target.reshape(-1, target.shape[-1]))
             self._errors = domain.evaluator(squared_error, list(np.moveaxis(target, -1, 0)))
+        elif callable(metric):
+            self._judge = metric
         else:
-            self._judge = (
-                metric
-                if callable(metric)
-                else functools.partial(
-                    spread_map, self._measure(), seconds_each=math.prod(domain.shape) * 1e-8
-                )
-            )
+            seconds = math.prod(domain.shape) * 1e-8
+            self._judge = functools.partial(spread_map, self._measure(), seconds_each=seconds)
 
     def _measure(self) -> Callable[[Pixels], float]:
         if self.metric == "ssim":
             check_ssim_size(*self._domain.shape)
             levels = self._target if self._target.dtype == np.uint8 else self._domain.levels(self._target)
-            return functools.partial(
-                ssim, np.ascontiguousarray(np.broadcast_to(levels, (*self._domain.shape, 3)))
-            )
+            target = np.ascontiguousarray(np.broadcast_to(levels, (*self._domain.shape, 3)))
+            return functools.partial(ssim, target)
         if self.metric == "jpeg":
             return jpeg_size
         from ..imaging.nima import load_nima
 
         return load_nima()
 
-    def score(self, programs: Sequence[Program]) -> list[Fitness]:
+    def score(self, programs: Programs) -> list[Fitness]:
         channels = 3 if self._form == PIXELS else self._target.shape[-1]
         rewritten = [self._domain.pointwise(program, channels, self._form) for program in programs]
         runnable = [program for program in rewritten if program]
         if self._form == PIXELS:
-            values = [
-                float(each)
-                for batch in self._domain.batches(runnable, self._on_card)
-                for each in self._judge(batch)
-            ]
+            batches = self._domain.batches(runnable, self._on_card)
+            values = [float(each) for batch in batches for each in self._judge(batch)]
             if len(values) != len(runnable):
                 raise InputError(f"the metric gave {len(values)} numbers for {len(runnable)} pictures")
         else:
             unit = 255 if self._form == LEVELS else 1
             values = [each / unit for each in metric_values(self._errors, runnable, channels, ERRORS["rmse"])]
         found = iter(values)
-        return self._or_worst(
-            [next(found) if program else math.nan for program in rewritten], self.weights[0]
-        )
+        values = [next(found) if program else math.nan for program in rewritten]
+        return self._or_worst(values, self.weights[0])
 
     def render(
-        self, individual: Any, size: int | None = None, samples: int = 1, paints: Sequence[str] = ()
+        self, individual: Lowerable, size: int | None = None, samples: int = 1, paints: Sequence[str] = ()
     ) -> Image.Image:
         """Return the individual's picture, with a long side of `size` or at the problem's own shape.
 
@@ -139,17 +131,10 @@ class TensorProblem(Problem):
 
     def _initializer(self) -> Callable[..., None]:
         domain = self._domain
-        return functools.partial(
-            TensorProblem.__init__,
-            pset=self.pset,
-            target=self._target,
-            metric=self.metric,
-            shape=domain.shape,
-            limits=domain.limits,
-            maximize=self.weights[0] > 0,
-            backend=domain.backend,
-            on_card=self._on_card,
-        )
+        grid = {"shape": domain.shape, "limits": domain.limits, "backend": domain.backend}
+        judging = {"target": self._target, "metric": self.metric, "maximize": self.weights[0] > 0}
+        options: dict[str, Any] = grid | judging | {"pset": self.pset, "on_card": self._on_card}
+        return functools.partial(TensorProblem.__init__, **options)
 
 
 def _read_target(target: Any, rank: int, shape: Sequence[int] | None) -> NDArray[Any]:
@@ -158,9 +143,8 @@ def _read_target(target: Any, rank: int, shape: Sequence[int] | None) -> NDArray
         array = as_floats("the target", target).copy()
         array = array[..., None] if array.ndim == rank else array
         if array.shape[rank:] not in ((1,), (3,)) or array.shape[:rank] != tuple(shape or array.shape[:rank]):
-            raise InputError(
-                f"the target has shape {np.shape(target)}; give it the grid's shape, and 3 channels or none"
-            )
+            advice = "give it the grid's shape, and 3 channels or none"
+            raise InputError(f"the target has shape {np.shape(target)}; {advice}")
         return array
     if rank != 2 or len(shape or (0, 0)) != 2:
         raise InputError("a picture as the target needs a primitive set with two inputs, and a shape of two")

@@ -88,15 +88,17 @@ class Growth:
         `method` is `"full"`, `"grow"`, or `"ramped"`, which is either of them at a random depth.
         """
         check_choice("method", method, METHODS)
-        depth = self.max_depth if depth is None else depth
-        check_whole("the first depth", depth, self.min_depth, self.max_depth)
+        depths = self._depths(depth)
+        depth = depths[-1]
         if method == "ramped":
-            depth, method = random.randint(self._shallowest(depth), depth), random.choice(METHODS[1:])
+            depth, method = random.randint(depths[0], depth), random.choice(METHODS[1:])
         return self.nodes(depth if method == "full" else self.min_depth, depth)
 
-    def _shallowest(self, depth: int) -> int:
+    def _depths(self, deepest: int | None) -> range:
+        deepest = self.max_depth if deepest is None else deepest
+        check_whole("the first depth", deepest, self.min_depth, self.max_depth)
         # A block of lone terminals would be wasted on copies.
-        return max(self.min_depth, min(1, depth))
+        return range(max(self.min_depth, min(1, deepest)), deepest + 1)
 
     def population(self, size: int, depth: int | None = None, method: str = "ramped") -> list[list[Any]]:
         """Return the nodes of `size` trees, with `depth` and `method` as for `tree`.
@@ -105,8 +107,6 @@ class Growth:
         """
         if method != "ramped":
             return [self.tree(depth, method) for _ in range(size)]
-        depth = self.max_depth if depth is None else depth
-        check_whole("the first depth", depth, self.min_depth, self.max_depth)
-        depths = range(self._shallowest(depth), depth + 1)
+        depths = self._depths(depth)
         blocks = [depths[math.ceil((index + 1) * len(depths) / size) - 1] for index in range(size)]
         return [self.tree(block, METHODS[1 + index % 2]) for index, block in enumerate(blocks)]

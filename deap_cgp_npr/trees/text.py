@@ -44,7 +44,7 @@ def read_expression(text: str, pset: gp.PrimitiveSet, line: int = 1) -> gp.Primi
         elif isinstance(node, type) and word.text == "scalar":
             node = _constant(word, [next(words) for _ in range(word.arguments)], pset)
         elif node is None or isinstance(node, type):
-            raise word.error(f"there is no {'function' if word.arguments else 'terminal'} {word.text[:40]}")
+            raise word.unknown()
         elif pset.context.get(node.name) == WARP and 3 <= word.arguments < node.arity:
             # A picture's warp, in an animation, leaves time as it is.
             left_out = [pset.mapping[name] for name in pset.arguments[word.arguments - 1 :]]
