@@ -1,7 +1,4 @@
-"""The time that a first use spends compiling: a short command with an empty cache, less the same again.
-
-With CGP_NPR_EARLIER naming the folder of another version's source, that is timed beside this one.
-"""
+"""The time that a first use spends compiling: a short command with an empty cache, less the same again."""
 
 import os
 import subprocess
@@ -26,13 +23,13 @@ USES = {
 }
 
 
-def first_and_second(source: Path, arguments: list[str]) -> np.ndarray:
+def first_and_second(arguments: list[str]) -> np.ndarray:
     """Return the seconds on the clock and on the processors, for each of two runs."""
     with tempfile.TemporaryDirectory() as folder:
         Path(folder, "expression.txt").write_text(
             "warp(sin(mult(x, scalar(1, 2, 3))), mult(x, y), len(x, y))"
         )
-        environment = os.environ | {"CGP_NPR_CACHE": str(Path(folder, "cache")), "PYTHONPATH": str(source)}
+        environment = os.environ | {"CGP_NPR_CACHE": str(Path(folder, "cache")), "PYTHONPATH": str(ROOT)}
         times = [(time.perf_counter(), sum(os.times()[2:4]))]
         for output in ("first", "second"):
             command = [sys.executable, *(each.replace("{}", output) for each in arguments)]
@@ -42,13 +39,10 @@ def first_and_second(source: Path, arguments: list[str]) -> np.ndarray:
 
 
 def main() -> None:
-    earlier = os.environ.get("CGP_NPR_EARLIER")
-    sources = {"this": ROOT} | ({"earlier": Path(earlier).resolve()} if earlier else {})
     for use, arguments in USES.items():
-        for name, source in sources.items():
-            first, second = first_and_second(source, arguments)
-            clock, processors = first - second
-            print(
-                f"{use:20}{name:8} compiles for {clock:5.1f} s ({processors:5.1f} s on processors), and then takes {second[0]:5.2f} s ({second[1]:5.2f} s)",
-                flush=True,
-            )
+        first, second = first_and_second(arguments)
+        clock, processors = first - second
+        print(
+            f"{use:20} compiles for {clock:5.1f} s ({processors:5.1f} s on processors), and then takes {second[0]:5.2f} s ({second[1]:5.2f} s)",
+            flush=True,
+        )

@@ -76,15 +76,6 @@ def clear_unused(folder: Path) -> None:
         with contextlib.suppress(OSError):
             if _idle_days(path) > KEPT_DAYS and _unsealed(path) is not None:
                 path.unlink()
-    # Version 0.1.0 had a folder for each state of its source, marked by an empty file.
-    for mark in folder.glob(f"{_KEY}/kernels.py"):
-        with contextlib.suppress(OSError):
-            if _idle_days(mark) > KEPT_DAYS and not mark.stat().st_size and not mark.parent.is_symlink():
-                for path in mark.parent.glob("__pycache__/kernels.deap_cgp_npr.*.nb[ci]"):
-                    path.unlink()
-                (mark.parent / "__pycache__").rmdir()
-                mark.unlink()
-                mark.parent.rmdir()
 
 
 _clear_once = functools.cache(clear_unused)

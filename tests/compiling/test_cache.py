@@ -187,25 +187,15 @@ def test_only_our_own_unused_kernels_are_cleared_away(tmp_path, monkeypatch):
     unused, used, fresh, foreign = (shelf.shelf_path(name, "0" * 20) for name in "abcd")
     for path in (unused, used, fresh):
         shelf.write_sealed(path, b"code")
-    first, shared = tmp_path / ("1" * 20), tmp_path / ("2" * 20)
-    others = [foreign, tmp_path / "nima.hdf5", tmp_path / "kernels/notes", shared / "__pycache__/own.pyc"]
-    for path in (*others, first / "__pycache__/kernels.deap_cgp_npr.cgp.genes.lower-1.py311.nbi"):
-        path.parent.mkdir(parents=True, exist_ok=True)
+    others = [foreign, tmp_path / "nima.hdf5", tmp_path / "kernels/notes"]
+    for path in others:
         path.write_bytes(b"something")
-    for folder in (first, shared):
-        (folder / "kernels.py").touch()
     long_ago = time.time() - (shelf.KEPT_DAYS + 1) * 24 * 3600
     for path in set(tmp_path.rglob("*")) - {fresh}:
         os.utime(path, (long_ago, long_ago))
     assert shelf.read_sealed(used) == b"code"
     shelf.clear_unused(tmp_path)
-    assert {path for path in tmp_path.rglob("*") if path.is_file()} == {
-        used,
-        fresh,
-        *others,
-        shared / "kernels.py",
-    }
-    assert not first.exists()
+    assert {path for path in tmp_path.rglob("*") if path.is_file()} == {used, fresh, *others}
 
 
 def test_a_slow_result_is_made_once_for_each_key(tmp_path, monkeypatch):
