@@ -5,21 +5,29 @@ By address, each is compiled once.
 """
 
 from collections.abc import Callable
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numba
+from llvmlite import ir
 from numba import types
 from numba.core import cgutils
 from numba.extending import intrinsic, overload
 
 from .cache import Kernel
 
+if TYPE_CHECKING:
+    from numba.core.base import BaseContext
+    from numba.core.typing import Signature
 
-def signature_of(*arguments: Any) -> tuple[Any, ...]:
+# What an intrinsic gives Numba: its signature, and the function that emits its instructions.
+Intrinsic = tuple["Signature", Callable[..., ir.Value]]
+
+
+def signature_of(*arguments: object) -> tuple[types.Type, ...]:
     return tuple(map(numba.typeof, arguments))
 
 
-def address_of(kernel: Any, signature: tuple[Any, ...]) -> int:
+def address_of(kernel: Any, signature: tuple[types.Type, ...]) -> int:
     """Return what `call_kernel` takes. It must be given arguments of just these types."""
     kernel.compile(signature)
     compiled = kernel.overloads[signature]
@@ -28,11 +36,13 @@ def address_of(kernel: Any, signature: tuple[Any, ...]) -> int:
 
 
 @intrinsic
-def call_kernel(typing_context: Any, address: Any, arguments: Any) -> Any:
+def call_kernel(_: object, address: types.Integer, arguments: types.BaseTuple) -> Intrinsic:
     """Call a kernel that returns nothing, with a tuple of arguments."""
     kinds = [types.unliteral(each) for each in arguments]
 
-    def generate(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+    def generate(
+        context: "BaseContext", builder: ir.IRBuilder, _: object, values: list[ir.Value]
+    ) -> ir.Value:
         convention = context.call_conv
         function = builder.inttoptr(values[0], convention.get_function_type(types.none, kinds).as_pointer())
         given = cgutils.unpack_tuple(builder, values[1])
@@ -45,13 +55,15 @@ def call_kernel(typing_context: Any, address: Any, arguments: Any) -> Any:
 
 
 @intrinsic
-def call_python(typing_context: Any, identity: Any, number: Any) -> Any:
+def call_python(_: object, identity: types.Integer, number: types.Integer) -> Intrinsic:
     """Return `function(number)`, a float, given `id(function)`. The caller keeps the function alive.
 
     What it raises, `KeyboardInterrupt` included, ends the kernel, which `ctypes` would not do.
     """
 
-    def generate(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+    def generate(
+        context: "BaseContext", builder: ir.IRBuilder, _: object, values: list[ir.Value]
+    ) -> ir.Value:
         python = context.get_python_api(builder)
         lock = python.gil_ensure()
         argument = python.long_from_ssize_t(values[1])

@@ -51,14 +51,16 @@ def _pieces(number: Fraction, dtype: np.dtype[Any], count: int) -> list[float]:
     return pieces
 
 
-def polynomial(x: Symbol, coefficients: Sequence[float]) -> Any:
+def polynomial(x: Symbol, coefficients: Sequence[float]) -> Symbol:
+    """Return the polynomial at x, given two or more coefficients with the constant first."""
     total: Any = coefficients[-1]
     for coefficient in coefficients[-2::-1]:
         total = fma(total, x, coefficient)
     return total
 
 
-def _bits(x: Symbol) -> Symbol:
+def as_integer(x: Symbol) -> Symbol:
+    """Return the bits of a float, as an integer of its size."""
     return x.view(f"i{x.dtype.itemsize}")
 
 
@@ -67,7 +69,7 @@ def _rounder(x: Symbol) -> float:
     return 1.5 * 2.0 ** np.finfo(x.dtype).nmant
 
 
-def _limited(x: Any, limit: float) -> Any:
+def _limited(x: Symbol, limit: float) -> Symbol:
     """Limit x to ±limit, keeping NaN."""
     x = where(x > limit, limit, x)
     return where(x < -limit, -limit, x)
@@ -111,7 +113,7 @@ def _wave(x: Symbol, cosine: bool) -> Symbol:
     r = _less_multiple(x, multiple, _pieces(_pi(), x.dtype, 3))
     square = r * r
     sine = _limited(fma(r * square, polynomial(square, _SINE[x.dtype]), r), 1.0)
-    return (_bits(sine) ^ (_bits(rounded) << (8 * x.dtype.itemsize - 1))).view(x.dtype)
+    return (as_integer(sine) ^ (as_integer(rounded) << (8 * x.dtype.itemsize - 1))).view(x.dtype)
 
 
 def _tan(x: Symbol) -> Symbol:
@@ -123,24 +125,30 @@ def _ln2(x: Symbol) -> list[float]:
     return _pieces(2 * _inverse_tangent(3, hyperbolic=True), x.dtype, 2)
 
 
+def times_power_of_two(x: Symbol, power: Symbol) -> Symbol:
+    """Return x · 2^power, for an integer `power` of x's size."""
+    info = np.finfo(x.dtype)
+    # In two halves, so that results near overflow and subnormal ones come out right.
+    for half in (power >> 1, power - (power >> 1)):
+        x = x * ((half + (info.maxexp - 1)) << info.nmant).view(x.dtype)
+    return x
+
+
 def _exp(x: Symbol) -> Symbol:
     info, rounder = np.finfo(x.dtype), _rounder(x)
     x = _limited(x, (info.maxexp + info.nmant + 2) * math.log(2))
     rounded = fma(x, 1 / math.log(2), rounder)
     r = _less_multiple(x, rounded - rounder, _ln2(x))
     result = polynomial(r, [1 / math.factorial(n) for n in range(_EXP_TERMS[x.dtype])])
-    power = _bits(rounded) - _bits(x.trace.constant(rounder, x.dtype))
-    # In two halves, so that results near overflow and subnormal ones come out right.
-    for half in (power >> 1, power - (power >> 1)):
-        result = result * ((half + (info.maxexp - 1)) << info.nmant).view(x.dtype)
-    return result
+    power = as_integer(rounded) - as_integer(x.trace.constant(rounder, x.dtype))
+    return times_power_of_two(result, power)
 
 
-def _log(x: Symbol) -> Any:
+def _log(x: Symbol) -> Symbol:
     info = np.finfo(x.dtype)
     subnormal = x < float(info.tiny)
-    bits = _bits(where(subnormal, x * 2.0**info.nmant, x))
-    power = (bits - _bits(x.trace.constant(math.sqrt(0.5), x.dtype))) >> info.nmant
+    bits = as_integer(where(subnormal, x * 2.0**info.nmant, x))
+    power = (bits - as_integer(x.trace.constant(math.sqrt(0.5), x.dtype))) >> info.nmant
     f = (bits - (power << info.nmant)).view(x.dtype) - 1
     power = power.astype(np.int32).astype(x.dtype)
     power = where(subnormal, power - info.nmant, power)

@@ -10,7 +10,7 @@ from typing import Any
 import numpy as np
 from llvmlite import ir
 
-from .elementary import polynomial
+from .elementary import as_integer, polynomial, times_power_of_two
 from .symbols import FLOAT32, FLOAT64, FUNCTIONS, SCALAR_TYPES, Symbol, fma, rarely, where
 
 _ATAN_TERMS = {FLOAT32: 9, FLOAT64: 21}
@@ -18,36 +18,32 @@ _EXPM1_TERMS = {FLOAT32: 11, FLOAT64: 17}
 _SQUARINGS = 6
 
 
-def _integer(x: Symbol) -> Any:
-    return x.view(f"i{x.dtype.itemsize}")
-
-
-def _signbit(x: Symbol) -> Any:
+def _signbit(x: Symbol) -> Symbol:
     """A NaN's sign differs between processors, so it counts for nothing."""
-    return (_integer(x) < 0) & ~np.isnan(x)
+    return (as_integer(x) < 0) & ~np.isnan(x)
 
 
-def _copysign(size: Any, sign: Any) -> Any:
+def _copysign(size: Symbol, sign: Symbol) -> Symbol:
     return where(_signbit(sign), -abs(size), abs(size))
 
 
-def _is_whole(x: Any) -> Any:
+def _is_whole(x: Symbol) -> Symbol:
     return np.floor(x) == x
 
 
-def _remainder(a: Any, b: Any) -> Any:
-    rest = np.fmod(a, b)
+def _remainder(a: Symbol, b: Symbol) -> Symbol:
+    rest = FUNCTIONS[np.fmod](a, b)
     return where(rest == 0, _copysign(rest, b), where((rest < 0) ^ (b < 0), rest + b, rest))
 
 
-def _floor_divide(a: Any, b: Any) -> Any:
-    rest = np.fmod(a, b)
+def _floor_divide(a: Symbol, b: Symbol) -> Symbol:
+    rest = FUNCTIONS[np.fmod](a, b)
     quotient = (a - rest) / b
     quotient = where((rest != 0) & ((rest < 0) ^ (b < 0)), quotient - 1, quotient)
     return where(b == 0, a / b, _copysign(np.rint(quotient), a / b))
 
 
-def _power(base: Any, exponent: Any) -> Any:
+def _power(base: Symbol, exponent: Symbol) -> Symbol:
     """Small whole exponents go by squaring, which is exact wherever the result can be."""
     size, times = abs(base), abs(exponent)
     is_small = _is_whole(exponent) & (times < 2**_SQUARINGS)
@@ -64,7 +60,7 @@ def _power(base: Any, exponent: Any) -> Any:
     return where((base < 0) & (size < math.inf) & ~_is_whole(exponent), math.nan, result)
 
 
-def _any_power(size: Any, exponent: Any) -> Any:
+def _any_power(size: Symbol, exponent: Symbol) -> Symbol:
     # The second factor makes up for rounding the product, and a power of two stays exact.
     logarithm = _log2(size)
     product = logarithm * exponent
@@ -72,67 +68,65 @@ def _any_power(size: Any, exponent: Any) -> Any:
     return where(size == 1, 1, _exp2(product) * (1 + lost * math.log(2)))
 
 
-def _exp2(x: Any) -> Any:
+def _exp2(x: Symbol) -> Symbol:
     info = np.finfo(x.dtype)
     limit = info.maxexp + info.nmant + 2
     x = where(x > limit, limit, where(x < -limit, -limit, x))
     whole = where(np.isnan(x), 0, np.rint(x))
-    result, power = np.exp((x - whole) * math.log(2)), whole.astype(np.int32).astype(_integer(x).dtype)
-    for half in (power >> 1, power - (power >> 1)):
-        result = result * ((half + (info.maxexp - 1)) << info.nmant).view(x.dtype)
-    return result
+    result, power = np.exp((x - whole) * math.log(2)), whole.astype(np.int32).astype(as_integer(x).dtype)
+    return times_power_of_two(result, power)
 
 
-def _snapped(x: Any) -> Any:
+def _snapped(x: Symbol) -> Symbol:
     """Return the whole number that x misses only by rounding, so that log10(1000) is 3."""
     whole = np.rint(x)
     return where(abs(x - whole) <= abs(whole) * (2 * float(np.finfo(x.dtype).eps)), whole, x)
 
 
-def _log2(x: Any) -> Any:
+def _log2(x: Symbol) -> Symbol:
     return _snapped(np.log(x) / math.log(2))
 
 
-def _log1p(x: Any) -> Any:
+def _log1p(x: Symbol) -> Symbol:
     sum_ = 1 + x
     return where((sum_ == 1) | (x == math.inf), x, np.log(sum_) * (x / (sum_ - 1)))
 
 
-def _expm1(x: Any) -> Any:
+def _expm1(x: Symbol) -> Symbol:
     series = x * polynomial(x, [1 / math.factorial(n + 1) for n in range(_EXPM1_TERMS[x.dtype])])
     return where(abs(x) < 0.7, series, np.exp(x) - 1)
 
 
-def _half_exp(x: Any) -> Any:
+def _half_exp(x: Symbol) -> Symbol:
     """Return exp(|x|) / 2, which is finite a little further than exp is."""
     root = np.exp(abs(x) * 0.5)
     return root * 0.5 * root
 
 
-def _sinh(x: Any) -> Any:
+def _sinh(x: Symbol) -> Symbol:
     grown = _expm1(abs(x))
     return _copysign(where(abs(x) > 20, _half_exp(x), (grown + grown / (grown + 1)) * 0.5), x)
 
 
-def _cosh(x: Any) -> Any:
+def _cosh(x: Symbol) -> Symbol:
     grown = np.exp(abs(x))
     return rarely(abs(x) > 20, lambda: _half_exp(x), (grown + 1 / grown) * 0.5)
 
 
-def _beyond(x: Any, usual: Any) -> Any:
+def _beyond(x: Symbol, usual: Symbol) -> Symbol:
     """The inverse hyperbolic sine and cosine are log(2x) long before x² overflows."""
     return rarely(x > 2.0**30, lambda: np.log(x) + math.log(2), usual)
 
 
-def _arcsinh(x: Any) -> Any:
+def _arcsinh(x: Symbol) -> Symbol:
     return _copysign(_beyond(abs(x), _log1p(abs(x) + x * x / (1 + np.sqrt(1 + x * x)))), x)
 
 
-def _arccosh(x: Any) -> Any:
+def _arccosh(x: Symbol) -> Symbol:
     return where(x < 1, math.nan, _beyond(x, _log1p((x - 1) + np.sqrt((x - 1) * (x + 1)))))
 
 
-def _arctan2(y: Any, x: Any) -> Any:
+def _arctan2(y: Symbol, x: Symbol) -> Symbol:
     low, high = np.minimum(abs(x), abs(y)), np.maximum(abs(x), abs(y))
     ratio = where(high == 0, 0, where(low == high, 1, low / high))
     is_large = ratio > math.sqrt(2) - 1
@@ -144,7 +138,7 @@ def _arctan2(y: Any, x: Any) -> Any:
     return _copysign(where(_signbit(x), math.pi - angle, angle), y)
 
 
-def _hypot(a: Any, b: Any) -> Any:
+def _hypot(a: Symbol, b: Symbol) -> Symbol:
     size, shift = np.maximum(abs(a), abs(b)), 2.0 ** (np.finfo(a.dtype).maxexp * 5 // 8)
     one = a.trace.constant(1, a.dtype)
     scale = where(size > shift**0.6, 1 / shift, where(size < shift**-0.6, shift, one))
@@ -152,13 +146,13 @@ def _hypot(a: Any, b: Any) -> Any:
     return where(np.isinf(a) | np.isinf(b), math.inf, np.sqrt(fma(a, a, b * b)) / scale)
 
 
-def _cbrt(x: Any) -> Any:
+def _cbrt(x: Symbol) -> Symbol:
     rough = np.exp(np.log(abs(x)) / 3)
     return where((x == 0) | np.isinf(x), x, _copysign(rough - (rough - abs(x) / (rough * rough)) / 3, x))
 
 
-def _logaddexp(a: Any, b: Any) -> Any:
-    return where(a == b, a + math.log(2), np.maximum(a, b) + _log1p(np.exp(-abs(a - b))))
+def _logaddexp(a: Symbol, b: Symbol) -> Symbol:
+    return where(a == b, a + math.log(2), FUNCTIONS[np.maximum](a, b) + _log1p(np.exp(-abs(a - b))))
 
 
 def _from_the_system(name: str) -> Callable[[Symbol], Symbol]:

@@ -4,6 +4,7 @@ import collections
 import copy
 from typing import Any
 
+import numpy as np
 from llvmlite import ir
 
 from .symbols import INT32, INT64, SCALAR_TYPES, Symbol, Trace
@@ -24,7 +25,7 @@ def row_numbers(names: str, first: int = 0) -> Any:
 class Lanes:
     """An index that stands for consecutive elements, one for each lane, beginning at `start`."""
 
-    def __init__(self, start: Any) -> None:
+    def __init__(self, start: Symbol | int) -> None:
         self.start = start
 
 
@@ -32,7 +33,7 @@ class EveryOther(Lanes):
     """As `Lanes`, for reading the elements `start`, `start + 2`, and so on."""
 
 
-def lane_numbers(start: Symbol) -> Any:
+def lane_numbers(start: Symbol) -> Symbol:
     """Return start, start + 1, … across the lanes."""
     trace = start.trace
     if trace.width == 1:
@@ -41,18 +42,20 @@ def lane_numbers(start: Symbol) -> Any:
     return start + Symbol(trace, steps, INT32)
 
 
-def _as_lanes(trace: Trace, pointer: Any, dtype: Any) -> Any:
+def _as_lanes(trace: Trace, pointer: ir.Value, dtype: np.dtype[Any]) -> ir.Value:
     if trace.width == 1:
         return pointer
     return trace.builder.bitcast(pointer, ir.VectorType(SCALAR_TYPES[dtype], trace.width).as_pointer())
 
 
-def load_lanes(trace: Trace, pointer: Any, dtype: Any) -> Symbol:
+def load_lanes(trace: Trace, pointer: ir.Value, dtype: np.dtype[Any]) -> Symbol:
+    """Return the elements from `pointer` on, one in each lane."""
     value = trace.builder.load(_as_lanes(trace, pointer, dtype), align=dtype.itemsize)
     return Symbol(trace, value, dtype)
 
 
-def store_lanes(pointer: Any, symbol: Symbol) -> None:
+def store_lanes(pointer: ir.Value, symbol: Symbol) -> None:
+    """Write the lanes to the elements from `pointer` on."""
     trace, dtype = symbol.trace, symbol.dtype
     value = symbol.spread().value
     if isinstance(value, ir.SelectInstr) and symbol.is_vector and dtype.kind == "f":
@@ -64,7 +67,7 @@ def store_lanes(pointer: Any, symbol: Symbol) -> None:
 class Memory:
     """A contiguous array. Its last index may be a scalar, `Lanes`, or a vector of positions."""
 
-    def __init__(self, trace: Trace, array: Any, dtype: Any, ndim: int, layout: str) -> None:
+    def __init__(self, trace: Trace, array: Any, dtype: np.dtype[Any], ndim: int, layout: str) -> None:
         self.trace, self.data, self.dtype = trace, array.data, dtype
         self.order = 1 if layout == "C" else -1
         self.shape = [trace.builder.extract_value(array.shape, axis) for axis in range(ndim)]
@@ -72,7 +75,7 @@ class Memory:
     def size(self, axis: int) -> Symbol:
         return Symbol(self.trace, self.shape[axis], INT64)
 
-    def view(self, dtype: Any) -> "Memory":
+    def view(self, dtype: np.dtype[Any]) -> "Memory":
         """Return a flat array's memory as another type."""
         other = copy.copy(self)
         other.data, other.dtype = (
@@ -81,7 +84,7 @@ class Memory:
         )
         return other
 
-    def pointer(self, *indices: Any) -> Any:
+    def pointer(self, *indices: Symbol | int) -> ir.Value:
         builder, offset = self.trace.builder, SCALAR_TYPES[INT64](0)
         for size, index in list(zip(self.shape, indices, strict=True))[:: self.order]:
             symbol = index if isinstance(index, Symbol) else self.trace.constant(index, INT64)
@@ -109,7 +112,7 @@ class Memory:
         else:
             self.trace.builder.store(value.value, self.pointer(*outer, last))
 
-    def _gather(self, row: Any, positions: Symbol) -> Symbol:
+    def _gather(self, row: ir.Value, positions: Symbol) -> Symbol:
         builder = self.trace.builder
         result = ir.VectorType(SCALAR_TYPES[self.dtype], self.trace.width)(ir.Undefined)
         for lane in map(SCALAR_TYPES[INT32], range(self.trace.width)):

@@ -1,17 +1,25 @@
 """Reading Python's objects, given their `id`, from a kernel that holds the GIL."""
 
-from typing import Any
+from typing import TYPE_CHECKING
 
+from llvmlite import ir
 from numba import types
 from numba.core import cgutils
 from numba.extending import intrinsic
 
+from .calls import Intrinsic
+
+if TYPE_CHECKING:
+    from numba.core.base import BaseContext
+
 
 @intrinsic
-def list_item(typing_context: Any, items: Any, index: Any) -> Any:
+def list_item(_: object, items: types.Integer, index: types.Integer) -> Intrinsic:
     """Return the `id` of a list's item. The index must be in range."""
 
-    def generate(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+    def generate(
+        context: "BaseContext", builder: ir.IRBuilder, _: object, values: list[ir.Value]
+    ) -> ir.Value:
         python = context.get_python_api(builder)
         item = python.list_getitem(builder.inttoptr(values[0], python.pyobj), values[1])
         return builder.ptrtoint(item, cgutils.intp_t)
@@ -20,10 +28,14 @@ def list_item(typing_context: Any, items: Any, index: Any) -> Any:
 
 
 @intrinsic
-def number_attribute(typing_context: Any, owner: Any, name: Any, kinds: Any) -> Any:
+def number_attribute(
+    _: object, owner: types.Integer, name: types.Integer, kinds: types.BaseTuple
+) -> Intrinsic:
     """Return the attribute as a float if its type is just one of those, and otherwise NaN."""
 
-    def generate(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+    def generate(
+        context: "BaseContext", builder: ir.IRBuilder, _: object, values: list[ir.Value]
+    ) -> ir.Value:
         python = context.get_python_api(builder)
         owner, name, *kinds = (
             builder.inttoptr(each, python.pyobj)

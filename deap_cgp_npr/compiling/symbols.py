@@ -5,13 +5,14 @@ vectors on the CPU, scalars on CUDA. Literals take the type of the other operand
 fused or reordered, so both targets give the same bits.
 """
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
 from llvmlite import ir
 from numba.core.cgutils import for_range, get_or_insert_function
+from numpy.typing import DTypeLike
 
 BOOL, INT32, INT64 = np.dtype(bool), np.dtype(np.int32), np.dtype(np.int64)
 FLOAT32, FLOAT64 = np.dtype(np.float32), np.dtype(np.float64)
@@ -43,16 +44,15 @@ _LIBDEVICE = {
 class Trace:
     """Where instructions go, and how many lanes a vector has there."""
 
-    context: Any
-    builder: Any
+    builder: ir.IRBuilder
     width: int
     cuda: bool
 
-    def constant(self, value: Any, dtype: Any) -> "Symbol":
-        dtype = np.dtype(dtype)
+    def constant(self, value: float, dtype: np.dtype[Any]) -> "Symbol":
         return Symbol(self, SCALAR_TYPES[dtype](dtype.type(value).item()), dtype)
 
-    def call(self, name: str, result: Any, *values: Any) -> Any:
+    def call(self, name: str, result: ir.Type, *values: ir.Value) -> ir.Value:
+        """Emit a call of the external function of that name, which returns the type `result`."""
         signature = ir.FunctionType(result, [value.type for value in values])
         return self.builder.call(get_or_insert_function(self.builder.module, signature, name), values)
 
@@ -60,13 +60,13 @@ class Trace:
 class Symbol(np.lib.mixins.NDArrayOperatorsMixin):
     """A scalar or a vector of lanes inside a kernel."""
 
-    def __init__(self, trace: Trace, value: Any, dtype: np.dtype[Any]) -> None:
+    def __init__(self, trace: Trace, value: ir.Value, dtype: np.dtype[Any]) -> None:
         self.trace, self.value, self.dtype = trace, value, dtype
 
-    def __array_ufunc__(self, ufunc: Any, method: str, *arguments: Any, **_: Any) -> Any:
+    def __array_ufunc__(self, ufunc: np.ufunc, method: str, *arguments: object, **_: object) -> Any:
         return FUNCTIONS[ufunc](*arguments)
 
-    def __array_function__(self, function: Any, _: Any, arguments: Any, __: Any) -> Any:
+    def __array_function__(self, function: object, _: object, arguments: Iterable[object], __: object) -> Any:
         return FUNCTIONS[function](*arguments)
 
     def __bool__(self) -> bool:
@@ -86,7 +86,7 @@ class Symbol(np.lib.mixins.NDArrayOperatorsMixin):
         everywhere = ir.VectorType(int32, width)(None)
         return Symbol(self.trace, builder.shuffle_vector(first, empty, everywhere), self.dtype)
 
-    def astype(self, dtype: Any) -> "Symbol":
+    def astype(self, dtype: DTypeLike) -> "Symbol":
         """Convert. A float must be within the range of the integer that it becomes."""
         dtype = np.dtype(dtype)
         if dtype == self.dtype:
@@ -102,7 +102,7 @@ class Symbol(np.lib.mixins.NDArrayOperatorsMixin):
         }[self.dtype.kind + dtype.kind]
         return self._cast(instruction, dtype)
 
-    def view(self, dtype: Any) -> "Symbol":
+    def view(self, dtype: DTypeLike) -> "Symbol":
         return self._cast("bitcast", np.dtype(dtype))
 
     def _cast(self, instruction: str, dtype: np.dtype[Any]) -> "Symbol":
@@ -112,7 +112,7 @@ class Symbol(np.lib.mixins.NDArrayOperatorsMixin):
         return Symbol(self.trace, getattr(self.trace.builder, instruction)(self.value, result), dtype)
 
 
-def _alike(*operands: Any) -> list[Symbol]:
+def _alike(*operands: Symbol | float) -> list[Symbol]:
     """Return the operands as Symbols of one type and one shape."""
     symbols = [operand for operand in operands if isinstance(operand, Symbol)]
     trace, dtype = symbols[0].trace, symbols[0].dtype
@@ -123,7 +123,7 @@ def _alike(*operands: Any) -> list[Symbol]:
 
 
 def _instruction(for_floats: str, for_integers: str = "") -> Callable[..., Symbol]:
-    def emit(*operands: Any) -> Symbol:
+    def emit(*operands: Symbol | float) -> Symbol:
         first, *_ = symbols = _alike(*operands)
         trace, values = first.trace, [symbol.value for symbol in symbols]
         name = for_floats if first.dtype.kind == "f" else for_integers
@@ -141,7 +141,7 @@ def _instruction(for_floats: str, for_integers: str = "") -> Callable[..., Symbo
 
 
 def _comparison(sign: str) -> Callable[..., Symbol]:
-    def emit(*operands: Any) -> Symbol:
+    def emit(*operands: Symbol | float) -> Symbol:
         a, b = _alike(*operands)
         builder = a.trace.builder
         for_floats = builder.fcmp_unordered if sign == "!=" else builder.fcmp_ordered
@@ -151,7 +151,8 @@ def _comparison(sign: str) -> Callable[..., Symbol]:
     return emit
 
 
-def where(condition: Symbol, chosen: Any, otherwise: Any) -> Symbol:
+def where(condition: Symbol, chosen: Symbol | float, otherwise: Symbol | float) -> Symbol:
+    """As `np.where`. At least one of the two values must be a Symbol."""
     a, b = _alike(chosen, otherwise)
     if condition.is_vector:
         a, b = a.spread(), b.spread()

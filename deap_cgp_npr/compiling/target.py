@@ -2,17 +2,24 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
-from typing import Any
+from types import ModuleType
+from typing import TYPE_CHECKING, Any
 
 import numba
 import numba.extending
 import numpy as np
+from llvmlite import ir
 
 from . import elementary  # noqa: F401  (teaches Symbols sin, exp and log)
 from .cache import Kernel
+from .calls import Intrinsic
 from .dispatchers import Part
 from .memory import Memory
 from .symbols import INT32, SCALAR_TYPES, Symbol, Trace
+
+if TYPE_CHECKING:
+    from numba.core.base import BaseContext
+    from numba.core.typing import Signature
 
 
 @dataclass(frozen=True, eq=False)
@@ -24,8 +31,8 @@ class Target:
     width: int
     threads: int
     # Numba's types and `intrinsic`, of which numba-cuda has its own copies.
-    types: Any
-    intrinsic: Any
+    types: ModuleType
+    intrinsic: Callable[[Callable[..., Intrinsic]], Kernel]
     function: Callable[..., Kernel]
 
     @property
@@ -40,10 +47,12 @@ class Target:
         """
         types = self.types
 
-        def generate(context: Any, builder: Any, signature: Any, packed: Any) -> Any:
-            trace = Trace(context, builder, self.width, cuda=self.name == "cuda")
+        def generate(
+            context: "BaseContext", builder: ir.IRBuilder, signature: "Signature", packed: list[ir.Value]
+        ) -> ir.Value:
+            trace = Trace(builder, self.width, cuda=self.name == "cuda")
 
-            def traced(kind: Any, value: Any) -> Any:
+            def traced(kind: numba.types.Type, value: ir.Value) -> Any:
                 if isinstance(kind, types.BaseTuple):
                     members = [traced(each, builder.extract_value(value, at)) for at, each in enumerate(kind)]
                     return (
@@ -61,7 +70,7 @@ class Target:
             result = body(*traced(signature.args[0], packed[0]))
             return SCALAR_TYPES[INT32](0) if result is None else result.value
 
-        def declare(typing_context: Any, *arguments: Any) -> Any:
+        def declare(_: object, *arguments: numba.types.Type) -> Intrinsic:
             return types.int32(types.StarArgTuple.from_types(arguments)), generate
 
         return self.intrinsic(declare)
