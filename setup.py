@@ -39,8 +39,8 @@ setup(
         "filelock>=3.13",
         "lazy-loader>=0.4",
         "matplotlib>=3.8",
-        # `compiling/` builds on its internals.
-        "numba>=0.68,<0.69",
+        # Past 0.68, kernels compile more slowly and are not kept on disk: see `compiling/dispatchers.py`.
+        "numba>=0.68",
         "numpy>=2",
         "pillow>=11.3",
         "platformdirs>=4",

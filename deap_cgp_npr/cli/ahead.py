@@ -15,6 +15,7 @@ from ..backends.threads import thread_count
 from ..cgp.genome import Genome, initGenome
 from ..cgp.variation import cxNodes, mutPoint
 from ..compiling.cache import NotCompiled, promised, without_compiling
+from ..compiling.dispatchers import IS_TESTED
 from ..imaging.measures import measure
 from ..language.language import Language
 from ..painting.planning.plan import compile_placing, compile_planner, pass_kernel
@@ -32,7 +33,8 @@ def _has_planner() -> bool:
 @contextlib.contextmanager
 def compiling_ahead(for_search: bool) -> Iterator[None]:
     """The other process ends with the block, or by itself within seconds."""
-    if thread_count() < 2 or _has_planner():
+    # Only the tested Numba has the cache through which the other's kernels arrive.
+    if not IS_TESTED or thread_count() < 2 or _has_planner():
         yield
         return
     # It imports what this process would, and so nothing from the user's folder.

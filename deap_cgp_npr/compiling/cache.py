@@ -5,27 +5,33 @@ import contextvars
 import functools
 import logging
 import pickle
+import platform
 import sys
 from collections.abc import Callable, Iterator
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
-import llvmlite
+import llvmlite.binding
 import numba
 import numpy as np
 from numba.core import event
-from numba.core.caching import NullCache
-from numba.core.ccallback import CFunc
-from numba.core.compiler import CompileResult
-from numba.core.cpu import CPUContext
-from numba.core.runtime import rtsys
-from numba.core.serialize import dumps
 
-from .dispatchers import Whole
+from .dispatchers import IS_TESTED, SERIES, Kernel, Whole
 from .shelf import cache_folder, read_sealed, shelf_path, write_sealed
 from .sources import digest, source_digest
 
-Kernel = Callable[..., Any]
+if TYPE_CHECKING:
+    from numba.core.base import BaseContext
+    from numba.core.codegen import Codegen
+    from numba.core.compiler import CompileResult
+    from numba.core.typing import Signature
+
+_warn = logging.getLogger("deap_cgp_npr").warning
+_FIRST_TIME = "Compiling kernels, which takes some seconds the first time."
+_EVERY_TIME = (
+    f"Compiling kernels. Under Numba {numba.__version__} that is slower, and is done on every run; "
+    f"`pip install 'numba=={SERIES}.*'` keeps them on disk."
+)
 
 
 class _Announcer(event.Listener):
@@ -33,14 +39,13 @@ class _Announcer(event.Listener):
 
     said = False
 
-    def on_start(self, compiling: Any) -> None:
+    def on_start(self, compiling: event.Event) -> None:
         if not self.said and getattr(compiling.data["dispatcher"], "is_cgp_npr_kernel", False):
             self.said = True
-            logging.getLogger("deap_cgp_npr").warning(
-                "Compiling kernels, which takes some seconds the first time."
-            )
+            _warn_without_fma()
+            _warn(_FIRST_TIME if IS_TESTED else _EVERY_TIME)
 
-    def on_end(self, compiling: Any) -> None:
+    def on_end(self, compiling: event.Event) -> None:
         pass
 
 
@@ -48,9 +53,12 @@ event.register("numba:compile", _Announcer())
 
 
 @functools.cache
-def _warn_without_fma(triple: str, name: str, features: str) -> None:
-    if triple.startswith("x86") and "+fma" not in features:
-        logging.getLogger("deap_cgp_npr").warning(
+def _warn_without_fma() -> None:
+    if platform.machine().lower() not in ("x86_64", "amd64"):
+        return
+    chosen = numba.config.CPU_FEATURES
+    if "+fma" not in (llvmlite.binding.get_host_cpu_features().flatten() if chosen is None else chosen):
+        _warn(
             "This processor shows no FMA instructions, so fitting, and functions such as sin and exp, are "
             "hundreds of times slower. In a virtual machine, choose the host's own processor model."
         )
@@ -61,10 +69,14 @@ class NotCompiled(Exception):
 
 
 _may_compile = contextvars.ContextVar("may_compile", default=True)
+_promises: dict[Kernel, Callable[[], object]] = {}
 
 
 @contextlib.contextmanager
 def without_compiling() -> Iterator[None]:
+    """Raise `NotCompiled` in place of compiling; at once, if this Numba keeps no kernel on disk."""
+    if not IS_TESTED:
+        raise NotCompiled
     token = _may_compile.set(False)
     try:
         yield
@@ -75,21 +87,21 @@ def without_compiling() -> Iterator[None]:
 @contextlib.contextmanager
 def promised(kernel: Any, wait: Callable[[], object]) -> Iterator[None]:
     """Another process is compiling that kernel. `wait` returns when it has finished, or has failed."""
-    kernel._cache.wait = wait
+    _promises[kernel.py_func] = wait
     try:
         yield
     finally:
-        kernel._cache.wait = None
+        _promises.pop(kernel.py_func, None)
 
 
-def named(function: Any, key: str) -> Any:
+def named(function: Kernel, key: str) -> Kernel:
     """Give a closure its own symbol, since kernels loaded from disk share one namespace."""
     function.__qualname__ = f"{function.__name__}_{digest(function.__module__, key)}"
     return function
 
 
-class DiskCache(NullCache):
-    """Numba's cache for one CPU kernel, with a file for each signature and kind of processor.
+class DiskCache:
+    """Takes the place of Numba's cache for one kernel, with a file for each signature and kind of processor.
 
     Numba's own misses changes in other files, never matches a closure, and numbers its files
     without a lock.
@@ -97,33 +109,33 @@ class DiskCache(NullCache):
 
     toolchain: tuple[str, ...] = (sys.version, numba.__version__, llvmlite.__version__, np.__version__)
 
-    def __init__(self, function: Any) -> None:
+    def __init__(self, function: Kernel) -> None:
         self.function = function
-        self.wait: Callable[[], object] | None = None
 
     @property
     def cache_path(self) -> str:
         return str(cache_folder() / "kernels")
 
-    def pack(self, compiled: Any) -> Any:
+    def pack(self, compiled: "CompileResult") -> object:
         return compiled._reduce()
 
-    def unpack(self, context: Any, packed: Any) -> Any:
+    def unpack(self, context: "BaseContext", packed: tuple[object, ...]) -> "CompileResult":
+        from numba.core.compiler import CompileResult
+        from numba.core.runtime import rtsys
+
         # All that machine code needs, where `refresh` would load the whole compiler.
         rtsys.initialize(context)
         return CompileResult._rebuild(context, *packed)
 
-    def _path(self, signature: Any, codegen: Any) -> Path:
+    def _path(self, signature: object, codegen: "Codegen") -> Path:
         function = self.function
         source = source_digest(function.__module__), function.__qualname__, str(signature)
         key = digest(source, self.toolchain, codegen.magic_tuple())
         return shelf_path(function.__name__, key)
 
-    def load_overload(self, signature: Any, context: Any) -> Any:
-        if isinstance(context, CPUContext):
-            _warn_without_fma(*context.codegen().magic_tuple())
-        if wait := self.wait:
-            self.wait = None
+    def load_overload(self, signature: object, context: "BaseContext") -> "CompileResult | None":
+        _warn_without_fma()
+        if wait := _promises.pop(self.function, None):
             wait()
         if content := read_sealed(self._path(signature, context.codegen())):
             return self.unpack(context, pickle.loads(content))
@@ -131,7 +143,9 @@ class DiskCache(NullCache):
             raise NotCompiled(self.function.__name__)
         return None
 
-    def save_overload(self, signature: Any, compiled: Any) -> None:
+    def save_overload(self, signature: object, compiled: "CompileResult") -> None:
+        from numba.core.serialize import dumps
+
         write_sealed(self._path(signature, compiled.codegen), dumps(self.pack(compiled)))
 
     def attach(self, dispatcher: Any) -> Any:
@@ -141,13 +155,24 @@ class DiskCache(NullCache):
 
 def kernel(function: Kernel, nogil: bool = True, allocates: bool = True, plain: bool = False) -> Kernel:
     """Compile for the CPU on first use, without the GIL, and keep the result on disk."""
-    return DiskCache(function).attach(Whole(function, nogil, allocates, plain))
+    whole = Whole(function, nogil, allocates, plain)
+    if IS_TESTED:
+        DiskCache(function).attach(whole.dispatcher)
+    else:
+        vars(whole.dispatcher)["is_cgp_npr_kernel"] = True
+    return whole
 
 
-def c_function(function: Kernel, signature: Any) -> tuple[int, Any]:
+def c_function(function: Kernel, signature: "Signature") -> tuple[int, object]:
     """Compile a function for kernels to call through a pointer; return that, and what keeps it alive."""
-    compiled = CFunc(function, (signature.args, signature.return_type), {}, {"error_model": "numpy"})
-    DiskCache(function).attach(compiled).compile()
+    options = {"error_model": "numpy"}
+    if IS_TESTED:
+        from numba.core.ccallback import CFunc
+
+        compiled = CFunc(function, (signature.args, signature.return_type), {}, options)
+        DiskCache(function).attach(compiled).compile()
+    else:
+        compiled = numba.cfunc(signature, **options)(function)
     return compiled.address, compiled
 
 

@@ -13,7 +13,7 @@ from numba import types
 from numba.core import cgutils
 from numba.extending import intrinsic, overload
 
-from .cache import Kernel
+from .dispatchers import Kernel, jit_options
 
 if TYPE_CHECKING:
     from numba.core.base import BaseContext
@@ -84,8 +84,7 @@ def in_python(function: Callable[..., Any]) -> Callable[[Kernel], Kernel]:
     """Make the decorated function one that only kernels run. Python's calls go to `function` instead."""
 
     def register(for_kernels: Kernel) -> Kernel:
-        options = {"error_model": "numpy", "_nrt": False}
-        overload(function, jit_options=options, strict=False)(lambda *_: for_kernels)
+        overload(function, jit_options=jit_options(allocates=False), strict=False)(lambda *_: for_kernels)
         return function
 
     return register

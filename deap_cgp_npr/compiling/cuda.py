@@ -54,7 +54,7 @@ CUDA = _target()
 
 
 class _CardCache(DiskCache):
-    def __init__(self, function: Any) -> None:
+    def __init__(self, function: Kernel) -> None:
         super().__init__(function)
         self.toolchain += (importlib.metadata.version("numba-cuda"),)
 
@@ -72,7 +72,7 @@ class _CardCache(DiskCache):
 class InPlace(InOut):
     """An array that is on the card, which Numba would take long to find out."""
 
-    def to_device(self, *_: Any) -> Any:
+    def to_device(self, *_: object) -> Any:
         return self.value._strided_memory_view_shim
 
 

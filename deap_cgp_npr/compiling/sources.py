@@ -7,7 +7,8 @@ import re
 import sys
 from pathlib import Path
 
-_IMPORT = re.compile(r"^from (\.+)([\w.]*) import (\([^)]*|.*)", re.MULTILINE)
+# Imports that run as a module loads, with the one that only the tested Numba makes.
+_IMPORT = re.compile(r"^(?:if IS_TESTED:\n +)?from (\.+)([\w.]*) import (\([^)]*|.*)", re.MULTILINE)
 # A docstring, a comment, or else a string, which is kept. Parsing would slow every start.
 _TEXT = r'"{3}[\s\S]*?"{3}'
 _STRING = rf"""{_TEXT}|"(?:\\.|[^"\\\n])*"|'(?:\\.|[^'\\\n])*'"""

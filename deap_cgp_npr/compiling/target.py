@@ -11,9 +11,8 @@ import numpy as np
 from llvmlite import ir
 
 from . import elementary  # noqa: F401  (teaches Symbols sin, exp and log)
-from .cache import Kernel
 from .calls import Intrinsic
-from .dispatchers import Part
+from .dispatchers import Kernel, Part
 from .memory import Memory
 from .symbols import INT32, SCALAR_TYPES, Symbol, Trace
 

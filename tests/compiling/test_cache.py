@@ -162,7 +162,8 @@ def test_prose_and_help_are_no_part_of_a_kernel(tmp_path):
         ("painting/raster/cpu.py", "Laying strokes", "Laying\n\nmarks"),
         ("painting/marks/shape.py", "# The light comes from the upper left.\n", ""),
     )
-    assert first != digest_after(("painting/marks/shape.py", "_THINNEST = 1.7", "_THINNEST = 1.8"))
+    second = digest_after(("painting/marks/shape.py", "_THINNEST = 1.7", "_THINNEST = 1.8"))
+    assert first != second != digest_after(("compiling/linking.py", "speed_level=2", "speed_level=1"))
 
 
 def test_only_prose_is_dropped_from_any_source():
