@@ -8,9 +8,10 @@ VERSION = re.findall(r'__version__ = "(.+)"', (HERE / "deap_cgp_npr/__init__.py"
 # numba-cuda 0.30 compiles nothing under NumPy 2.5.
 CUDA12 = ["numba-cuda[cu12]>=0.30,<0.31", "numpy<2.5"]
 CUDA13 = ["numba-cuda[cu13]>=0.30,<0.31", "numpy<2.5"]
-VIDEO = ["av>=17"]
+VIDEO = ["av>=19.2"]
 WEB = ["flask>=3.1"]
-SKLEARN = ["scikit-learn>=1.6"]
+SKLEARN = ["scikit-learn>=1.10"]
+# h5py and onnxruntime, like numba-cuda, have no build for Python 3.15 yet.
 NIMA = ["h5py", "onnx", "onnxruntime"]
 
 setup(
@@ -19,7 +20,7 @@ setup(
     description="Cartesian GP for DEAP, a fast evaluator for graphs and trees, and an evolving painter",
     long_description=(HERE / "README.md").read_text(encoding="utf-8"),
     long_description_content_type="text/markdown",
-    python_requires=">=3.11",
+    python_requires=">=3.14",
     packages=[*find_packages(include=["deap_cgp_npr*"]), "deap_cgp_npr.brushes"],
     package_dir={"deap_cgp_npr.brushes": "brushes"},
     package_data={
@@ -32,25 +33,26 @@ setup(
     },
     include_package_data=False,
     install_requires=[
-        "click>=8.2",
-        "cloudpickle>=3",
-        "contourpy>=1.2",
+        "click>=8.5",
+        "cloudpickle>=3.1",
+        "contourpy>=1.4",
         "deap>=1.4.4",
-        "filelock>=3.13",
-        "lazy-loader>=0.4",
-        "matplotlib>=3.8",
+        "filelock>=4.7",
+        "lazy-loader>=0.6",
+        "matplotlib>=3.11",
         # Past 0.68, kernels compile more slowly and are not kept on disk: see `compiling/dispatchers.py`.
         "numba>=0.68",
-        "numpy>=2",
-        "pillow>=11.3",
-        "platformdirs>=4",
-        "pyzmq>=25",
-        "scipy>=1.13",
+        # The last series that the CUDA extras allow.
+        "numpy>=2.4",
+        "pillow>=13.1",
+        "platformdirs>=4.16",
+        "pyzmq>=27.3",
+        "scipy>=1.18",
         # The launcher builds on its internals.
         "scoop>=0.7.2,<0.7.3",
-        "sympy>=1.12",
-        "threadpoolctl>=3.1",
-        "tqdm>=4.66",
+        "sympy>=1.14",
+        "threadpoolctl>=3.8",
+        "tqdm>=4.70",
     ],
     extras_require={
         "cuda12": CUDA12,
@@ -68,8 +70,8 @@ setup(
             "scikit-image",
             "playwright",
             "resvg-py",
-            "websockets>=15",
-            *NIMA,
+            "websockets>=17",
+            *(f"{each}; python_version < '3.15'" for each in NIMA),
             *SKLEARN,
             *VIDEO,
             *WEB,

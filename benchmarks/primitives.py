@@ -48,7 +48,7 @@ def as_its_author_would(tree: gp.PrimitiveTree, pset: Any, data: Any, y: Any, co
         if columns:
             return float(np.mean((function(*data) - y) ** 2))
         return math.fsum((function(*row) - wanted) ** 2 for row, wanted in zip(data, y, strict=True)) / len(y)
-    except (ArithmeticError, ValueError):
+    except ArithmeticError, ValueError:
         return math.inf
 
 

@@ -43,6 +43,7 @@ def small_galleries():
 
 @pytest.fixture
 def nima_weights(shared, monkeypatch):
+    pytest.importorskip("onnxruntime")
     path = shared / "nima/weights_mobilenet_aesthetic_0.07.hdf5"
     monkeypatch.setenv("CGP_NPR_NIMA_WEIGHTS", str(path))
     return path

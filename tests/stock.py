@@ -54,7 +54,7 @@ def guarded_sqrt(x):
 def guarded_pow(a, b):
     try:
         result = a**b
-    except (OverflowError, ZeroDivisionError):
+    except OverflowError, ZeroDivisionError:
         return 1.0
     return 1.0 if isinstance(result, complex) else result
 
@@ -62,7 +62,7 @@ def guarded_pow(a, b):
 def guarded_math_pow(a, b):
     try:
         return math.pow(a, b)
-    except (ValueError, OverflowError):
+    except ValueError, OverflowError:
         return 0.0
 
 

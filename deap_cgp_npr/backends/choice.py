@@ -6,7 +6,7 @@ import logging
 import math
 import os
 from collections.abc import Callable, Sequence
-from typing import Any, NamedTuple, TypeVar
+from typing import Any, NamedTuple
 
 import numba
 
@@ -14,9 +14,7 @@ from ..errors import BackendError, check_choice
 from .instructions import Instructions
 from .threads import thread_count
 
-T = TypeVar("T")
-
-_Work = Callable[[Sequence[Any], bool], T]
+type _Work[T] = Callable[[Sequence[Any], bool], T]
 BACKENDS = ("auto", "cpu", "cuda")
 # A batch on a card costs some launches and copies, about half a millisecond, whatever its size.
 _WORTH_A_CARD = 2e-3
@@ -91,7 +89,7 @@ def _use_cuda(backend: str, instructions: Instructions, cost: Cost) -> bool:
     return not (_cuda_obstacle() or numba.config.ENABLE_CUDASIM)
 
 
-def on_best_backend(
+def on_best_backend[T](
     backend: str, instructions: Instructions, cost: Cost, batch: Sequence[Any], work: _Work[T]
 ) -> list[T]:
     """Return `work(part, on_card)` for the parts of a batch.

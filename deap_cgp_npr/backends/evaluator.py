@@ -84,7 +84,7 @@ class Evaluator:
     @classmethod
     def of_table(
         cls, language: Language, table: Table, backend: str, loss: Loss | None = None, wanted: Columns = ()
-    ) -> "Evaluator":
+    ) -> Evaluator:
         columns = table.columns
         return cls(language, list(columns), columns.shape[1:], columns.dtype, backend, loss, wanted, table)
 

@@ -106,7 +106,7 @@ def _instruction(operation: Operation, meaning: Meaning) -> Instruction | None:
 @functools.lru_cache(maxsize=64)
 def instructions_of(language: Language, data: DataTypes = OF_FLOATS) -> Instructions:
     meanings = meanings_of(language, data)
-    found = tuple(map(_instruction, language.operations, meanings))
+    found = tuple(map(_instruction, language.operations, meanings, strict=True))
     raised = any(each.formula and each.formula.raised is not None for each in meanings)
     # Where nothing can lose a NaN, any NaN will do.
     raised &= not all(each.formula and each.formula.keeps_nan for each in meanings)
@@ -117,4 +117,4 @@ def instructions_of(language: Language, data: DataTypes = OF_FLOATS) -> Instruct
         marks = raised and opcode < language.functions, unsure
         return _passing_marks(instruction, *marks) if instruction and any(marks) else instruction
 
-    return tuple(map(finished, range(len(found)), found))
+    return tuple(map(finished, range(len(found)), found, strict=True))

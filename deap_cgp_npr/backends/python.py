@@ -220,7 +220,7 @@ class PythonData:
         if failed is not None:
             alive = (~np.broadcast_to(failed, self.shape)).ravel().tolist()
             columns = [list(itertools.compress(each, alive)) for each in columns]
-        results, calls, has_failed = _Rows(), map(function, *columns), False
+        results, calls, has_failed = _Rows(), map(function, *columns, strict=False), False
         while len(results) < len(columns[0]):
             # What came before an exception stays in the list.
             with contextlib.suppress(Exception):

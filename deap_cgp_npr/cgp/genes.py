@@ -1,6 +1,6 @@
 """Compiled loops over a genome's genes. `choices` is `Grid.choices`."""
 
-from typing import Any, NamedTuple, TypeAlias
+from typing import Any, NamedTuple
 
 import numpy as np
 from numba.cpython.unsafe.numbers import trailing_zeros
@@ -10,8 +10,8 @@ from ..compiling.cache import kernel, lean_kernel, plain_kernel
 from ..compiling.filling import filled
 from ..programs.program import Ints, canonical, write_constant
 
-Genes: TypeAlias = NDArray[np.float64]
-Mask: TypeAlias = NDArray[np.bool_]
+type Genes = NDArray[np.float64]
+type Mask = NDArray[np.bool_]
 
 
 class GridLayout(NamedTuple):
@@ -36,7 +36,7 @@ class GridLayout(NamedTuple):
 
 
 # A `GridLayout` as a plain tuple, which Python hands to a kernel in a third of the time.
-Fields: TypeAlias = tuple[Any, ...]
+type Fields = tuple[Any, ...]
 
 
 @kernel

@@ -91,7 +91,7 @@ class Genome:
         """Return the nodes that reach an output, in evaluation order."""
         return np.flatnonzero(self.active_genes()[: self.grid.first_output : self.grid.node_genes])
 
-    def same_active_graph(self, other: "Genome") -> bool:
+    def same_active_graph(self, other: Genome) -> bool:
         """Say whether this and the `other` differ only in genes that reach no output."""
         same_grid = self.grid.signature == other.grid.signature
         return same_grid and kernels.agree_where_active(self.genes, other.genes, self.grid.layout)
@@ -112,7 +112,7 @@ class Genome:
 Individual = TypeVar("Individual", bound=Genome)
 
 
-def initGenome(individual_class: type[Individual], grid: Grid) -> Individual:
+def initGenome[Individual: Genome](individual_class: type[Individual], grid: Grid) -> Individual:
     """Return a genome with random genes on the `grid`, of `individual_class`: `Genome` or a subclass."""
     genes = np.empty(grid.length)
     kernels.draw_all(genes, grid.choices, grid.terminals, random.getrandbits(63))

@@ -136,7 +136,7 @@ class Grid:
         is_ephemeral = draws and index < self.constants
         return float(draws[index % len(draws)]() if is_ephemeral else random.uniform(*self.constant_range))
 
-    def is_like(self, other: "Grid") -> bool:
+    def is_like(self, other: Grid) -> bool:
         """Say whether genomes vary and print on the other grid just as on this one."""
 
         def traits(grid: Grid) -> tuple[object, ...]:
@@ -145,7 +145,7 @@ class Grid:
 
         return other is self or traits(other) == traits(self)
 
-    def __deepcopy__(self, memo: dict[int, Any]) -> "Grid":
+    def __deepcopy__(self, memo: dict[int, Any]) -> Grid:
         return self
 
     def __getstate__(self) -> dict[str, Any]:

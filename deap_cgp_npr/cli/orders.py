@@ -15,7 +15,7 @@ from ..backends.choice import check_backend
 from ..errors import InputError
 from ..imaging.clips import Clip, is_clip, is_video
 from ..imaging.files import WITH_RESOLUTION, check_format, read_image
-from ..imaging.films import check_film, write_film
+from ..imaging.films import check_film, clip_for_film, write_film
 from ..painting.easel.rendering import MAX_OUTPUT_SIZE, check_output_size
 from ..painting.easel.setup import Easel
 from ..painting.output import exports, replay
@@ -110,10 +110,7 @@ class Order:
                 raise InputError(
                     f"{photo} is a clip, whose film takes no --print-size, --dpi, --animate or --stroke-list"
                 )
-            check_film(path, self.output_size or 1)
-            clip = Clip(photo)
-            check_film(path, self.output_size or max(clip.size), clip)
-            return functools.partial(self._paint_film, clip, path)
+            return functools.partial(self._paint_film, clip_for_film(photo, path, self.output_size), path)
         size = self.print.pixels(MAX_OUTPUT_SIZE) if self.print and not is_svg else self.output_size
         if is_svg:
             if self.dpi and self.print:

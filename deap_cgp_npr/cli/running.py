@@ -23,7 +23,7 @@ def move_to_workers(workers: int | None, hostfile: Path | None) -> None:
         sys.exit(launch(["-m", "deap_cgp_npr", *sys.argv[1:]], workers, hostfile))
 
 
-def complete(run: "Run") -> None:
+def complete(run: Run) -> None:
     from ..runs.folder import GALLERY_SHEET
 
     run_state, folder = run.run_state, run.folder

@@ -66,7 +66,7 @@ def launch(arguments: list[str], workers: int | None = None, hostfile: Path | No
                 link.wait(deadline - time.monotonic() if link.answered else 0)
 
 
-def _events(links: list["AgentConnection"], events: queue.Queue[Any]) -> Iterator[tuple[Any, str, Any]]:
+def _events(links: list[AgentConnection], events: queue.Queue[Any]) -> Iterator[tuple[Any, str, Any]]:
     """Yield each event, and a tick every second, at which the agents hear that the launcher lives."""
     due = 0.0
     while True:
@@ -79,7 +79,7 @@ def _events(links: list["AgentConnection"], events: queue.Queue[Any]) -> Iterato
             yield events.get(timeout=max(0, due - time.monotonic()))
 
 
-def _wait_for_workers(links: list["AgentConnection"], events: queue.Queue[Any]) -> None:
+def _wait_for_workers(links: list[AgentConnection], events: queue.Queue[Any]) -> None:
     start = time.monotonic()
     for source, kind, value in _events(links, events):
         if source:
@@ -93,7 +93,7 @@ def _wait_for_workers(links: list["AgentConnection"], events: queue.Queue[Any]) 
 
 
 def _run_origin(
-    orders: dict[str, Any], broker: "Broker", links: list["AgentConnection"], events: queue.Queue[Any]
+    orders: dict[str, Any], broker: Broker, links: list[AgentConnection], events: queue.Queue[Any]
 ) -> int:
     living = [name for link in links for name in link.workers]
     deadline = math.inf

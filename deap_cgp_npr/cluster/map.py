@@ -4,14 +4,11 @@ import functools
 import os
 import sys
 from collections.abc import Callable, Iterable
-from typing import Any, TypeVar
+from typing import Any
 
 from ..errors import InputError
 from .place import here
 from .tasks import pack, pack_function, perform, result_of
-
-Item = TypeVar("Item")
-Result = TypeVar("Result")
 
 
 def _pool() -> Any:
@@ -30,7 +27,7 @@ def worker_count() -> int:
     return int(sys.modules["scoop"].SIZE) if _is_stock_origin() else 1
 
 
-def scoop_map(function: Callable[[Item], Result], items: Iterable[Item]) -> list[Result]:
+def scoop_map[Item, Result](function: Callable[[Item], Result], items: Iterable[Item]) -> list[Result]:
     """Return `function` of each of the `items`, in order, computed by the run's workers.
 
     Under `cgp-npr launch` a worker takes one item at a time and gets `function` once, and the item of

@@ -116,10 +116,10 @@ class DiskCache:
     def cache_path(self) -> str:
         return str(cache_folder() / "kernels")
 
-    def pack(self, compiled: "CompileResult") -> object:
+    def pack(self, compiled: CompileResult) -> object:
         return compiled._reduce()
 
-    def unpack(self, context: "BaseContext", packed: tuple[object, ...]) -> "CompileResult":
+    def unpack(self, context: BaseContext, packed: tuple[object, ...]) -> CompileResult:
         from numba.core.compiler import CompileResult
         from numba.core.runtime import rtsys
 
@@ -127,13 +127,13 @@ class DiskCache:
         rtsys.initialize(context)
         return CompileResult._rebuild(context, *packed)
 
-    def _path(self, signature: object, codegen: "Codegen") -> Path:
+    def _path(self, signature: object, codegen: Codegen) -> Path:
         function = self.function
         source = source_digest(function.__module__), function.__qualname__, str(signature)
         key = digest(source, self.toolchain, codegen.magic_tuple())
         return shelf_path(function.__name__, key)
 
-    def load_overload(self, signature: object, context: "BaseContext") -> "CompileResult | None":
+    def load_overload(self, signature: object, context: BaseContext) -> CompileResult | None:
         _warn_without_fma()
         if wait := _promises.pop(self.function, None):
             wait()
@@ -143,7 +143,7 @@ class DiskCache:
             raise NotCompiled(self.function.__name__)
         return None
 
-    def save_overload(self, signature: object, compiled: "CompileResult") -> None:
+    def save_overload(self, signature: object, compiled: CompileResult) -> None:
         from numba.core.serialize import dumps
 
         write_sealed(self._path(signature, compiled.codegen), dumps(self.pack(compiled)))
@@ -163,7 +163,7 @@ def kernel(function: Kernel, nogil: bool = True, allocates: bool = True, plain: 
     return whole
 
 
-def c_function(function: Kernel, signature: "Signature") -> tuple[int, object]:
+def c_function(function: Kernel, signature: Signature) -> tuple[int, object]:
     """Compile a function for kernels to call through a pointer; return that, and what keeps it alive."""
     options = {"error_model": "numpy"}
     if IS_TESTED:

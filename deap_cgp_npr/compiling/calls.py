@@ -40,9 +40,7 @@ def call_kernel(_: object, address: types.Integer, arguments: types.BaseTuple) -
     """Call a kernel that returns nothing, with a tuple of arguments."""
     kinds = [types.unliteral(each) for each in arguments]
 
-    def generate(
-        context: "BaseContext", builder: ir.IRBuilder, _: object, values: list[ir.Value]
-    ) -> ir.Value:
+    def generate(context: BaseContext, builder: ir.IRBuilder, _: object, values: list[ir.Value]) -> ir.Value:
         convention = context.call_conv
         function = builder.inttoptr(values[0], convention.get_function_type(types.none, kinds).as_pointer())
         given = cgutils.unpack_tuple(builder, values[1])
@@ -61,9 +59,7 @@ def call_python(_: object, identity: types.Integer, number: types.Integer) -> In
     What it raises, `KeyboardInterrupt` included, ends the kernel, which `ctypes` would not do.
     """
 
-    def generate(
-        context: "BaseContext", builder: ir.IRBuilder, _: object, values: list[ir.Value]
-    ) -> ir.Value:
+    def generate(context: BaseContext, builder: ir.IRBuilder, _: object, values: list[ir.Value]) -> ir.Value:
         python = context.get_python_api(builder)
         lock = python.gil_ensure()
         argument = python.long_from_ssize_t(values[1])

@@ -27,7 +27,7 @@ class _PartLibrary(_Unoptimised):
     """The code of a function that only kernels call. It has no address, and no environment to set."""
 
     @property
-    def codegen(self) -> "_PartLibrary":
+    def codegen(self) -> _PartLibrary:
         return self
 
     def set_env(self, name: str, environment: Environment) -> None:

@@ -75,7 +75,7 @@ class Memory:
     def size(self, axis: int) -> Symbol:
         return Symbol(self.trace, self.shape[axis], INT64)
 
-    def view(self, dtype: np.dtype[Any]) -> "Memory":
+    def view(self, dtype: np.dtype[Any]) -> Memory:
         """Return a flat array's memory as another type."""
         other = copy.copy(self)
         other.data, other.dtype = (

@@ -17,9 +17,7 @@ if TYPE_CHECKING:
 def list_item(_: object, items: types.Integer, index: types.Integer) -> Intrinsic:
     """Return the `id` of a list's item. The index must be in range."""
 
-    def generate(
-        context: "BaseContext", builder: ir.IRBuilder, _: object, values: list[ir.Value]
-    ) -> ir.Value:
+    def generate(context: BaseContext, builder: ir.IRBuilder, _: object, values: list[ir.Value]) -> ir.Value:
         python = context.get_python_api(builder)
         item = python.list_getitem(builder.inttoptr(values[0], python.pyobj), values[1])
         return builder.ptrtoint(item, cgutils.intp_t)
@@ -33,9 +31,7 @@ def number_attribute(
 ) -> Intrinsic:
     """Return the attribute as a float if its type is just one of those, and otherwise NaN."""
 
-    def generate(
-        context: "BaseContext", builder: ir.IRBuilder, _: object, values: list[ir.Value]
-    ) -> ir.Value:
+    def generate(context: BaseContext, builder: ir.IRBuilder, _: object, values: list[ir.Value]) -> ir.Value:
         python = context.get_python_api(builder)
         owner, name, *kinds = (
             builder.inttoptr(each, python.pyobj)

@@ -8,14 +8,12 @@ import pickle
 import time
 from collections.abc import Callable
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any
 
 import platformdirs
 
 from ..storage import write_whole
 from .sources import digest, source_digest
-
-T = TypeVar("T")
 
 _DAY = 24 * 3600
 KEPT_DAYS = 30
@@ -61,7 +59,7 @@ def write_sealed(path: Path, content: bytes) -> None:
         write_whole(path, _seal(path, content) + content)
 
 
-def shelved(make: Callable[..., T], arguments: tuple[Any, ...], key: object) -> T:
+def shelved[T](make: Callable[..., T], arguments: tuple[Any, ...], key: object) -> T:
     """Return `make(*arguments)`, from disk if it is there. `key` says all else that it depends on."""
     path = shelf_path(make.__name__, digest(source_digest(make.__module__), key))
     if content := read_sealed(path):

@@ -48,7 +48,7 @@ class Trace:
     width: int
     cuda: bool
 
-    def constant(self, value: float, dtype: np.dtype[Any]) -> "Symbol":
+    def constant(self, value: float, dtype: np.dtype[Any]) -> Symbol:
         return Symbol(self, SCALAR_TYPES[dtype](dtype.type(value).item()), dtype)
 
     def call(self, name: str, result: ir.Type, *values: ir.Value) -> ir.Value:
@@ -76,7 +76,7 @@ class Symbol(np.lib.mixins.NDArrayOperatorsMixin):
     def is_vector(self) -> bool:
         return isinstance(self.value.type, ir.VectorType)
 
-    def spread(self) -> "Symbol":
+    def spread(self) -> Symbol:
         """Return the value in every lane."""
         if self.is_vector or self.trace.width == 1:
             return self
@@ -86,7 +86,7 @@ class Symbol(np.lib.mixins.NDArrayOperatorsMixin):
         everywhere = ir.VectorType(int32, width)(None)
         return Symbol(self.trace, builder.shuffle_vector(first, empty, everywhere), self.dtype)
 
-    def astype(self, dtype: DTypeLike) -> "Symbol":
+    def astype(self, dtype: DTypeLike) -> Symbol:
         """Convert. A float must be within the range of the integer that it becomes."""
         dtype = np.dtype(dtype)
         if dtype == self.dtype:
@@ -102,10 +102,10 @@ class Symbol(np.lib.mixins.NDArrayOperatorsMixin):
         }[self.dtype.kind + dtype.kind]
         return self._cast(instruction, dtype)
 
-    def view(self, dtype: DTypeLike) -> "Symbol":
+    def view(self, dtype: DTypeLike) -> Symbol:
         return self._cast("bitcast", np.dtype(dtype))
 
-    def _cast(self, instruction: str, dtype: np.dtype[Any]) -> "Symbol":
+    def _cast(self, instruction: str, dtype: np.dtype[Any]) -> Symbol:
         result = SCALAR_TYPES[dtype]
         if self.is_vector:
             result = ir.VectorType(result, self.trace.width)

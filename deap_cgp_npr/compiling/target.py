@@ -47,7 +47,7 @@ class Target:
         types = self.types
 
         def generate(
-            context: "BaseContext", builder: ir.IRBuilder, signature: "Signature", packed: list[ir.Value]
+            context: BaseContext, builder: ir.IRBuilder, signature: Signature, packed: list[ir.Value]
         ) -> ir.Value:
             trace = Trace(builder, self.width, cuda=self.name == "cuda")
 

@@ -30,7 +30,7 @@ class GenePool(NamedTuple):
     flags: NDArray[np.bool_]  # scratch, for each address and each slot
 
     @staticmethod
-    def make(layout: GridLayout, mu: int, lambda_: int) -> "GenePool":
+    def make(layout: GridLayout, mu: int, lambda_: int) -> GenePool:
         slots = mu + max(mu, lambda_) + 1
         genes, nodes = np.zeros((slots, layout.length)), np.zeros((slots, layout.nodes), np.int32)
         counts, children = np.zeros(slots, np.int32), np.zeros(slots, np.int32)

@@ -2,7 +2,7 @@
 
 import random
 from collections.abc import Sequence
-from typing import Any, TypeVar
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -10,8 +10,6 @@ from numpy.typing import NDArray
 from ..compiling.cache import plain_kernel
 from ..errors import InputError, check_number, check_whole
 from ..programs.program import Floats, Longs
-
-T = TypeVar("T")
 
 
 @plain_kernel
@@ -62,7 +60,7 @@ def _finite_median(rows: NDArray[Any], counts: NDArray[Any]) -> NDArray[Any]:
 
 
 @np.errstate(invalid="ignore", over="ignore")
-def selEpsilonLexicase(individuals: Sequence[T], k: int, epsilon: float | None = None) -> list[T]:
+def selEpsilonLexicase[T](individuals: Sequence[T], k: int, epsilon: float | None = None) -> list[T]:
     """Return `k` individuals, each the survivor of the cases taken in a new random order.
 
     A case keeps those within `epsilon` of the least error among the survivors. By default that is the

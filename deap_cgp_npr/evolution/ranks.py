@@ -5,11 +5,9 @@ import math
 import random
 from collections.abc import Sequence
 from fractions import Fraction
-from typing import Any, TypeVar
+from typing import Any
 
 from ..errors import InputError, check_whole
-
-T = TypeVar("T")
 
 
 @functools.lru_cache(maxsize=64)
@@ -49,13 +47,13 @@ def sum_of_ranks(individuals: Sequence[Any]) -> list[float]:
     return [score / denominator for score in scores]
 
 
-def selSumOfRanks(individuals: Sequence[T], k: int) -> list[T]:
+def selSumOfRanks[T](individuals: Sequence[T], k: int) -> list[T]:
     """Return the `k` best `individuals` by sum of ranks, best first; on ties the earlier one wins."""
     scores, _ = _exact_scores(individuals)
     return [individuals[index] for index in sorted(range(len(scores)), key=scores.__getitem__)[:k]]
 
 
-def selTournamentSumOfRanks(individuals: Sequence[T], k: int, tournsize: int) -> list[T]:
+def selTournamentSumOfRanks[T](individuals: Sequence[T], k: int, tournsize: int) -> list[T]:
     """Return the winners of `k` tournaments of `tournsize`, by sum of ranks among all the `individuals`."""
     check_whole("tournsize", tournsize, 1)
     scores, _ = _exact_scores(individuals)

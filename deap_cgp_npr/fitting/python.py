@@ -53,7 +53,7 @@ class _Interpreter:
     def __init__(self, language: Language, compiled: Machine, whole: NDArray[Any] | None) -> None:
         self.language, self.whole, self.compiled = language, whole, _Pointer(compiled.address)
         self.formulas, self.width = formulas_of(language), table_width(language)
-        self.is_whole = list(map(reads_other_rows, language.operations, meanings_of(language)))
+        self.is_whole = list(map(reads_other_rows, language.operations, meanings_of(language), strict=True))
         self.held: dict[int, dict[int, Expression]] = defaultdict(dict)
         if whole is not None:
             self.on_all_rows = functools.lru_cache(8 + _VALUES_KEPT // whole.shape[1])(self._on_all_rows)

@@ -56,7 +56,7 @@ def _animation_frames(path: Path) -> Iterator[Frame]:
 def _reading(name: object, advice: str = "") -> Iterator[None]:
     try:
         yield
-    except (InputError, MemoryError):
+    except InputError, MemoryError:
         raise
     except Exception as error:  # Each decoder fails in its own way.
         raise InputError(f"cannot read {name}: {getattr(error, 'strerror', None) or error}{advice}") from None

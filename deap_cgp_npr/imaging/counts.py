@@ -3,7 +3,7 @@
 A packed picture is int32, red in the low byte, with spare rows and columns for vectors to overrun.
 """
 
-from typing import Any, TypeAlias
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -17,7 +17,7 @@ from ..language.builtin import Value
 from ..programs.program import Ints, Longs
 from .files import Pixels
 
-Packed: TypeAlias = NDArray[np.int32]
+type Packed = NDArray[np.int32]
 
 # The squared gradient S² is counted by its float32 bits, 256 bins to a doubling from S² = 4.
 # That needs no logarithm for each pixel. Bin 0 takes all that the model drops.

@@ -8,7 +8,7 @@ import os
 import struct
 import warnings
 from pathlib import Path
-from typing import Any, TypeAlias
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -19,8 +19,8 @@ from ..ownership import marked
 from ..storage import write_whole
 from .depth import eight_bit
 
-Pixels: TypeAlias = NDArray[np.uint8]
-Picture: TypeAlias = str | os.PathLike[str] | Image.Image | NDArray[Any]
+type Pixels = NDArray[np.uint8]
+type Picture = str | os.PathLike[str] | Image.Image | NDArray[Any]
 
 _PICTURE_SUFFIXES = {
     ".png",
@@ -93,7 +93,7 @@ def open_image(
         if str(name).lower().endswith((".heic", ".heif")) and not reads_heic:
             raise InputError(f"{name} needs the extra heic: pip install '.[heic]'") from None
         raise InputError(f"{name} is not a picture in a known format; save it as PNG or JPEG") from None
-    except (InputError, MemoryError):
+    except InputError, MemoryError:
         raise
     except Exception as error:  # Each decoder fails in its own way.
         raise InputError(f"cannot read {name}: {getattr(error, 'strerror', None) or error}") from None
@@ -198,7 +198,7 @@ def check_format(path: Path, long_side: int = 1) -> str:
     kind = Image.registered_extensions().get(path.suffix.lower(), "")
     try:
         Image.new("RGB", (16, 16)).save(io.BytesIO(), kind)
-    except (KeyError, OSError, ValueError):
+    except KeyError, OSError, ValueError:
         raise InputError(
             f"cannot write a picture named {path.name}; end it in .png, .jpg, .webp or .tif"
         ) from None

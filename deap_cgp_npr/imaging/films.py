@@ -1,5 +1,6 @@
 """Writing frames as an animation or a video, without holding them all."""
 
+import functools
 import heapq
 import io
 import itertools
@@ -32,8 +33,8 @@ _BT709, _SRGB, _LIMITED = 1, 13, 1
 Frames = Iterator[Image.Image]
 
 
-def check_film(path: Path, long_side: int, source: Clip | None = None) -> None:
-    """Raise `InputError` unless a film of that name and size can be made, with the source's sound."""
+def check_film(path: Path, long_side: int) -> None:
+    """Raise `InputError` unless a film of that name and size can be made."""
     suffix = path.suffix.lower()
     if suffix not in _LONGEST_SIDES:
         raise InputError(f"a film cannot be named {path.name}; end it in .mp4, .gif, .webp or .png")
@@ -41,8 +42,16 @@ def check_film(path: Path, long_side: int, source: Clip | None = None) -> None:
         raise InputError(f"a film in {suffix} holds at most {_LONGEST_SIDES[suffix]:,} px a side")
     if suffix == ".mp4":
         video_library(path)
-        if source:
-            source.sound  # noqa: B018
+
+
+def clip_for_film(source: Path, path: Path, long_side: int | None) -> Clip:
+    """Open the clip, and raise `InputError` unless the film at `path` can be made of it, with its sound."""
+    check_film(path, long_side or 1)
+    clip = Clip(source)
+    check_film(path, long_side or max(clip.size))
+    if path.suffix.lower() == ".mp4":
+        clip.sound  # noqa: B018
+    return clip
 
 
 def _in_ticks(durations: Sequence[float], rate: int, fewest: int) -> dict[int, int]:
@@ -126,14 +135,8 @@ class _Reel(Image.Image):
 
 def _webp(file: BinaryIO, frames: Frames, lengths: list[int], plays: int) -> None:
     # With no key frames after the first, what is still is not encoded again.
-    options: dict[str, Any] = {
-        "quality": 92,
-        "method": 1,
-        "kmin": 0,
-        "kmax": 0,
-        "icc_profile": srgb_profile(),
-    }
-    _Reel(frames, len(lengths)).save(file, "WEBP", save_all=True, duration=lengths, loop=plays, **options)
+    save = functools.partial(_Reel(frames, len(lengths)).save, quality=92, method=1, kmin=0, kmax=0)
+    save(file, "WEBP", save_all=True, duration=lengths, loop=plays, icc_profile=srgb_profile())
 
 
 def _mp4(file: BinaryIO, frames: Frames, lengths: list[int], sound: Sound | None) -> None:

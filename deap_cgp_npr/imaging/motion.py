@@ -3,7 +3,7 @@
 A **shift** has, for each pixel of one frame, the x + iy to add to reach its place in another.
 """
 
-from typing import Any, TypeAlias
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -13,8 +13,8 @@ from ..compiling.cache import kernel
 from .counts import Packed
 from .filters import box
 
-Shift: TypeAlias = NDArray[np.complex64]
-Planes: TypeAlias = NDArray[Any]  # of float32
+type Shift = NDArray[np.complex64]
+type Planes = NDArray[Any]  # of float32
 
 _SMALLEST_SIDE, _WINDOW = 16, 7
 # Where there is less texture than this, a pixel keeps the shift of its surroundings.

@@ -100,7 +100,7 @@ def _session(named: str) -> Any:
     try:
         with h5py.File(path) as weights:
             model = _model(weights)
-    except (OSError, KeyError):
+    except OSError, KeyError:
         advice = "check CGP_NPR_NIMA_WEIGHTS"
         raise InputError(f"{path} is missing, or is not NIMA's MobileNet weights; {advice}") from None
     options = onnxruntime.SessionOptions()

@@ -2,7 +2,7 @@
 
 import itertools
 from collections.abc import Sequence
-from typing import Any, TypeAlias
+from typing import Any
 
 from deap import gp
 
@@ -14,8 +14,8 @@ from ..programs.program import Program, as_table, count_outputs, is_sound, table
 from ..programs.trees import lower_trees
 
 INDIVIDUALS = (Genome, gp.PrimitiveTree)
-Evolvable: TypeAlias = Genome | gp.PrimitiveTree
-Lowerable: TypeAlias = Evolvable | bytes
+type Evolvable = Genome | gp.PrimitiveTree
+type Lowerable = Evolvable | bytes
 
 
 def not_an_individual(value: object, choices: str = "a Genome or a gp.PrimitiveTree") -> InputError:

@@ -2,7 +2,7 @@
 
 import functools
 from dataclasses import dataclass
-from typing import Any, TypeAlias
+from typing import Any
 
 from deap import gp
 
@@ -15,7 +15,7 @@ from ..programs.formulas import label_of, write_formulas
 from ..programs.program import CONSTANT, OUTPUT, Program, argument_rows, as_table, count_outputs
 from .lowering import Lowerable, lower, not_an_individual
 
-Pset: TypeAlias = gp.PrimitiveSetTyped | None
+type Pset = gp.PrimitiveSetTyped | None
 
 
 @dataclass(frozen=True, repr=False)
@@ -31,7 +31,7 @@ class Reading:
     typical: tuple[tuple[float, ...], ...] = ()
 
 
-Readable: TypeAlias = Lowerable | Reading
+type Readable = Lowerable | Reading
 
 
 def read(individual: Readable, pset: Pset) -> Reading:

@@ -2,14 +2,14 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
-from typing import Any, TypeAlias
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
 # An array, or the Symbol that stands for one while a kernel is compiled.
-Value: TypeAlias = Any
-Table: TypeAlias = dict[str, Callable[..., Value]]
+type Value = Any
+type Table = dict[str, Callable[..., Value]]
 
 
 @dataclass(frozen=True)

@@ -87,7 +87,7 @@ class Language:
         self.vocabulary = repr((self.inputs, self.constants, functions))
 
     @staticmethod
-    def of(pset: gp.PrimitiveSetTyped) -> "Language":
+    def of(pset: gp.PrimitiveSetTyped) -> Language:
         """Return the set's Language, read anew if the set or anything its functions use has changed."""
         if not isinstance(pset, gp.PrimitiveSetTyped):
             raise InputError(f"pset is a {type(pset).__name__}; give a deap.gp.PrimitiveSet")

@@ -3,15 +3,13 @@
 Passing NumPy's generator to a kernel would take as long as fifty children do, and hold the GIL.
 """
 
-from typing import TypeAlias
-
 import numpy as np
 from numpy.typing import NDArray
 
 from ..cgp.genes import STREAM_STEP, uniform
 from ..fitting.normal import part
 
-State: TypeAlias = NDArray[np.uint64]
+type State = NDArray[np.uint64]
 
 
 @part

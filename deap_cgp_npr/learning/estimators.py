@@ -18,7 +18,7 @@ from ..problems.data import as_weights, check_numbers
 from ..problems.regression import Regression
 from ..programs.merge import merge
 from .budget import Deadline, deadline
-from .search import MAX_SIZE, Findings, Formula, find_formulas
+from .search import MAX_SIZE, Findings, FrontMember, find_formulas
 from .tables import SearchTable, check_labels, check_no_text, in_blocks, set_for, with_text_labels
 
 try:
@@ -144,7 +144,7 @@ class _Estimator(BaseEstimator):
 
 def _side_by_side(
     found: list[Findings], outputs: tuple[str, ...], columns: tuple[str, ...]
-) -> tuple[Model, list[Formula]]:
+) -> tuple[Model, list[FrontMember]]:
     """Return the best model and the front, with an output for each of the searches."""
 
     def joined(models: list[Model]) -> Model:
@@ -152,7 +152,7 @@ def _side_by_side(
         program = merge(programs, models[0].language) if len(models) > 1 else programs[0]
         return replace(models[0], program=program, outputs=outputs, columns=columns)
 
-    def gain(rest: list[Formula]) -> float:
+    def gain(rest: list[FrontMember]) -> float:
         return max(((rest[0].loss - to.loss) / (to.size - rest[0].size) for to in rest[1:]), default=-np.inf)
 
     fronts, front = [list(each.front) for each in found], []
@@ -161,7 +161,7 @@ def _side_by_side(
         firsts = [each[0] for each in fronts]
         loss = sum(each.loss for each in firsts) / len(firsts)
         front.append(
-            Formula(sum(each.size for each in firsts), loss, joined([each.model for each in firsts]))
+            FrontMember(sum(each.size for each in firsts), loss, joined([each.model for each in firsts]))
         )
         if max(gains) == -np.inf:
             return joined([each.best for each in found]), front

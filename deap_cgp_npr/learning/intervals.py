@@ -26,7 +26,7 @@ class Box(NamedTuple):
     high: Floats
 
     @classmethod
-    def around(cls, columns: Floats) -> "Box":
+    def around(cls, columns: Floats) -> Box:
         return cls(columns.min(axis=1), columns.max(axis=1))
 
 

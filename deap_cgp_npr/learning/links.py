@@ -2,7 +2,7 @@
 
 import functools
 from collections.abc import Callable
-from typing import NamedTuple, TypeAlias
+from typing import NamedTuple
 
 import numpy as np
 
@@ -12,7 +12,7 @@ from ..language.language import Language
 from ..programs.program import Ints
 from ..programs.writing import Writer
 
-Pointwise: TypeAlias = Callable[[Floats], Floats]
+type Pointwise = Callable[[Floats], Floats]
 
 _ONE_SIDED = 0.8
 _KNOWN = {

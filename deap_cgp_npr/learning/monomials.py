@@ -3,7 +3,6 @@
 import functools
 import itertools
 from collections import Counter
-from typing import TypeAlias
 
 import numpy as np
 
@@ -13,7 +12,7 @@ from ..programs.writing import Writer
 from .task import Task
 
 # The columns whose product it is, in order.
-Monomial: TypeAlias = tuple[int, ...]
+type Monomial = tuple[int, ...]
 
 
 def monomials_of(task: Task, degree: int, most: int) -> list[Monomial]:

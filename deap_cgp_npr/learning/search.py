@@ -42,7 +42,7 @@ _SECONDS_TO_CLIMB = 0.02
 _thread_pools = functools.cache(ThreadpoolController)
 
 
-class Formula(NamedTuple):
+class FrontMember(NamedTuple):
     """A model, with its `size` in nodes and its mean `loss` on the training rows."""
 
     size: int
@@ -54,7 +54,7 @@ class Findings(NamedTuple):
     """The `best` model, the `front` from the smallest formula up, and the `evaluations` made."""
 
     best: Model
-    front: list[Formula]
+    front: list[FrontMember]
     evaluations: int
 
 
@@ -153,14 +153,14 @@ class FormulaSearch:
                 return
             self.evaluations += made
 
-    def _formula(self, candidate: Candidate) -> Formula:
+    def _formula(self, candidate: Candidate) -> FrontMember:
         task = self.task
         if task.loss is None and task.is_exact(candidate):
             candidate = with_round_numbers(task, self.work, candidate)
         table = mixed(candidate.table, task.language, (candidate.mix / task.scale).tolist())
         program, typical = Program(table.tobytes()), self._typical
         model = Model(program, task.language, ("out0",), task.language.inputs, guards=False, typical=typical)
-        return Formula(model.size, candidate.loss / task.scale / (1 if task.loss else task.scale), model)
+        return FrontMember(model.size, candidate.loss / task.scale / (1 if task.loss else task.scale), model)
 
     def findings(self) -> Findings:
         """Fit the front to all rows, the most promising first and for as long as time lasts, and choose."""
@@ -179,9 +179,9 @@ class FormulaSearch:
         return Findings(best.model, _front_around(best, formulas), self.evaluations)
 
 
-def _front_around(best: Formula, formulas: list[Formula]) -> list[Formula]:
+def _front_around(best: FrontMember, formulas: list[FrontMember]) -> list[FrontMember]:
     """Return those that no other beats in size and loss. Any that beats the best is a riskier one."""
-    front: list[Formula] = []
+    front: list[FrontMember] = []
     for each in sorted(formulas, key=lambda each: each[:2]):
         beats_best = each is not best and each.size <= best.size and each.loss <= best.loss
         if not beats_best and (not front or each.loss < front[-1].loss):

@@ -101,11 +101,6 @@ _RULES: dict[Any, Callable[..., sympy.Expr]] = {
 }
 # What these say of a finite number.
 FINITENESS = {np.isfinite: sympy.true, np.isnan: sympy.false, np.isinf: sympy.false}
-# Before 1.14, `lambdify` puts the arguments of `Min` and `Max` in one array, so all must have one shape.
-_EXTREMES = {
-    "amin": lambda values, axis=0: functools.reduce(np.minimum, values),
-    "amax": lambda values, axis=0: functools.reduce(np.maximum, values),
-}
 
 
 def is_finiteness(part: sympy.Basic) -> bool:
@@ -113,10 +108,10 @@ def is_finiteness(part: sympy.Basic) -> bool:
 
 
 def for_arrays(variables: Sequence[sympy.Symbol], expression: sympy.Expr) -> Any:
-    return sympy.lambdify(variables, expression, [_EXTREMES, "scipy", "numpy"])
+    return sympy.lambdify(variables, expression, ["scipy", "numpy"])
 
 
-class Opaque(sympy.Function):
+class NumericFunction(sympy.Function):
     """A function that has values but no algebra. It computes in floats, as the individual does."""
 
     compute: ClassVar[Callable[..., Any]]
@@ -139,7 +134,7 @@ class Opaque(sympy.Function):
 
 
 def opaque(name: str, function: Callable[..., Any]) -> Any:
-    return type(name, (Opaque,), {"compute": staticmethod(function)})
+    return type(name, (NumericFunction,), {"compute": staticmethod(function)})
 
 
 def _where(test: sympy.Expr, chosen: sympy.Expr, otherwise: sympy.Expr) -> sympy.Expr:

@@ -2,6 +2,7 @@
 
 import os
 from collections import defaultdict
+from typing import Any
 
 from matplotlib.figure import Figure
 
@@ -10,6 +11,9 @@ from ..individuals.reading import Pset, Readable, graph, read
 
 _MOST_NODES = 400
 _COLORS = {"output": "#fbd9b5", "operation": "#ffffff", "input": "#cfe5f7", "constant": "#ececec"}
+_FRAME = {"boxstyle": "round,pad=0.45", "ec": "0.3"}
+_TEXT: dict[str, Any] = {"ha": "center", "va": "center", "parse_math": False, "usetex": False, "zorder": 4}
+_ARROW = {"arrowstyle": "-|>", "color": "0.35", "shrinkA": 5, "shrinkB": 5}
 _INCHES_PER_LETTER, _ROW_INCHES = 0.085, 0.5
 
 
@@ -68,44 +72,15 @@ def draw_graph(individual: Readable, path: str | os.PathLike[str] | None = None,
     boxes = {}
     for node in nodes:
         kind = "constant" if isinstance(labels[node], float) else "operation" if arguments[node] else "input"
-        frame = {
-            "boxstyle": "round,pad=0.45",
-            "fc": _COLORS["output" if node < outputs else kind],
-            "ec": "0.3",
-        }
-        boxes[node] = axes.text(
-            *points[node],
-            texts[node],
-            ha="center",
-            va="center",
-            bbox=frame,
-            parse_math=False,
-            usetex=False,
-            zorder=4,
-        )
+        frame = _FRAME | {"fc": _COLORS["output" if node < outputs else kind]}
+        boxes[node] = axes.text(*points[node], texts[node], bbox=frame, **_TEXT)
     for node, sources in arguments.items():
         for place, source in enumerate(sources):
             # An arrow that passes other layers bends, so as not to run along their arrows.
-            bend = (
-                0.15 * (places[source][0] - places[node][0] > 1) * (-1 if 2 * place + 1 < len(sources) else 1)
-            )
-            arrow = {
-                "arrowstyle": "-|>",
-                "color": "0.35",
-                "shrinkA": 5,
-                "shrinkB": 5,
-                "connectionstyle": f"arc3,rad={bend}",
-            }
+            passes, side = places[source][0] - places[node][0] > 1, -1 if 2 * place + 1 < len(sources) else 1
+            arrow = _ARROW | {"connectionstyle": f"arc3,rad={0.15 * passes * side}"}
             inlet = 0, 1 - (place + 0.5) / len(sources)
-            axes.annotate(
-                "",
-                inlet,
-                (1, 0.5),
-                xycoords=boxes[node],
-                textcoords=boxes[source],
-                arrowprops=arrow,
-                zorder=2,
-            )
+            axes.annotate("", inlet, (1, 0.5), boxes[node], boxes[source], arrow, zorder=2)
     if path is not None:
         figure.savefig(path, dpi=150)
     return figure

@@ -43,4 +43,4 @@ def gates_of(language: Language) -> list[Callable[..., Any]] | None:
     if len(formulas) < len(language.operations) or not all(np.isin(each, (0, 1)).all() for each in tables):
         return None
     on_numbers = (_on_all(each, (0.0, 1.0, 2.0, -0.5)) for each in formulas)
-    return list(map(_gate, formulas)) if any(map(np.array_equal, tables, on_numbers)) else None
+    return list(map(_gate, formulas)) if any(map(np.array_equal, tables, on_numbers, strict=False)) else None

@@ -9,7 +9,7 @@ import unicodedata
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from pathlib import Path
-from typing import Any, TypeAlias
+from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
@@ -28,7 +28,7 @@ from ..problems.data import as_points
 from ..programs.formulas import read_formulas, write_formulas
 from ..programs.program import as_table
 
-Values: TypeAlias = NDArray[np.float64]
+type Values = NDArray[np.float64]
 
 FORMAT = Format("model", edited=True)
 # The languages whose primitives mean the same in any set.
@@ -103,7 +103,9 @@ class Model(Reading):
             raise InputError(
                 f"{len(inputs)} arguments were given; give one for each of {self.columns}, or one table"
             )
-        columns, dtypes = zip(*map(as_column, self.columns, inputs), strict=True) if inputs else ((), ())
+        columns, dtypes = (
+            zip(*map(as_column, self.columns, inputs, strict=True), strict=True) if inputs else ((), ())
+        )
         outputs = self._values(columns, dtypes)
         return outputs[0] if len(outputs) == 1 else tuple(outputs)
 
@@ -173,7 +175,7 @@ class Model(Reading):
         FORMAT.write(Path(path), content)
 
     @classmethod
-    def load(cls, path: str | os.PathLike[str], pset: Pset = None) -> "Model":
+    def load(cls, path: str | os.PathLike[str], pset: Pset = None) -> Model:
         """Read what `save` wrote at `path`, without running it. Your own primitives need their `pset`."""
         content = FORMAT.read(Path(path))
         try:
@@ -182,7 +184,7 @@ class Model(Reading):
             raise unusable(path, error) from None
 
     @classmethod
-    def _from(cls, content: Document, pset: Pset) -> "Model":
+    def _from(cls, content: Document, pset: Pset) -> Model:
         inputs, outputs = _named(content, "inputs"), _named(content, "outputs")
         language = Language.of(pset or _ready_made(content["language"], [name for name, _ in inputs]))
         if len(language.inputs) != len(inputs) or not outputs:

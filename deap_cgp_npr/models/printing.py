@@ -11,7 +11,7 @@ from sympy.printing.str import StrPrinter
 from ..errors import InputError, check_whole
 from ..individuals.reading import Pset, Readable, read, tree_sizes
 from ..programs.program import as_table
-from .algebra import Opaque, is_finiteness
+from .algebra import NumericFunction, is_finiteness
 from .names import infix_name, latex_names, latex_text, quoted
 from .protected import Protected
 from .rounding import digits_for
@@ -113,7 +113,7 @@ class _Latex(LatexPrinter):
         return rf"\left({text}\right)" if is_base and item.is_Float and r"\cdot" in text else text
 
     def _print_Function(self, call: sympy.Function, exp: str | None = None) -> str:
-        if not isinstance(call, Opaque):
+        if not isinstance(call, NumericFunction):
             return str(super()._print_Function(call, exp))
         name, arguments = type(call).__name__, list(map(self._print, call.args))
         if name == "safe_div" and len(arguments) == 2:

@@ -5,12 +5,12 @@ from typing import Any, ClassVar
 
 import sympy
 
-from .algebra import Opaque, for_arrays
+from .algebra import NumericFunction, for_arrays
 
 _on_arrays = functools.cache(for_arrays)
 
 
-class Protected(Opaque):
+class Protected(NumericFunction):
     """Works with `subs`, `evalf`, `diff`, `lambdify`, `expand_func` and `pickle`."""
 
     variables: ClassVar[tuple[sympy.Symbol, ...]]

@@ -23,7 +23,7 @@ def call(function: Callable[..., Any], arguments: Sequence[Any], name: str) -> A
     try:
         try:
             result = function(*arguments)
-        except (TypeError, IndexError):
+        except TypeError, IndexError:
             whole = list(map(_as_int, arguments))
             if all(new is old for new, old in zip(whole, arguments, strict=True)):
                 raise

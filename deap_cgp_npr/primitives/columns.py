@@ -25,13 +25,13 @@ class Table(NamedTuple):
     whole: NDArray[Any] | None = None
     places: NDArray[np.intp] | None = None
 
-    def keeping_whole(self) -> "Table":
+    def keeping_whole(self) -> Table:
         """Return a table whose parts know all its rows."""
         if self.whole is not None:
             return self
         return self._replace(whole=self.columns, places=np.arange(self.columns.shape[1]))
 
-    def take(self, rows: slice | NDArray[Any]) -> "Table":
+    def take(self, rows: slice | NDArray[Any]) -> Table:
         places = None if self.places is None else self.places[rows]
         return self._replace(columns=self.columns[:, rows], places=places)
 

@@ -130,7 +130,7 @@ class Graph:
     def zero_or_one(self, value: int) -> int:
         return self.any(self(np.equal, value, 0.0), self(np.equal, value, 1.0))
 
-    def formula(self, arity: int, value: int, raised: int, unsure: int) -> "Formula":
+    def formula(self, arity: int, value: int, raised: int, unsure: int) -> Formula:
         """Return the Formula of only the steps that `value`, `raised` and `unsure` need, in their order."""
         needed = {value, raised, unsure}
         for number in reversed(range(len(self.steps))):

@@ -181,7 +181,7 @@ def reads_other_rows(operation: Operation, meaning: Meaning) -> bool:
 
 
 def needs_whole_columns(language: Language, data: DataTypes = OF_FLOATS) -> bool:
-    return any(map(reads_other_rows, language.operations, meanings_of(language, data)))
+    return any(map(reads_other_rows, language.operations, meanings_of(language, data), strict=True))
 
 
 @functools.lru_cache(maxsize=64)
@@ -194,4 +194,4 @@ def formulas_of(language: Language) -> tuple[Formula | None, ...]:
         traced = trace(operation.function.definition, [FLOAT] * operation.arity, columns=True)
         return traced.formula() if traced else None
 
-    return tuple(map(formula, language.operations, meanings_of(language)))
+    return tuple(map(formula, language.operations, meanings_of(language), strict=True))

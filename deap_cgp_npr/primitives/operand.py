@@ -59,7 +59,7 @@ class Path:
         """Mark the points where the `mask` holds as unsure, so that the function itself computes them."""
         self.unsure = self.graph.any(self.unsure, mask)
 
-    def lift(self, value: Any) -> "Operand":
+    def lift(self, value: Any) -> Operand:
         if type(value) is Operand:
             return value
         if type(value) is np.ndarray and value.ndim == 0:

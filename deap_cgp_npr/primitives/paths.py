@@ -108,5 +108,5 @@ class Traced:
 def trace(function: Callable[..., Any], kinds: Sequence[int], columns: bool) -> Traced | None:
     try:
         return Traced(function, kinds, columns)
-    except (Untraceable, RecursionError):
+    except Untraceable, RecursionError:
         return None

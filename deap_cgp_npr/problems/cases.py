@@ -37,14 +37,14 @@ class Cases:
         self.points, self.wanted = self.evaluator.table, self.evaluator.wanted
         self.rows, self.spreads = self.evaluator.rows, spreads
 
-    def some(self, rows: Longs) -> "Cases":
+    def some(self, rows: Longs) -> Cases:
         """Return the Cases of only those rows. R² stays relative to the spread of all."""
         points, wanted, backend = self.points.take(rows), self.wanted[:, rows], self.evaluator.backend
         weights = None if self.weights is None else self.weights[rows]
         return Cases(self.language, points, wanted, weights, self.objective, backend, self.spreads)
 
     @functools.cached_property
-    def rowwise(self) -> "Rowwise":
+    def rowwise(self) -> Rowwise:
         # A plain regression need not wait for the fitting code to load.
         from .rowwise import Rowwise
 

@@ -4,7 +4,7 @@ import copy
 import math
 from collections.abc import Sequence
 from numbers import Real
-from typing import Any, TypeVar
+from typing import Any
 
 import numpy as np
 from deap import gp
@@ -20,8 +20,6 @@ from ..primitives.meaning import formulas_of
 from ..programs.program import CONSTANT, Floats, as_table, constant_value
 from .problem import Problem
 from .regression import Regression
-
-T = TypeVar("T")
 
 _STEP = 2.0**-17
 # Constants take these values while they are lowered, which keeps equal ones apart and names their rows.
@@ -112,7 +110,7 @@ def _by_differences(
         return minimize(cost_and_slopes, start / units, jac=True, method="BFGS", options=options).x * units
 
 
-def fit_constants(individual: T, problem: Problem, steps: int = 30) -> tuple[T]:
+def fit_constants[T](individual: T, problem: Problem, steps: int = 30) -> tuple[T]:
     """Fit the constants of a genome or a tree to `problem`, in place, and give it its new fitness.
 
     A `Regression` takes up to `steps` Levenberg-Marquardt steps on its loss, together with any scaling

@@ -93,7 +93,9 @@ def variance(column: NDArray[Any], weights: NDArray[Any] | None = None) -> Decim
 
 
 def _unscaled(metric: Metric, sums: Iterable[Decimal], count: float, spreads: Spreads) -> float:
-    total = sum(map(Decimal.__truediv__, sums, spreads or itertools.repeat(Decimal(1))), Decimal(0))
+    total = sum(
+        map(Decimal.__truediv__, sums, spreads or itertools.repeat(Decimal(1)), strict=False), Decimal(0)
+    )
     return float(metric.finish(total, Decimal(count)))
 
 

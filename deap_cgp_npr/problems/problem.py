@@ -4,7 +4,7 @@ import functools
 import math
 import sys
 from collections.abc import Callable, Hashable, Iterable, Sequence
-from typing import Any, Self, TypeVar, cast
+from typing import Any, Self, cast
 
 import numpy as np
 from deap import gp
@@ -19,7 +19,6 @@ from .spreading import Map, Scorer
 
 Fitness = tuple[float, ...]
 
-T = TypeVar("T")
 
 _CACHE_BYTES = 16 * 1024 * 1024
 _BYTES_PER_ENTRY = 300
@@ -51,7 +50,7 @@ class Result(tuple[float, ...]):
         return result
 
 
-def _rebuild(kind: type["Problem"], initialize: Callable[..., None], attributes: dict[str, Any]) -> "Problem":
+def _rebuild(kind: type[Problem], initialize: Callable[..., None], attributes: dict[str, Any]) -> Problem:
     problem = object.__new__(kind)
     initialize(problem)
     for name, value in attributes.items():
@@ -117,13 +116,13 @@ class Problem:
         """Return the attributes to set on a copy, after `_initializer` has made it."""
         return getattr(self, "__dict__", {}) | {"weights": self.weights}
 
-    def _rebuilder(self) -> Callable[[], "Problem"]:
+    def _rebuilder(self) -> Callable[[], Problem]:
         return functools.partial(_rebuild, type(self), self._initializer(), self._attributes())
 
     def __reduce__(self) -> tuple[Any, ...]:
         return portable.built_from, (portable.pickled_call(self._rebuilder()),)
 
-    def __deepcopy__(self, memo: dict[int, Any]) -> "Problem":
+    def __deepcopy__(self, memo: dict[int, Any]) -> Problem:
         """Return a new problem, bypassing the cache by which a worker builds each pickle only once."""
         return portable.built_from.__wrapped__(portable.pickled_call(self._rebuilder()))
 
@@ -134,7 +133,7 @@ class Problem:
     def __call__(self, individual: Any) -> Fitness:
         return self._fitnesses([individual], None)[0]
 
-    def map(
+    def map[T](
         self,
         function: Callable[..., T],
         individuals: Iterable[Any],
@@ -151,7 +150,7 @@ class Problem:
         fitnesses = self._fitnesses(batch, via)
         if len(batch) == len(items) and not more and self._is_bare(function):
             return cast(list[T], fitnesses)
-        return list(map(function, items, *more))
+        return list(map(function, items, *more, strict=False))
 
     def _is_bare(self, function: object) -> bool:
         function, keywords = unwrap(function)

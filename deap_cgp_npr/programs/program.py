@@ -7,7 +7,7 @@ the same formulas have the same bytes.
 """
 
 from collections.abc import Sequence
-from typing import NewType, TypeAlias
+from typing import NewType
 
 import numpy as np
 from numpy.typing import NDArray
@@ -18,10 +18,10 @@ from ..compiling.target import CPU
 from ..language.language import Language
 
 Program = NewType("Program", bytes)
-Programs: TypeAlias = Sequence[Program]
-Ints: TypeAlias = NDArray[np.int32]
-Longs: TypeAlias = NDArray[np.int64]
-Floats: TypeAlias = NDArray[np.float64]
+type Programs = Sequence[Program]
+type Ints = NDArray[np.int32]
+type Longs = NDArray[np.int64]
+type Floats = NDArray[np.float64]
 
 INPUT = -1  # a column of the data
 CONSTANT = -2  # the two halves of a float64

@@ -67,7 +67,7 @@ class Choice:
         """The changes that belong to the photo, and so go with it into any other style."""
         return {name: value for name, value in self.changes.items() if name == "mask"}
 
-    def with_changes(self, changes: Document) -> "Choice":
+    def with_changes(self, changes: Document) -> Choice:
         return self if changes == self.changes else dataclasses.replace(self, changes=changes, chosen=0)
 
 

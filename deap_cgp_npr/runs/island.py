@@ -57,7 +57,7 @@ class Island:
     seconds: float = 0.0
 
     @staticmethod
-    def new(job: Job, search: SearchSettings, number: int) -> "Island":
+    def new(job: Job, search: SearchSettings, number: int) -> Island:
         with RANDOM_LOCK:
             random.seed(search.seed + number)
             population = job.population(search.population or search.starts)
@@ -83,7 +83,7 @@ class Island:
         return stored | {"sampling": sampling, "generation": self.generation, "random": self.random}
 
     @staticmethod
-    def from_json(stored: dict[str, Any], individuals: list[Any]) -> "Island":
+    def from_json(stored: dict[str, Any], individuals: list[Any]) -> Island:
         population, archive, sample = ([individuals[index] for index in stored[name]] for name in _GROUPS)
         sample_size, seen, interval = (max(1, int(each)) for each in stored["sampling"])
         findings = History(sample_size, RankArchive(), sample, seen, interval)

@@ -55,7 +55,7 @@ class PaintingJob(Job):
         # In full, so that a later release's presets do not change a stored run.
         super().__init__(options | self.problem.description(), pictures)
 
-    def reweighted(self, weights: dict[str, float]) -> "PaintingJob":
+    def reweighted(self, weights: dict[str, float]) -> PaintingJob:
         options = self.options | {"weights": self.options["weights"] | weights}
         return PaintingJob(options, self.pictures, self.problem.analysis)
 

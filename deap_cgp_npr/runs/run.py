@@ -85,7 +85,7 @@ class Run:
         self._log = Log(self.folder / LOG, columns, self.run_state.generation)
 
     @staticmethod
-    def start(folder: Path, run_state: RunState, inputs: dict[str, bytes] | None = None) -> "Run":
+    def start(folder: Path, run_state: RunState, inputs: dict[str, bytes] | None = None) -> Run:
         """Begin a run in an unused folder. `inputs` has the `input_file` of any pictures already encoded."""
         check_unused(folder)
         folder.mkdir(parents=True, exist_ok=True)
@@ -98,7 +98,7 @@ class Run:
             return Run(folder, run_state, held)
 
     @staticmethod
-    def reopen(folder: Path, backend: str | None = None, known: Job | None = None) -> "Run":
+    def reopen(folder: Path, backend: str | None = None, known: Job | None = None) -> Run:
         """Open the run as of its checkpoint."""
         check_is_run(folder)
         with lock(folder) as held:

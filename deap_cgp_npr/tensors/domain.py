@@ -73,7 +73,7 @@ class Domain:
         if at is not None:
             indices[-1] = indices[-1][..., at : at + 1]
         spacings, starts = self._axes[:, [4, 1]].T.astype(np.float32)
-        axes = list(map(coordinate, indices, spacings, starts))
+        axes = list(map(coordinate, indices, spacings, starts, strict=False))
         shape = np.broadcast_shapes(*(axis.shape for axis in axes))
         inputs = [axes[axis] for axis in self._inputs]
         return Evaluator(self.language, inputs, shape, np.float32, self.backend, loss, wanted)

@@ -1,13 +1,13 @@
 """Crossover and mutation for trees (Baeta 2020, section 5.3). All work in place."""
 
 import random
-from typing import Any, TypeAlias
+from typing import Any
 
 from deap import gp
 
 from .growth import Growth
 
-Tree: TypeAlias = gp.PrimitiveTree
+type Tree = gp.PrimitiveTree
 
 
 def _random_node(tree: Tree, function: bool) -> int:
@@ -36,7 +36,7 @@ def cxGraft(ind1: Tree, ind2: Tree, function_prob: float = 0.9) -> tuple[Tree, T
 def mutSubtree(individual: Tree, growth: Growth) -> tuple[Tree]:
     """Replace a subtree of the `individual` with one of the same depth from `growth`."""
     place = individual.searchSubtree(_random_node(individual, function=True))
-    individual[place] = growth.nodes(0, Tree(individual[place]).height, exact=True)
+    individual[place] = growth.nodes(0, gp.PrimitiveTree(individual[place]).height, exact=True)
     return (individual,)
 
 

@@ -13,7 +13,7 @@ _LOOK_SECONDS = 0.01
 class Attention:
     """Work that is urgent, and other work that gives way to it. Urgency counts for `below` as well."""
 
-    def __init__(self, below: "Attention | None" = None) -> None:
+    def __init__(self, below: Attention | None = None) -> None:
         self._urgent, self._ended, self._lock = 0, 0.0, threading.Lock()
         self._below = below
 

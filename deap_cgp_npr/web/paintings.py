@@ -32,7 +32,7 @@ from .recent import Recent
 from .sliders import SLIDERS
 
 # Each search from a photo is a new run, so the open runs of one photo share what is known of it.
-_PHOTOS: "weakref.WeakValueDictionary[Any, Cache]" = weakref.WeakValueDictionary()
+_PHOTOS: weakref.WeakValueDictionary[Any, Cache] = weakref.WeakValueDictionary()
 _LARGEST_KEPT_TILE = 512
 
 

@@ -3,12 +3,9 @@
 import threading
 from collections import OrderedDict
 from collections.abc import Callable, Hashable
-from typing import Generic, TypeVar
-
-T = TypeVar("T")
 
 
-class Recent(Generic[T]):
+class Recent[T]:
     """Unlike `functools.lru_cache`, it makes a thing once however many threads ask, and can be filled."""
 
     def __init__(self, most: int) -> None:

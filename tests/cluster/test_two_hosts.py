@@ -27,7 +27,7 @@ def namespace():
     name = f"cgp-{secrets.token_hex(4)}"
     try:
         run("ip", "netns", "add", name)
-    except (OSError, subprocess.CalledProcessError):
+    except OSError, subprocess.CalledProcessError:
         pytest.skip("making a network namespace needs root and iproute2")
     try:
         run("ip", "-n", name, "link", "set", "lo", "up")

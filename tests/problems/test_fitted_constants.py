@@ -36,7 +36,9 @@ def test_the_mix_is_that_of_least_squares_and_the_genome_predicts_with_it(terms,
     assert len(tame) > 20
     for place, (fitness,) in zip(tame, problem.map(problem, [batch[each] for each in tame]), strict=True):
         parts = np.split(raw[place], 2, axis=1)
-        assert fitness == pytest.approx(np.mean([*map(least_error, parts, wanted.T, [shares] * 2)]), 1e-6)
+        assert fitness == pytest.approx(
+            np.mean([*map(least_error, parts, wanted.T, [shares] * 2, strict=False)]), 1e-6
+        )
         errors = (cgp.to_function(batch[place])(X) - wanted) ** 2
         assert np.average(errors.mean(axis=1), weights=shares) == pytest.approx(fitness, 1e-6)
 

@@ -66,7 +66,9 @@ def test_a_loss_for_one_row_is_compiled_and_one_for_all_rows_runs_in_python():
     pointwise = cgp.Regression(PSET, X, Y, loss=huber)
     assert not pointwise.training.objective.by_numpy
     assert pointwise.plain_evaluator is None
-    assert scores(pointwise, batch) == pytest.approx([np.mean([*map(huber, Y, each)]) for each in values])
+    assert scores(pointwise, batch) == pytest.approx(
+        [np.mean([*map(huber, Y, each, strict=False)]) for each in values]
+    )
     assert pointwise(tree("exp(exp(exp(exp(x))))", PSET)) == (np.inf,)
     whole = cgp.Regression(PSET, X, Y, loss=lambda wanted, predicted: np.median(abs(wanted - predicted)))
     assert scores(whole, batch) == pytest.approx([np.median(abs(Y - each)) for each in values])

@@ -5,7 +5,7 @@ import os
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Any, TypeAlias
+from typing import Any
 
 import numpy as np
 from PIL import Image, ImageColor
@@ -16,7 +16,7 @@ from ...imaging.oklab import to_oklab
 from ..photo.fields import blur
 from ..settings.declarations import hex_color
 
-Palette: TypeAlias = Picture | Sequence[Any]
+type Palette = Picture | Sequence[Any]
 
 MAX_PAINTS, _SAMPLES, _MAX_SAMPLES = 64, 384, 4096
 _SAMPLED_PIXELS = 400 * 400
@@ -39,11 +39,11 @@ class Colors:
         return {"paints": list(self.paints), "samples": [" ".join(each) for each in self.samples]}
 
     @staticmethod
-    def from_json(stored: Any) -> "Colors":
+    def from_json(stored: Any) -> Colors:
         try:
             paints, samples = stored.get("paints", ()), [each.split() for each in stored.get("samples", ())]
             pairs = tuple((hex_color(around), hex_color(mark)) for around, mark in samples)
-        except (AttributeError, TypeError, ValueError):
+        except AttributeError, TypeError, ValueError:
             wanted = "a list of paints, and a list of samples of two colours each"
             raise InputError(f"colors must hold {wanted}") from None
         check_whole("the number of colour samples", len(pairs), 0, _MAX_SAMPLES)

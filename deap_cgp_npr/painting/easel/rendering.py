@@ -39,15 +39,14 @@ class Rendering:
             check_output_size(size)
             size = fitted(*easel.photo.size, size)
         self.easel, self.program, (self.width, self.height) = easel, program, size
+        self.is_working = size == (easel.width, easel.height)
         self.materials = (
-            easel.working
-            if size == (easel.width, easel.height)
-            else easel.materials(max(size))._replace(smooth=True)
+            easel.working if self.is_working else easel.materials(max(size))._replace(smooth=True)
         )
         self._jobs: dict[bool, Strokes] = {}
         self._canvas: Any = None
 
-    def of(self, easel: Easel) -> "Rendering":
+    def of(self, easel: Easel) -> Rendering:
         """Return the same canvas and brushes, with the marks of an easel that has other sites."""
         other = copy.copy(self)
         other.easel, other._jobs = easel, {}
@@ -62,16 +61,11 @@ class Rendering:
 
     def packed(self, share: float = 1.0, ground: Ground | None = None, rows: range | None = None) -> Packed:
         """Rows other than those asked for are left unfilled."""
-        easel = self.easel
+        easel, wanted = self.easel, rows or range(self.height)
         # Making the terminals for one picture, and moving them and it, takes as long as painting it.
-        seconds = easel.seconds(self.width * self.height)
-        return on_best_backend(
-            easel.backend,
-            easel.instructions,
-            Cost(seconds, seconds),
-            [share],
-            lambda _, on_card: self._paint(share, ground, rows or range(self.height), on_card),
-        )[0]
+        cost = Cost(seconds := easel.seconds(self.width * self.height), seconds)
+        work = lambda _, on_card: self._paint(share, ground, wanted, on_card)  # noqa: E731
+        return on_best_backend(easel.backend, easel.instructions, cost, [share], work)[0]
 
     def _paint(self, share: float, ground: Ground | None, rows: range, on_card: bool) -> Packed:
         easel, materials, width, turn = self.easel, self.materials, self.width, threading.Lock()
@@ -85,20 +79,16 @@ class Rendering:
         job, read = job._replace(number=round(share * job.number)), job.split.pixel_terminals.tolist()
         picture = np.empty(padded(width, self.height), np.int32)
         rows = (
-            rows[:: max(16, _BAND_PIXELS // width)]
-            if materials.smooth
-            else range(0, self.height, self.height)
+            range(0, self.height, self.height) if self.is_working else rows[:: max(16, _BAND_PIXELS // width)]
         )
 
         def paint_band(top: int) -> None:
-            bottom = min(rows.stop, top + rows.step)
+            bottom, terminals = min(rows.stop, top + rows.step), easel.terminals
             planes = (
-                easel.terminals.band(read, width, self.height, top, bottom)
-                if materials.smooth
-                else easel.terminals.planes
+                terminals.planes if self.is_working else terminals.band(read, width, self.height, top, bottom)
             )
             if ground:
-                planes = planes if materials.smooth else planes.copy()
+                planes = planes.copy() if self.is_working else planes
                 ground(planes[FIRST_CANVAS_TERMINAL : FIRST_CANVAS_TERMINAL + 3, : bottom - top, :width], top)
             if not on_card:
                 paint_rows(materials, job, planes, width, top, bottom, picture)

@@ -56,7 +56,7 @@ class Recipe:
     def __post_init__(self) -> None:
         check_whole("seed", self.seed, 0, 2**32 - 1)
 
-    def easel(self, photo: Picture | Analysis, backend: str = "auto", mask: Picture | None = None) -> "Easel":
+    def easel(self, photo: Picture | Analysis, backend: str = "auto", mask: Picture | None = None) -> Easel:
         return Easel(analyzed(photo, self.settings.size, mask), self, backend)
 
 
@@ -71,7 +71,7 @@ def _compiled(language: Language) -> Instructions:
 
 
 class Easel:
-    """A photo, tables by a recipe. Its costly parts are in the analysis's cache, so a second is cheap."""
+    """A photo, prepared by a recipe. Its costly parts are in the analysis's cache, so a second is cheap."""
 
     def __init__(self, analysis: Analysis, recipe: Recipe, backend: str) -> None:
         check_backend(backend)
@@ -89,13 +89,10 @@ class Easel:
 
         placed = settings.for_sites, colors, seed
         seen = placed, settings.vividness, settings.surface
-        self.terminals = cached(("terminals", seen), lambda: Terminals(analysis, settings, colors, seed))
-        self.layout = cached(
-            ("layout", placed), lambda: Layout(analysis, settings, seed, self.terminals.colors)
-        )
-        sites = cached(
-            ("sites", seen), lambda: site_terminals(analysis, self.terminals, self.layout, colors, seed)
-        )
+        terminals = cached(("terminals", seen), lambda: Terminals(analysis, settings, colors, seed))
+        layout = cached(("layout", placed), lambda: Layout(analysis, settings, seed, terminals.colors))
+        sites = cached(("sites", seen), lambda: site_terminals(analysis, terminals, layout, colors, seed))
+        self.terminals, self.layout = terminals, layout
         self.paints = colors.paints or cached(("pigments", seen, settings.pigments), self._pigments)
         # The program's brushes, and then the layout's own.
         self.shapes = (*recipe.brushes, *self.layout.shapes)
@@ -124,15 +121,14 @@ class Easel:
         key = "atlas", self.shapes, longest, texture
         atlas = self.analysis.cache.get(key, lambda: make_atlas(self.shapes, longest, texture))
         numbers = amounts(settings, len(recipe.brushes), self.is_grey, self.paints != recipe.colors.paints)
-        return Materials(
-            self.instructions, Medium.of(settings, bool(self.paints)), numbers, atlas, size != settings.size
-        )
+        medium = Medium.of(settings, bool(self.paints))
+        return Materials(self.instructions, medium, numbers, atlas, size != settings.size)
 
     def plan(self, program: Program, for_card: bool = False) -> tuple[SplitProgram, Plan]:
         split = split_program(program, self.language, self._leaves, self._layers, for_card)
         return split, self._planner(split)
 
-    def with_sites(self, tables: SiteTables) -> "Easel":
+    def with_sites(self, tables: SiteTables) -> Easel:
         """Return an easel that lays its strokes there instead."""
         other = copy.copy(self)
         other._plan_at(tables, None)

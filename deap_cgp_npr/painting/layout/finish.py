@@ -39,7 +39,7 @@ def strokes_of_each_breadth(
         edges = np.square(down - np.complex64(1j) * right)
         # Around a pupil or a glint the edges run every way, and so cancel.
         along, strength = (at(blur(each, 0.6 * breadth), points) for each in (edges, np.abs(edges)))
-        flow = along / (strength + 1e-9)
+        flow: Field = along / (strength + 1e-9)
         yield points, at(need, points), flow, at(seen, points)
         coarser = seen
 

@@ -45,7 +45,8 @@ def _try_stroke(sketch: Field, photo: Field, stroke: Field, width: float, glaze:
 
 @plain_kernel
 def sketch_best(
-    sketch: Field, photo: Field, candidates: Field, groups: NDArray[np.intp], width: float, glaze: float) -> NDArray[np.intp]:
+    sketch: Field, photo: Field, candidates: Field, groups: NDArray[np.intp], width: float, glaze: float
+) -> NDArray[np.intp]:
     """From each row of `groups` in turn, draw the candidate that helps most; return those drawn.
 
     `glaze` is the load of a paint that only darkens, or 0 for one that covers.

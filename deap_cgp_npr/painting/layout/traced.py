@@ -48,7 +48,8 @@ def _line_sites(analysis: Analysis, count: int, random: RandomState) -> Sites:
 
 
 def with_touches_and_lines(
-    under: list[Group], over: list[Group], analysis: Analysis, settings: Settings, random: RandomState) -> list[Group]:
+    under: list[Group], over: list[Group], analysis: Analysis, settings: Settings, random: RandomState
+) -> list[Group]:
     """Return the groups with the settings' touches between them, and its lines last."""
     touches, lines = settings.places(settings.touches), settings.places(settings.lines)
     between = [Group(TOUCH, _touch_sites(analysis, touches, random))] if touches else []

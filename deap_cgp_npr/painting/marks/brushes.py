@@ -43,7 +43,7 @@ class Brush:
         return {"name": self.name, "png": base64.b64encode(file.getvalue()).decode()}
 
     @staticmethod
-    def from_json(entry: object) -> "Brush":
+    def from_json(entry: object) -> Brush:
         if isinstance(entry, str):
             return bundled_brush(entry.strip().lower())
         if not isinstance(entry, dict) or not all(isinstance(entry.get(key), str) for key in ("name", "png")):

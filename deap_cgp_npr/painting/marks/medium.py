@@ -31,13 +31,13 @@ class Medium(NamedTuple):
     on_surface: bool
 
     @staticmethod
-    def of(settings: Settings, from_paints: bool = False) -> "Medium":
+    def of(settings: Settings, from_paints: bool = False) -> Medium:
         shaded, streaked = bool(settings.relief or settings.tone or settings.tint), bool(settings.streaks)
         is_graded = grading(settings) != (1, 1, 0) and not from_paints
         return Medium(settings.paint, shaded, is_graded, from_paints, streaked, settings.surface != "none")
 
     @property
-    def from_afar(self) -> "Medium":
+    def from_afar(self) -> Medium:
         """The medium at the working size, where streaks and grain are too fine to see."""
         return self._replace(streaked=False, on_surface=False)
 

@@ -67,7 +67,8 @@ class _Paint(NamedTuple):
 
 class _Key:
     """A frame that is painted whole, when its paint is first needed."""
-    def __init__(self, film: "_Film", frame: _Frame) -> None:
+
+    def __init__(self, film: _Film, frame: _Frame) -> None:
         self.film, self.frame = film, frame
 
     @functools.cached_property
@@ -115,7 +116,8 @@ def _lay(picture: Packed, shift: Shift, shares: Planes, result: Packed) -> None:
 
 class _Film:
     def __init__(
-        self, recipe: Recipe, program: Program, clip: Clip, size: int, backend: str, mask: Picture | None) -> None:
+        self, recipe: Recipe, program: Program, clip: Clip, size: int, backend: str, mask: Picture | None
+    ) -> None:
         check_output_size(size)
         self.clip, self.size, self.backend = clip, fitted(*clip.size, size), backend
         self.mask = None if mask is None else read_mask(mask)

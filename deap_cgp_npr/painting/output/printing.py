@@ -16,7 +16,7 @@ class Print(NamedTuple):
     dpi: int
 
     @staticmethod
-    def read(size: str, dpi: int | None) -> "Print":
+    def read(size: str, dpi: int | None) -> Print:
         found = re.fullmatch(r"\s*(\d*[.,]?\d+)\s*(mm|cm|in)\s*", size.lower())
         # A comma before three digits may mark thousands or a fraction.
         if not found or re.search(r",\d{3}\b", found[1]) or not float(found[1].replace(",", ".")):
@@ -25,7 +25,7 @@ class Print(NamedTuple):
         return Print(float(found[1].replace(",", ".")) * _MILLIMETERS[found[2]], dpi or USUAL_DPI)
 
     @staticmethod
-    def of_pixels(pixels: int, dpi: int) -> "Print":
+    def of_pixels(pixels: int, dpi: int) -> Print:
         return Print(pixels / dpi * 25.4, dpi)
 
     def pixels(self, most: int) -> int:

@@ -63,11 +63,14 @@ class Analysis:
         fade, gloom = np.interp(low, (20, 70), (0, 0.95)), np.interp(high, (140, 220), (0.97, 0))
         return float(amount * fade * low), float(255 - amount * gloom * (255 - high))
 
-    def leveled(self, black: float, white: float) -> "Analysis":
+    def leveled(self, black: float, white: float) -> Analysis:
         """Return the analysis of the photo with those levels stretched to 0 and 255."""
         if (black, white) == (0, 255):
             return self
-        return self.cache.get(("leveled", black, white), lambda: Analysis(stretched(np.asarray(self.photo), black, white), self.size, self.mask))
+        return self.cache.get(
+            ("leveled", black, white),
+            lambda: Analysis(stretched(np.asarray(self.photo), black, white), self.size, self.mask),
+        )
 
     @functools.cached_property
     def is_grey(self) -> bool:
@@ -181,7 +184,7 @@ class Analysis:
         """Unit numbers of twice the angle of the edges, which spread out over calm areas."""
         edges, unit = self._edges * np.minimum(self.slope / _FLOW_SLOPE, 1) ** 2, self.unit
         flow = blur(edges, 2 * unit) + 0.25 * blur(edges, 7 * unit) + 0.06 * blur(edges, 24 * unit) + 2e-8
-        return flow / np.abs(flow)
+        return np.asarray(flow / np.abs(flow), complex)
 
     @functools.cached_property
     def contours(self) -> tuple[Field, Field]:

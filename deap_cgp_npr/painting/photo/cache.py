@@ -4,18 +4,16 @@ import itertools
 import threading
 import weakref
 from collections.abc import Callable, Hashable
-from typing import Any, TypeVar
+from typing import Any
 
 from PIL import Image
-
-T = TypeVar("T")
 
 BUDGET = 400 * 2**20
 # At a very large working size, there is room for so many of the largest part, which one painting needs.
 _PARTS = 3
 
 _clock, _lock = itertools.count(), threading.Lock()
-_caches: "weakref.WeakSet[Cache]" = weakref.WeakSet()
+_caches: weakref.WeakSet[Cache] = weakref.WeakSet()
 
 
 def bytes_in(value: object) -> int:
@@ -42,7 +40,7 @@ class Cache:
         with _lock:
             _caches.add(self)
 
-    def get(self, key: Hashable, make: Callable[[], T]) -> T:
+    def get[T](self, key: Hashable, make: Callable[[], T]) -> T:
         """Return what `make` gave for that key. It is called once, however many threads ask."""
         with _lock:
             entry = self._entries.setdefault(key, _Entry())

@@ -71,7 +71,9 @@ def _arc(curve: Points, first: int, last: int) -> tuple[complex, complex, float,
 
 
 @plain_kernel
-def _trace(strength: Field, flow: Points, needed: Field, seeds: NDArray, taken: NDArray, longest: float) -> Field:
+def _trace(
+    strength: Field, flow: Points, needed: Field, seeds: NDArray, taken: NDArray, longest: float
+) -> Field:
     """From each seed that is not yet `taken`, follow the crest both ways; cut what is worth it into arcs."""
     arcs, count = np.empty((len(seeds) + 2 * _MOST_STEPS, 7)), 0
     curve = np.empty(2 * _MOST_STEPS + 1, np.complex128)

@@ -48,9 +48,7 @@ def noise(shape: tuple[int, ...], cell: float, random: np.random.RandomState) ->
     return np.asarray(Image.fromarray(knots).resize((shape[1], shape[0]), Image.Resampling.BICUBIC, region))
 
 
-def smooth_within_edges(
-    planes: Field, guide: Field, radius: float, edge: float
-) -> Field:
+def smooth_within_edges(planes: Field, guide: Field, radius: float, edge: float) -> Field:
     """Blur, but not across steps in the guide that are larger than `edge`: He's guided filter."""
 
     def mean(values: Field) -> Field:

@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from ...compiling.memory import Memory
-from ...compiling.symbols import Symbol
+from ...compiling.symbols import FLOAT32, Symbol
 from ...language.builtin import Value
 from ..layout import sites as site
 from ..layout.sites import BODY, LINE, TOUCH
@@ -46,7 +46,7 @@ class Stroke:
         self.tone = one
 
     def number(self, value: float) -> Value:
-        return self.layer.trace.constant(value, np.float32)
+        return self.layer.trace.constant(value, FLOAT32)
 
     def either(self, condition: Value, then: float, otherwise: float) -> Value:
         return np.where(condition, self.number(then), otherwise)

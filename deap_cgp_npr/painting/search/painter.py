@@ -58,8 +58,18 @@ class Painter(Problem):
     your own.
     """
 
-    __slots__ = ("_code", "_easel", "_judge", "_pictures", "_preset", "_source", "_start")
-    __slots__ += ("analysis", "grid", "kind")
+    __slots__ = (
+        "_code",
+        "_easel",
+        "_judge",
+        "_pictures",
+        "_preset",
+        "_source",
+        "_start",
+        "analysis",
+        "grid",
+        "kind",
+    )
 
     def __init__(
         self,
@@ -154,14 +164,15 @@ class Painter(Problem):
         """Return the arguments that JSON can hold, with no setting or weight left to the preset."""
         easel, objectives = self._easel, self._judge.objectives
         chosen = {
-                "backend": easel.backend,
-                "seed": easel.recipe.seed,
-                "nodes": self.grid.nodes,
-                "brushes": [brush.to_json() for brush in easel.recipe.brushes],
-                "palette": list(easel.recipe.colors.paints) or None,
-                "weights": objectives.all_weights,
-                "targets": objectives.targets,
-                "tolerances": objectives.tolerances,}
+            "backend": easel.backend,
+            "seed": easel.recipe.seed,
+            "nodes": self.grid.nodes,
+            "brushes": [brush.to_json() for brush in easel.recipe.brushes],
+            "palette": list(easel.recipe.colors.paints) or None,
+            "weights": objectives.all_weights,
+            "targets": objectives.targets,
+            "tolerances": objectives.tolerances,
+        }
         return dataclasses.asdict(easel.settings) | self._source | chosen
 
     @property
@@ -237,6 +248,6 @@ class Painter(Problem):
         return [each for batch in batches for each in judge.on_card(*easel.paint_on_card(batch))]
 
     def _initializer(self) -> Callable[..., None]:
-        arguments = self.description() | self._pictures | self._code
+        arguments: dict[str, Any] = self.description() | self._pictures | self._code
         arguments["brushes"] = self._easel.recipe.brushes
         return functools.partial(Painter.__init__, photo=self._easel.photo, **arguments)

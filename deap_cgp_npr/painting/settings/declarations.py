@@ -131,22 +131,30 @@ class Settings:
     paint: str = _setting("blend", "How paint meets the canvas.", choices=plugin_names(PAINTS))
     canvas: str = _setting("wash", "A colour, photo, or wash (the photo, blurred).", read=_read_canvas)
     relief: float = _paint_setting(0, "How strongly light catches the paint.", (0.0, 1))
-    streaks: float = _paint_setting(0, "Streaks of other colours within a stroke, and of the paint beneath.", (0.0, 2))
+    streaks: float = _paint_setting(
+        0, "Streaks of other colours within a stroke, and of the paint beneath.", (0.0, 2)
+    )
     surface: str = _paint_setting("none", "What the paint lies on.", choices=("none", "weave", "paper"))
     grain: float = _paint_setting(0, "How much paint catches on the surface's grain.", (0.0, 2))
-    pigments: int = _paint_setting(0, "Paint with this many pigments, chosen for the photo; 0 mixes any.", (0, 32))
+    pigments: int = _paint_setting(
+        0, "Paint with this many pigments, chosen for the photo; 0 mixes any.", (0, 32)
+    )
     tone: float = _setting(0, "Random differences in lightness between strokes.", (0.0, 1))
     tint: float = _setting(0, "Random differences in hue between strokes.", (0.0, 1))
     width: float = _setting(1, "Multiplies the strokes' width.", (0.05, 8))
     load: float = _setting(1, "Multiplies the paint's opacity.", (0.05, 8))
     saturation: float = _setting(1, "Multiplies the colours' strength.", (0.0, 8))
-    vividness: float = _paint_setting(1, "Multiplies saturation as the paint is laid, so that no stroke moves.", (0.0, 8))
+    vividness: float = _paint_setting(
+        1, "Multiplies saturation as the paint is laid, so that no stroke moves.", (0.0, 8)
+    )
     contrast: float = _setting(1, "Multiplies the differences of light and dark.", (0.05, 8))
     brightness: float = _setting(0, "Lightens or darkens every colour.", (-1.0, 1))
     levels: float = _setting(0, "How far a dark or faded photo is brought to a full range.", (0.0, 1))
     keep_grey: int = _paint_setting(0, "With 1, a grey photo gives a grey picture, paper and all.", (0, 1))
     focus: float = _setting(1, "How much more care the subject gets than the rest.", (0.0, 1))
-    manner: float = _paint_setting(1, "How far strokes follow the evolved manner; 0 paints plainly.", (0.0, 2))
+    manner: float = _paint_setting(
+        1, "How far strokes follow the evolved manner; 0 paints plainly.", (0.0, 2)
+    )
 
     def __post_init__(self) -> None:
         for name, setting in SETTINGS.items():
@@ -156,12 +164,12 @@ class Settings:
         plugin(PLACEMENTS, self.placement).PLACEMENT.check(self)
 
     @staticmethod
-    def of(values: dict[str, Any]) -> "Settings":
+    def of(values: dict[str, Any]) -> Settings:
         for name in values:
             check_choice("a setting", name, SETTINGS)
         return Settings(**values)
 
-    def changed(self, changes: dict[str, Any]) -> "Settings":
+    def changed(self, changes: dict[str, Any]) -> Settings:
         """Return these settings with the changes that are not None."""
         for name in changes:
             check_choice("a setting", name, SETTINGS)

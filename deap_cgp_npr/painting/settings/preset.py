@@ -5,13 +5,13 @@ import json
 import os
 from collections.abc import Mapping
 from pathlib import Path
-from typing import Any, TypeAlias
+from typing import Any
 
 from ...documents import as_meant, read_edited
 from ...errors import InputError, check_choice, check_number, check_whole
 
-Preset: TypeAlias = dict[str, Any]
-PresetSource: TypeAlias = str | os.PathLike[str] | Mapping[str, Any]
+type Preset = dict[str, Any]
+type PresetSource = str | os.PathLike[str] | Mapping[str, Any]
 
 _PRESETS = Path(__file__).with_name("presets")
 _TABLES = ("settings", "weights", "tolerances", "search")

@@ -42,7 +42,7 @@ class Style(Recipe):
 
     def changed(
         self, seed: int | None = None, palette: Palette | None = None, **settings: Unpack[AllSettingKeywords]
-    ) -> "Style":
+    ) -> Style:
         """Return the style with another `seed`, only the paints of `palette`, or other `settings`."""
         seed = self.seed if seed is None else seed
         colors = self.colors if palette is None else Colors(read_palette(palette))
@@ -106,7 +106,7 @@ class Style(Recipe):
         write_whole(Path(path), self.to_json())
 
     @staticmethod
-    def load(path: str | os.PathLike[str], pset: gp.PrimitiveSetTyped | None = None) -> "Style":
+    def load(path: str | os.PathLike[str], pset: gp.PrimitiveSetTyped | None = None) -> Style:
         """Read the style file at `path`, or the bundled style of that name.
 
         One that uses your own primitives needs the `pset` that has them.
@@ -118,12 +118,12 @@ class Style(Recipe):
         return Style.from_document(FORMAT.read(Path(path)), path, pset)
 
     @staticmethod
-    def bundled(name: str) -> "Style":
+    def bundled(name: str) -> Style:
         """Return the bundled style of that `name`, even where the working folder has such a file."""
         return Style.load(bundled_path(name))
 
     @staticmethod
-    def from_document(document: Document, name: object, pset: gp.PrimitiveSetTyped | None = None) -> "Style":
+    def from_document(document: Document, name: object, pset: gp.PrimitiveSetTyped | None = None) -> Style:
         """`name` is for messages."""
         try:
             return _from_document(document | {"seed": as_meant(document.get("seed"))}, pset)

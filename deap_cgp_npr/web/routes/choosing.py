@@ -1,6 +1,6 @@
 """Choosing, varying and adjusting pictures."""
 
-import random
+import secrets
 
 from flask import Flask, request
 
@@ -11,6 +11,13 @@ from ...runs.choices import Choice
 from .. import uploads
 from ..studio import Studio
 from .asked import Asked, given_values
+
+
+def _given_colors(kind: str) -> Colors:
+    if kind in ("swatches", "picture"):
+        picture = uploads.picture(request.files["file"])[0]
+        return Colors(samples=sampled(picture)) if kind == "picture" else Colors(read_palette(picture))
+    return Colors(listed_paints(request.form["paints"]) if kind == "paints" else ())
 
 
 def add_routes(app: Flask, studio: Studio, asked: Asked) -> None:
@@ -41,9 +48,7 @@ def add_routes(app: Flask, studio: Studio, asked: Asked) -> None:
     def adjust() -> Document:
         """An empty setting, and a slider at 0, are the style's own."""
         (session, choice, _), given = asked.painting(), given_values()
-        changes: Document = (
-            {"seed": random.SystemRandom().randrange(1, 2**32)} if given.get("shuffle") else {}
-        )
+        changes: Document = {"seed": 1 + secrets.randbelow(2**32 - 1)} if given.get("shuffle") else {}
         for part, nothing in (("sliders", 0), ("settings", "")):
             if not isinstance(values := given.get(part, {}), dict):
                 raise InputError(f"send {part} as names with values")
@@ -55,17 +60,10 @@ def add_routes(app: Flask, studio: Studio, asked: Asked) -> None:
     @app.post("/api/colors")
     @urgent()
     def recolor() -> Document:
-        (session, choice, bench), files = asked.painting(), request.files
-        check_choice(
-            "colors", kind := request.form["colors"], ("own", "photo", "paints", "swatches", "picture")
-        )
-        if kind == "picture":
-            colors = Colors(samples=sampled(uploads.picture(files["file"])[0]))
-        elif kind == "swatches":
-            colors = Colors(read_palette(uploads.picture(files["file"])[0]))
-        else:
-            colors = Colors(listed_paints(request.form["paints"]) if kind == "paints" else ())
-        held = None if kind == "own" else bench.held_colors(colors)
+        session, choice, bench = asked.painting()
+        kind = request.form["colors"]
+        check_choice("colors", kind, ("own", "photo", "paints", "swatches", "picture"))
+        held = None if kind == "own" else bench.held_colors(_given_colors(kind))
         return {"picture": session.changed(choice, "Other colours", colors=held).key}
 
     @app.post("/api/mask")

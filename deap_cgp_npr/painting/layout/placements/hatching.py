@@ -8,7 +8,6 @@ trace the contours, and dot in what is too small to hatch
 
 import math
 from collections.abc import Iterator, Mapping
-from typing import ClassVar
 
 import numpy as np
 

@@ -9,7 +9,7 @@ A wash divides the light by 1 + its **density**. Its **tone** is the logarithm o
 """
 
 from collections.abc import Mapping
-from typing import Any, ClassVar, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
