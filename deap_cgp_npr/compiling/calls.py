@@ -5,19 +5,17 @@ By address, each is compiled once.
 """
 
 from collections.abc import Callable
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numba
 from llvmlite import ir
 from numba import types
 from numba.core import cgutils
+from numba.core.base import BaseContext
+from numba.core.typing import Signature
 from numba.extending import intrinsic, overload
 
 from .dispatchers import Kernel, jit_options
-
-if TYPE_CHECKING:
-    from numba.core.base import BaseContext
-    from numba.core.typing import Signature
 
 # What an intrinsic gives Numba: its signature, and the function that emits its instructions.
 Intrinsic = tuple["Signature", Callable[..., ir.Value]]

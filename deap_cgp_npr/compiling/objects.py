@@ -1,16 +1,12 @@
 """Reading Python's objects, given their `id`, from a kernel that holds the GIL."""
 
-from typing import TYPE_CHECKING
-
 from llvmlite import ir
 from numba import types
 from numba.core import cgutils
+from numba.core.base import BaseContext
 from numba.extending import intrinsic
 
 from .calls import Intrinsic
-
-if TYPE_CHECKING:
-    from numba.core.base import BaseContext
 
 
 @intrinsic

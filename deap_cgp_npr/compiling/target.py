@@ -3,22 +3,20 @@
 from collections.abc import Callable
 from dataclasses import dataclass
 from types import ModuleType
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numba
 import numba.extending
 import numpy as np
 from llvmlite import ir
+from numba.core.base import BaseContext
+from numba.core.typing import Signature
 
 from . import elementary  # noqa: F401  (teaches Symbols sin, exp and log)
 from .calls import Intrinsic
 from .dispatchers import Kernel, Part
 from .memory import Memory
 from .symbols import INT32, SCALAR_TYPES, Symbol, Trace
-
-if TYPE_CHECKING:
-    from numba.core.base import BaseContext
-    from numba.core.typing import Signature
 
 
 @dataclass(frozen=True, eq=False)

@@ -6,6 +6,7 @@ they were written for, and the others follow the rest of their set.
 
 import functools
 import inspect
+from annotationlib import Format
 from collections.abc import Sequence
 from dataclasses import dataclass
 from numbers import Integral, Real
@@ -68,7 +69,7 @@ def _takes_numbers(operation: Operation) -> bool:
 
 def _check_arity(operation: Operation) -> None:
     try:
-        inspect.signature(operation.function).bind(*range(operation.arity))
+        inspect.signature(operation.function, annotation_format=Format.STRING).bind(*range(operation.arity))
     except ValueError:
         pass
     except TypeError as error:

@@ -112,3 +112,11 @@ def test_terminals_that_act_are_refused():
         cgp.Grid(pset)
     with pytest.raises(cgp.InputError, match="must be pure"):
         cgp.evaluate([tree("prog2(move_forward, move_forward)", pset)], pset, np.zeros((3, 0)))
+
+
+def test_a_primitive_may_name_a_type_that_only_a_checker_imports():
+    def halved(a: Unknown) -> Unknown:  # noqa: F821
+        return a / 2
+
+    pset = make_set({"halved": (halved, 1)}, 1)
+    assert cgp.Regression(pset, [3.0], [1.5])(tree("halved(ARG0)", pset)) == (0,)

@@ -1,0 +1,58 @@
+"""What 0.2.0 stored, exactly as it wrote it, beside what it went on to make of each file."""
+
+import json
+import shutil
+from pathlib import Path
+
+import numpy as np
+import pytest
+from deap import base
+from support import command, genomes, photo
+
+import deap_cgp_npr as cgp
+from deap_cgp_npr.web.session import Session
+
+STORED = Path(__file__).with_name("0.2.0")
+
+
+def difference(picture, path):
+    return np.abs(cgp.read_image(picture).astype(int) - cgp.read_image(path)).mean()
+
+
+@pytest.mark.parametrize("name", ["palette", "samples", "brush"])
+def test_a_style_opens_whole_and_paints_as_it_did(name):
+    path = STORED / f"styles/{name}.json"
+    style = cgp.Style.load(path)
+    assert json.loads(style.to_json()) == json.loads(path.read_bytes())
+    assert difference(style.paint(photo(96, 64), 80), path.with_suffix(".png")) == 0
+
+
+@pytest.mark.usefixtures("small_galleries")
+@pytest.mark.parametrize(("name", "picture"), [("paint", "painting.png"), ("evolve", "best.png")])
+def test_a_run_goes_on_as_it_did(name, picture, tmp_path):
+    run = shutil.copytree(STORED / name, tmp_path / name)
+    command("resume", run, "--generations", 5)
+    assert (run / "log.csv").read_text() == (run / "resumed/log.csv").read_text()
+    assert difference(run / picture, run / "resumed" / picture) == 0
+
+
+def test_the_pages_choices_show_what_they_did(tmp_path):
+    session = Session(shutil.copytree(STORED / "paint", tmp_path / "paint"))
+    index = session.choices.index
+    last = index.pictures[index.last]
+    assert (index.pictures[last.parent].name, last.step) == ("Cup", "Adjusted")
+    assert set(last.changes) == {"sliders", "settings", "seed", "colors", "mask"}
+    assert difference(session.bench.render(last, 64), STORED / "chosen.png") == 0
+
+
+def test_a_search_goes_on_as_it_did(tmp_path):
+    pset, toolbox = cgp.primitive_set("arithmetic", ["x"]), base.Toolbox()
+    toolbox.register("mutate", cgp.mutActive)
+    toolbox.register("select", cgp.selSumOfRanks)
+    toolbox.register("evaluate", cgp.Regression(pset, [1, 2, 3, 4], [2, 6, 12, 21]))
+    first, checkpoint = genomes(cgp.Grid(pset, columns=20), 1), shutil.copy(STORED / "search.json", tmp_path)
+    (best,), log = cgp.eaOnePlusLambda(
+        first, toolbox, 4, 60, verbose=False, checkpoint=cgp.Checkpoint(checkpoint)
+    )
+    assert str(best) == "t1 = add(x, x)\nout0 = div(add(t1, t1), sin(sqrt(x)))"
+    assert (best.fitness.values, len(log)) == ((2.4290140266850937,), 61)
