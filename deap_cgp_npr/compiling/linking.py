@@ -97,7 +97,9 @@ class _KernelLibrary(_Unoptimised):
         wrappers = {each.name for each in _defined(module) if each.linkage == llvm.Linkage.external}
         _link_callees(self, module)
         for function in _defined(module):
-            function.linkage = "external" if function.name in (self.name, *wrappers) else "internal"
+            # An internal one would keep its name, and users' own functions would be linked to it after its
+            # arguments had been optimised away.
+            function.linkage = "external" if function.name in (self.name, *wrappers) else "private"
         for variable in module.global_variables:
             # Each part has an environment, which few use. The kernel's own is kept by its wrapper.
             if variable.linkage == llvm.Linkage.common:
