@@ -14,7 +14,6 @@ import deap_cgp_npr as cgp
 from deap_cgp_npr.cli.main import cli
 from deap_cgp_npr.imaging.clips import Clip
 from deap_cgp_npr.imaging.films import write_film
-from deap_cgp_npr.painting.styles.style import Style
 
 QUICK = ("--set", "size=64", "--set", "strokes=300")
 

@@ -187,14 +187,30 @@ def sketched_span(dy: float, cos: float, sin: float, bend: float, width: float) 
 
 
 @CPU.function
+def times(a: complex, b: complex) -> complex:
+    """Numba's own product is a call, which looks for infinities and makes planning a tenth slower."""
+    return complex(a.real * b.real - a.imag * b.imag, a.real * b.imag + a.imag * b.real)
+
+
+@CPU.function
+def scaled(a: complex, factor: float) -> complex:
+    return complex(a.real * factor, a.imag * factor)
+
+
+@CPU.function
 def arc(
     start: complex, end: complex, leaving: complex, arriving: complex
 ) -> tuple[complex, complex, float, float]:
     """Return the centre, direction, length and bend of a mark with those ends and unit tangents."""
     chord = end - start
     length = math.sqrt(chord.real**2 + chord.imag**2) + _FLAT
-    direction, bend = chord * (1 / length), (arriving * leaving.conjugate()).imag / 4
-    return (start + end) * 0.5 - direction * (0.5j * bend * length), direction, length, bend
+    direction, bend = scaled(chord, 1 / length), times(arriving, leaving.conjugate()).imag / 4
+    return (
+        scaled(start + end, 0.5) - times(direction, complex(0, 0.5 * bend * length)),
+        direction,
+        length,
+        bend,
+    )
 
 
 def outline_of(marks: list[list[float]], aspect: float, width: int, height: int) -> dict[str, Any]:

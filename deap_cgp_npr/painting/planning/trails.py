@@ -7,7 +7,7 @@ from numpy.typing import NDArray
 
 from ...compiling.target import CPU
 from ..layout.layers import Guide
-from ..marks.shape import Mark, Marks, arc
+from ..marks.shape import Mark, Marks, arc, scaled, times
 from .course import LEAST_ASPECT, Course
 
 # The longest mark of a trail, as a share of the long side, and the most steps each way from its site.
@@ -21,7 +21,7 @@ _CURL_PER_LENGTH = 2.6
 
 @CPU.function
 def _unit(vector: complex) -> complex:
-    return vector * (1 / math.sqrt(vector.real**2 + vector.imag**2 + 1e-20))
+    return scaled(vector, 1 / math.sqrt(vector.real**2 + vector.imag**2 + 1e-20))
 
 
 @CPU.function
@@ -43,7 +43,7 @@ def _heading(here: NDArray[np.float32], course: Marks, slot: int, before: comple
     )
     turn = complex(course[Course.TURN_COS, slot], course[Course.TURN_SIN, slot])
     # The way halfway between the two senses of a doubled angle, with no trigonometry.
-    return (before + doubled * turn * turn * before.conjugate()) * 0.5
+    return scaled(before + times(times(times(doubled, turn), turn), before.conjugate()), 0.5)
 
 
 @CPU.function
@@ -73,17 +73,17 @@ def _walk(
     follow = course[Course.FOLLOW, slot]
     curl = complex(0, way * course[Course.CURL, slot] * _CURL_PER_LENGTH / (2 * steps))
     for _ in range(steps):
-        reach, ahead = step * way, guide[_pixel(guide, point + tangent * (step * way))]
+        reach, ahead = step * way, guide[_pixel(guide, point + scaled(tangent, step * way))]
         new = _heading(ahead, course, slot, tangent)
-        halfway = guide[_pixel(guide, point + tangent * (reach / 2))]
+        halfway = guide[_pixel(guide, point + scaled(tangent, reach / 2))]
         if _has_left(halfway, start, tolerance, is_line):
             if place != MOST_STEPS:
                 break
             reach, new = reach / 4, tangent
         elif _has_left(ahead, start, tolerance, is_line) or new.real**2 + new.imag**2 < _SHARPEST**2:
             reach, new = reach / 2, tangent
-        new = _unit(tangent * (1 - follow + curl) + new * follow)
-        point, tangent, place = point + _unit(tangent + new) * reach, new, place + way
+        new = _unit(times(tangent, 1 - follow + curl) + scaled(new, follow))
+        point, tangent, place = point + scaled(_unit(tangent + new), reach), new, place + way
         trail[0, place], trail[1, place] = point, tangent
         if abs(reach) < step:
             break
