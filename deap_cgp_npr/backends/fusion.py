@@ -9,7 +9,6 @@ import itertools
 import numpy as np
 
 from ..compiling.cache import plain_kernel
-from ..compiling.filling import filled
 from ..compiling.symbols import Symbol
 from ..programs.program import Ints
 from ..programs.schedule import IN_REGISTER, IN_STEADY_REGISTER
@@ -46,7 +45,7 @@ def fuse(
 ) -> tuple[Ints, Ints]:
     """Return the instructions and starts, with each result that only the next instruction uses fused."""
     # Whether an instruction's result is read after the one that follows it.
-    lasts, live = filled(len(code), False, np.bool_), filled(registers, False, np.bool_)
+    lasts, live = np.full(len(code), False, np.bool_), np.full(registers, False, np.bool_)
     for row in range(len(code) - 1, 0, -1):
         live[code[row, 1] >> 2] = False
         lasts[row - 1] = live[code[row - 1, 1] >> 2] or code[row - 1, 1] < 4 * reserved
@@ -55,8 +54,8 @@ def fuse(
             if operand & 3 == IN_REGISTER or operand & 3 == IN_STEADY_REGISTER:
                 live[operand >> 2] = True
 
-    fused = filled((len(code), max(5, code.shape[1])), 0, np.int32)
-    new_starts, written = filled(len(starts), 0, np.int32), 0
+    fused = np.full((len(code), max(5, code.shape[1])), 0, np.int32)
+    new_starts, written = np.full(len(starts), 0, np.int32), 0
     for program in range(len(starts) - 1):
         row, end = starts[program], starts[program + 1]
         while row < end:

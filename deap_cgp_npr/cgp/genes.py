@@ -7,7 +7,6 @@ from numba.cpython.unsafe.numbers import trailing_zeros
 from numpy.typing import NDArray
 
 from ..compiling.cache import kernel, lean_kernel, plain_kernel
-from ..compiling.filling import filled
 from ..programs.program import Ints, canonical, write_constant
 
 type Genes = NDArray[np.float64]
@@ -60,7 +59,7 @@ def lower(genes: Genes, fields: Fields) -> Ints:
         return terminal_rows[:0].copy()
     outputs = genes[layout.first_output : layout.first_constant].astype(np.int32)
     scaled = len(outputs) * layout.scaled
-    graph = filled((terminals + nodes + 4 * scaled, terminal_rows.shape[1]), 0, np.int32)
+    graph = np.full((terminals + nodes + 4 * scaled, terminal_rows.shape[1]), 0, np.int32)
     for row in range(len(terminal_rows)):
         for column in range(graph.shape[1]):
             graph[row, column] = terminal_rows[row, column]

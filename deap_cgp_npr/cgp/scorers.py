@@ -16,7 +16,6 @@ from ..backends.gates import are_bits
 from ..backends.packed import Bits, counter
 from ..compiling.cache import Kernel, kernel, lean_kernel, named
 from ..compiling.calls import call_kernel
-from ..compiling.filling import filled
 from ..compiling.target import CPU
 from ..programs.program import OUTPUT, Floats, Ints, write_constant
 from ..programs.schedule import Code, assign_registers
@@ -102,7 +101,7 @@ def _score_interpreted(
     genes: Genes, likely: Ints, layout: GridLayout, given: Interpreted, sums: Floats
 ) -> None:
     table = lower(genes, layout)
-    sizes, (columns, _, rows) = filled(1, table.nbytes, np.int64), given.data
+    sizes, (columns, _, rows) = np.full(1, table.nbytes, np.int64), given.data
     chunks = -(-rows // CHUNK)
     code, starts, constants, counts = assign_registers(table, sizes, layout.arities, 2 * len(sums), False)
     uniforms, results = constants.astype(columns.dtype), np.empty((1, len(sums), chunks))

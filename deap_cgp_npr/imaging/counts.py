@@ -9,7 +9,6 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ..compiling.cache import kernel
-from ..compiling.filling import filled
 from ..compiling.memory import Lanes, Memory
 from ..compiling.symbols import Symbol
 from ..compiling.target import CPU
@@ -93,6 +92,6 @@ def _count_rows(
 @kernel
 def count(picture: Packed, photo: Packed, width: int, height: int) -> tuple[Ints, Longs]:
     """Return the picture's bins, and its summed luminance and colour errors from the photo."""
-    bins, errors = filled(BINS, 0, np.int32), filled(2, 0, np.int64)
+    bins, errors = np.full(BINS, 0, np.int32), np.full(2, 0, np.int64)
     _count_rows(picture, photo, width, height, np.empty((4, picture.shape[1]), np.int32), bins, errors)
     return bins, errors

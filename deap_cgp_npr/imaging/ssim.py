@@ -7,7 +7,6 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ..compiling.cache import kernel
-from ..compiling.filling import filled
 from ..compiling.memory import Lanes, Memory
 from ..compiling.symbols import Symbol, fma
 from ..compiling.target import CPU
@@ -66,7 +65,7 @@ def _add_channel(
 def _mean_similarity(first: Pixels, second: Pixels) -> float:
     height, width, _ = first.shape
     pitch = (width // 16 + 2 | 1) * 16
-    moments, totals = filled((4, pitch), 0, np.float32), filled(pitch, 0, np.float64)
+    moments, totals = np.full((4, pitch), 0, np.float32), np.full(pitch, 0, np.float64)
     ring = np.empty((16, 4, pitch), np.float32)
     for channel in range(3):
         _add_channel(first, second, channel, moments, ring, totals)

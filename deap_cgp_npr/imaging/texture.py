@@ -15,7 +15,6 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ..compiling.cache import Kernel, kernel
-from ..compiling.filling import filled
 from ..compiling.memory import EveryOther, Lanes, Memory, row_numbers
 from ..compiling.symbols import Symbol
 from ..compiling.target import CPU, Target
@@ -204,7 +203,7 @@ _run_row = row_task(CPU, _add)
 def run_tasks(picture: Packed, reference: Reference, buffer: NDArray[np.float32]) -> NDArray[np.int64]:
     """Return `(tasks, REGIONS * Feature.ROWS)` sums."""
     curve, aim, levels, tasks = reference
-    sums = filled((len(tasks), REGIONS * Feature.ROWS), 0, np.int64)
+    sums = np.full((len(tasks), REGIONS * Feature.ROWS), 0, np.int64)
     terms = np.empty((Feature.ROWS, 16), np.int32)
     for number in range(len(tasks)):
         task = tasks[number, Task.KIND], tasks[number, Task.SOURCE], tasks[number, Task.RESULT]

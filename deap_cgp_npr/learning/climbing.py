@@ -5,7 +5,6 @@ from typing import NamedTuple
 import numpy as np
 
 from ..compiling.cache import plain_kernel
-from ..compiling.filling import filled
 from ..fitting.marquardt import settle, tune
 from ..fitting.normal import Floats, part
 from ..programs.program import OUTPUT, Ints, canonical
@@ -72,8 +71,8 @@ def climb(draft: Draft, found: Graphs, donors: Graphs, children: int, temper: Te
     work, rows, random, most = draft.work, draft.rows, draft.random, len(found.lengths)
     cost = np.inf
     gains, mix = (
-        filled(1 + len(draft.outputs), 0, np.float64),
-        filled((1, 1 + len(draft.outputs)), 0, np.float64),
+        np.full(1 + len(draft.outputs), 0, np.float64),
+        np.full((1, 1 + len(draft.outputs)), 0, np.float64),
     )
     for child in range(children):
         table = parent = found.tables[0, : found.lengths[0]]

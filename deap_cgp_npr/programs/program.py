@@ -13,7 +13,6 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ..compiling.cache import plain_kernel
-from ..compiling.filling import filled
 from ..compiling.target import CPU
 from ..language.language import Language
 
@@ -96,7 +95,7 @@ def empty_slots(rows: int) -> Ints:
     capacity = 16
     while capacity < 2 * rows:
         capacity *= 2
-    return filled(capacity, -1, np.int32)
+    return np.full(capacity, -1, np.int32)
 
 
 @CPU.function
@@ -123,8 +122,8 @@ def find_or_add(table: Ints, size: int, slots: Ints) -> int:
 def canonical(graph: Ints, outputs: Ints, arities: Ints) -> Ints:
     """Return the Program table for the given rows of an acyclic graph, whose rows are in any order."""
     nodes, width = graph.shape
-    table = filled((nodes + len(outputs), width), 0, np.int32)
-    row_of = filled(nodes, -1, np.int32)
+    table = np.full((nodes + len(outputs), width), 0, np.int32)
+    row_of = np.full(nodes, -1, np.int32)
     path = np.empty(nodes, np.int32)
     slots, size = empty_slots(nodes), np.int64(0)
     for output in outputs:

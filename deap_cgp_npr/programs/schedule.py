@@ -10,7 +10,6 @@ import numpy as np
 from numpy.typing import DTypeLike, NDArray
 
 from ..compiling.cache import plain_kernel
-from ..compiling.filling import filled
 from ..compiling.target import CPU
 from ..language.language import Language
 from .program import CONSTANT, INPUT, OUTPUT, UNIFORM, Floats, Ints, Longs, Programs, read_constant, stack
@@ -55,10 +54,10 @@ def assign_registers(
     """
     rows, width = tables.shape
     # An operand that is not used is then the cheapest for a card to fetch.
-    instructions = filled((rows, width + 1), IN_HAND * for_card, np.int32)
-    starts, registers = filled(len(sizes) + 1, 0, np.int32), filled(len(sizes), 0, np.int32)
-    constants, free = filled((rows + 1, 1), 0, np.float64), np.empty(rows, np.int32)
-    operand, last_use = filled(rows, -1, np.int32), filled(rows, 0, np.int32)
+    instructions = np.full((rows, width + 1), IN_HAND * for_card, np.int32)
+    starts, registers = np.full(len(sizes) + 1, 0, np.int32), np.full(len(sizes), 0, np.int32)
+    constants, free = np.full((rows + 1, 1), 0, np.float64), np.empty(rows, np.int32)
+    operand, last_use = np.full(rows, -1, np.int32), np.full(rows, 0, np.int32)
     written, constant_count, base = 0, 0, 0
     for program, size in enumerate(sizes):
         end = base + size // (4 * width)

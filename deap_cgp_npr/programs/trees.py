@@ -13,7 +13,6 @@ from deap import gp
 from numba.extending import register_jitable
 
 from ..compiling.cache import brief_kernel, plain_kernel
-from ..compiling.filling import filled
 from ..compiling.objects import list_item, number_attribute
 from ..errors import InputError
 from ..language.language import NUMBERS, Language, exact_float
@@ -110,7 +109,7 @@ def _lower(
     Nodes are finished in the order of a Program's rows, so one pass makes each table.
     """
     most = len(codes) + len(constants) + len(lengths)
-    tables, ends = np.empty((most, width), np.int32), filled(len(lengths), 0, np.int64)
+    tables, ends = np.empty((most, width), np.int32), np.full(len(lengths), 0, np.int64)
     # Stacks: the nodes that are begun, how many rows each waits for, and the rows not yet used.
     begun, awaited, unused = np.empty(most, np.int32), np.empty(most, np.int32), np.empty(most, np.int32)
     node, written, read = 0, 0, 0

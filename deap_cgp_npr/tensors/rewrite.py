@@ -8,7 +8,6 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ..compiling.cache import plain_kernel
-from ..compiling.filling import filled
 from ..programs.program import INPUT, Floats, Ints, canonical, write_constant
 
 # Positions in the array of opcodes, which is in the order of `tensor.HELPERS`, and then warp.
@@ -72,7 +71,7 @@ def rewrite(table: Ints, grid: _Grid, channels: int, form: int, limit: int) -> I
     arities, opcodes, axes, shades = grid
     rank = len(axes)
     graph = np.empty((limit + 16 * (rank + table.shape[1]), table.shape[1]), np.int32)
-    size = filled(1, 0, np.int64)
+    size = np.full(1, 0, np.int64)
     for value in np.concatenate((axes.ravel(), shades)):
         write_constant(graph[_add(graph, size, 0, 0, 0, 0)], value)
     # A scope is a channel and the node that stands for each input.

@@ -107,7 +107,7 @@ def test_a_global_that_changes_before_the_first_call_poisons_nothing():
 
 DIGEST = """
 from deap_cgp_npr.compiling.sources import source_digest
-from deap_cgp_npr.painting import cpu
+from deap_cgp_npr.painting.raster import cpu
 print(source_digest(cpu.__name__))
 """
 

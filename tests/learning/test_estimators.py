@@ -42,7 +42,7 @@ def test_a_seed_and_a_budget_repeat_on_any_number_of_threads_and_leave_random_al
 @pytest.mark.parametrize(
     ("labels", "text"),
     [
-        (["mass (kg)", "sin", "lambda"], "lambda*`mass (kg)` + 1"),
+        (["mass (kg)", "sin", "lambda"], "Symbol('lambda')*`mass (kg)` + 1"),
         (["ARG1", "ARG0", "ü"], "ARG1*ü + 1"),
         ([2019, "a", ("b", 1)], "`('b', 1)`*`2019` + 1"),
         (["a", "a.1", "a"], "a*`a.2` + 1"),

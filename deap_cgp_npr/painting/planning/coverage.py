@@ -11,7 +11,6 @@ from ...backends.cpu import aligned
 from ...backends.instructions import Instructions
 from ...backends.interpreter import interpret, interpreter_address
 from ...compiling.cache import kernel
-from ...compiling.filling import filled
 from ...compiling.target import CPU
 from ...programs.program import Ints
 from ...programs.schedule import Code
@@ -89,15 +88,15 @@ def _plan_by_coverage(interpreter: int, code: Code, uniforms: int, tables: SiteT
     values, amounts = tables.values, tables.amounts
     order, columns, moves_on, skips, limit, may_stay_bare, texels, levels = rules
     rows, bare_cells = len(order) // columns, len(order)
-    bare = filled((rows, (columns + LANES - 1) // LANES), 0xFFFF, np.uint16)
+    bare = np.full((rows, (columns + LANES - 1) // LANES), 0xFFFF, np.uint16)
     bare[:, -1] = 0xFFFF >> -columns % LANES
-    bare_in_row = filled(rows, columns, np.int64)
+    bare_in_row = np.full(rows, columns, np.int64)
     table = np.empty((Mark.ROWS + uniforms, with_spare(limit)), np.float32)
     # One stroke at a time, in lane 0.
     course = np.empty((Course.ROWS, LANES), np.float32)
     placed = np.empty((PLACED_ROWS, LANES), np.float32)
     registers, count = aligned(code.registers[0] * TILE, amounts), 0
-    batch = Batch(course, registers, filled(1, 0, np.int32))
+    batch = Batch(course, registers, np.full(1, 0, np.int32))
     for candidate in order:
         if count == limit or bare_cells <= may_stay_bare:
             break

@@ -5,7 +5,6 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from ...compiling.cache import brief_kernel, plain_kernel
-from ...compiling.filling import filled
 from ...language.language import Language
 from ...language.painting import OUTPUTS, WITH_FOCUS
 from ...programs.program import INPUT, REGISTER, UNIFORM, Ints, Program, as_table, canonical
@@ -45,13 +44,13 @@ def pixel_leaves(settings: Settings) -> Ints:
 def _split(table: Ints, leaves: Ints, arities: Ints, layers: int) -> tuple[Ints, Any, int, Ints, Ints]:
     """Return the layers' tables in one and their sizes, the number of uniforms, and the pixels' part."""
     nodes = len(table) - _OUTPUTS
-    varies = filled(nodes, False, np.bool_)
+    varies = np.full(nodes, False, np.bool_)
     for row in range(nodes):
         varies[row] = table[row, 0] == INPUT and leaves[table[row, 1], 0] != UNIFORM
         for argument in range(arities[table[row, 0]] if table[row, 0] >= 0 else 0):
             varies[row] |= varies[table[row, 1 + argument]]
 
-    graph, needed = table.copy(), filled(nodes, False, np.bool_)
+    graph, needed = table.copy(), np.full(nodes, False, np.bool_)
     roots, count = np.empty(FIRST_UNIFORM + nodes, np.int32), 0
     terminals, terminal_count = np.empty(len(leaves), np.int32), 0
     colors = table[nodes + _RED : nodes + _RED + 3, 1].copy()

@@ -14,7 +14,6 @@ from deap import gp
 
 from ...cgp.genome import Genome
 from ...compiling.cache import plain_kernel
-from ...compiling.filling import filled
 from ...documents import respelled
 from ...errors import InputError
 from ...language import painting
@@ -106,7 +105,7 @@ def to_formulas(program: Program, language: Language) -> list[str]:
 def _adopt(
     table: Ints, opcodes: Ints, inputs: Ints, places: Ints, plain: Ints, count: int
 ) -> tuple[Ints, Ints]:
-    graph = filled((len(table) + len(plain), plain.shape[1]), 0, np.int32)
+    graph = np.full((len(table) + len(plain), plain.shape[1]), 0, np.int32)
     roots = plain[len(plain) - count :, 1].copy()
     for row in range(len(graph)):
         source = plain[row] if row < len(plain) else table[row - len(plain)]

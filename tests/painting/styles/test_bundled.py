@@ -75,8 +75,10 @@ def look(name):
 
 @pytest.mark.parametrize("name", style_names())
 def test_each_bundled_style_keeps_its_look(name):
-    """Another seed differs by several levels. After a change that is meant, run this file as a script."""
-    assert np.abs(look(name) - cgp.read_image(LOOKS / f"{name}.png").astype(int)).mean() < 0.25
+    """After a change that is meant, run this file as a script."""
+    # Recolouring sorts sums that processors round differently. Another seed would differ by over 5.
+    most = 1.5 if cgp.Style.load(name).colors.samples else 0.1
+    assert np.abs(look(name) - cgp.read_image(LOOKS / f"{name}.png").astype(int)).mean() < most
 
 
 if __name__ == "__main__":
