@@ -1,5 +1,6 @@
 """Columns keep their integer type, and a primitive that reads other rows sees all of them."""
 
+import math
 import operator
 import pickle
 import random
@@ -120,3 +121,11 @@ def test_a_primitive_may_name_a_type_that_only_a_checker_imports():
 
     pset = make_set({"halved": (halved, 1)}, 1)
     assert cgp.Regression(pset, [3.0], [1.5])(tree("halved(ARG0)", pset)) == (0,)
+
+
+def test_a_primitive_can_compare_functions_while_it_is_traced():
+    def chosen(a):
+        return a + 1 if math.sin == math.cos else a * (2 if math.sin == math.sin else 3)
+
+    pset = make_set({"chosen": (chosen, 1)}, 1)
+    assert cgp.evaluate([tree("chosen(ARG0)", pset)], pset, [5.0]).item() == 10

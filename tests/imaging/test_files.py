@@ -167,3 +167,15 @@ def test_a_truncated_heic_or_avif_is_refused(shared, tmp_path, name):
     (tmp_path / name).write_bytes(content[: len(content) * 3 // 4])
     with pytest.raises(cgp.InputError, match="truncated"):
         cgp.read_image(tmp_path / name)
+
+
+@pytest.mark.parametrize(
+    ("high", "white"), [(1.5, 1), (1.51, None), (32, None), (32.1, 255), (280, 255), (281, None)]
+)
+def test_floats_are_shares_or_levels_by_their_range(tmp_path, high, white):
+    path = grey_tiff(tmp_path / "a.tif", np.array([[0, 0.4 * high, high]], "<f4"), 32, 1)
+    if white:
+        assert cgp.read_image(path)[0, 1, 0] == round(0.4 * high / white * 255)
+    else:
+        with pytest.raises(cgp.InputError, match="which is white"):
+            cgp.read_image(path)

@@ -60,3 +60,17 @@ def test_a_missing_term_leaves_a_pattern_and_noise_does_not():
             work, fitted(task, work, tree("x", PSET))
         )
         assert low < pattern < high
+
+
+@pytest.mark.parametrize(
+    ("text", "size"),
+    [
+        ("add(3.0, mul(2.0, x))", 7),
+        ("add(mul(2.0, x), 3.0)", 7),
+        ("sub(mul(2.0, x), y)", 9),
+        ("sub(x, mul(2.0, y))", 9),
+    ],
+)
+def test_a_sum_keeps_one_constant_however_it_is_written(text, size):
+    task, work = task_for(X[:, 0])
+    assert leaner(task, work, fitted(task, work, tree(text, PSET)), task.judged).size == size

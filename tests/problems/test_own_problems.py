@@ -121,3 +121,9 @@ def test_two_losses_with_one_name_have_a_kernel_each():
         for each in losses
     ]
     assert [each.sums([lower(tree("x", PSET), language)], 1).item() for each in evaluators] == [3, 10]
+
+
+@pytest.mark.parametrize("outputs", [0, 1.5, "2"])
+def test_outputs_must_be_a_count(outputs):
+    with pytest.raises(cgp.InputError, match="outputs"):
+        cgp.Problem(cgp.primitive_set("arithmetic", 1), (-1.0,), outputs)

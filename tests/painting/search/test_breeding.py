@@ -94,3 +94,16 @@ def test_a_version_2_style_opens_as_it_was(tmp_path):
     del stored["settings"]["vividness"]
     (tmp_path / "old.json").write_text(json.dumps(stored | {"version": 2}))
     assert cgp.Style.load(tmp_path / "old.json") == style
+
+
+@pytest.mark.parametrize("name", ["swirls", "watercolor", "pencil"])
+def test_no_slider_takes_a_setting_to_nothing_or_doubles_the_manner(name):
+    style = small(name)
+    for slider, amount in itertools.product(SLIDERS.values(), (-1, 1)):
+        moved = slider.move(style, amount).settings
+        assert 0.25 < moved.manner / style.settings.manner < 2
+        assert 0 < moved.vividness < 2
+        assert (moved.relief > 0, moved.streaks > 0) == (
+            style.settings.relief > 0,
+            style.settings.streaks > 0,
+        )

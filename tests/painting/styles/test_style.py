@@ -120,3 +120,9 @@ def test_any_wrong_value_paints_or_is_refused(saved):
         except cgp.InputError:
             outcomes.add("refused")
     assert outcomes == {30, "refused"}
+
+
+def test_a_missing_style_is_named_and_a_file_needs_no_suffix(saved, tmp_path):
+    assert cgp.Style.load(shutil.copy(saved, tmp_path / "mine")) == cgp.Style.load(saved)
+    with pytest.raises(cgp.InputError, match=r"there is no style swrils.*swirls"):
+        cgp.Style.load("swrils")
