@@ -9,10 +9,13 @@ import numpy as np
 import pytest
 import stock
 from deap import gp
+from scipy import special
 from stock import library, make_set, named, on_columns, on_rows
 from support import genomes, points, tree, trees
 
 import deap_cgp_npr as cgp
+from deap_cgp_npr.learning.task import Task
+from deap_cgp_npr.programs.program import as_table
 
 in_python = pytest.mark.filterwarnings("ignore:.*runs in Python")
 LAG = named(lag=lambda a: np.roll(a, 1)) | library(2, np, "add multiply")
@@ -51,7 +54,7 @@ def test_integers_of_each_width_give_what_numpy_gives(dtype):
 def test_bit_operations_on_integers_are_compiled(primitives, dtype, monkeypatch):
     pset, X = make_set(primitives), np.random.default_rng(0).integers(0, 9, (50, 2)).astype(dtype)
     batch = trees(pset, 30, 1, 3)
-    monkeypatch.delattr("deap_cgp_npr.backends.python.PythonData.values")
+    monkeypatch.delattr("deap_cgp_npr.backends.python.PythonData.run")
     expected = [on_rows(each, pset, X.tolist()) for each in batch]
     np.testing.assert_array_equal(cgp.evaluate(batch, pset, X)[..., 0], expected)
 
@@ -123,9 +126,23 @@ def test_a_primitive_may_name_a_type_that_only_a_checker_imports():
     assert cgp.Regression(pset, [3.0], [1.5])(tree("halved(ARG0)", pset)) == (0,)
 
 
-def test_a_primitive_can_compare_functions_while_it_is_traced():
+def test_a_primitive_can_compare_functions_while_it_is_traced(monkeypatch):
+    monkeypatch.delattr("deap_cgp_npr.backends.python.PythonData.run")
+
     def chosen(a):
         return a + 1 if math.sin == math.cos else a * (2 if math.sin == math.sin else 3)
 
     pset = make_set({"chosen": (chosen, 1)}, 1)
     assert cgp.evaluate([tree("chosen(ARG0)", pset)], pset, [5.0]).item() == 10
+
+
+@in_python
+def test_constants_are_fitted_through_a_python_primitive_beside_a_lag():
+    pset, x = make_set(LAG | named(logistic=special.expit), 1), points(120, 1)
+    y = special.expit(2.5 * x[:, 0]) + np.roll(x[:, 0], 1)
+    problem = cgp.Regression(pset, x, y)
+    task = Task(problem, 20, np.random.default_rng(0))
+    table = as_table(
+        problem.key(tree("numpy_add(logistic(numpy_multiply(1.0, ARG0)), lag(ARG0))", pset)), task.language
+    )
+    assert task.fitted(task.new_work(30), table, task.judged, 30, 1e-12).loss < 1e-12

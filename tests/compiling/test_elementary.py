@@ -3,6 +3,7 @@
 import numpy as np
 import pytest
 from deap import gp
+from stock import make_set
 from support import tree
 
 import deap_cgp_npr as cgp
@@ -53,3 +54,18 @@ def test_round_values_are_exact(dtype):
     assert computed(np.cos, zero) == computed(np.exp, zero) == 1
     assert computed(np.sin, zero) == computed(np.log, one) == 0
     assert computed(np.sin, np.linspace(1.57, 1.572, 100_000, dtype=dtype)).max() <= 1
+
+
+OTHERS = [np.expm1, np.log1p, np.exp2, np.log2, np.cbrt, np.sinh, np.cosh]
+OTHERS += [np.arcsin, np.arccos, np.arctan, np.arcsinh, np.arccosh, np.arctanh]
+
+
+@pytest.mark.parametrize("dtype", [np.float32, np.float64])
+def test_the_other_functions_lose_only_their_last_digit(dtype):
+    pset, random = make_set({each.__name__: (each, 1) for each in OTHERS}, 1), np.random.default_rng(0)
+    x = np.concatenate([random.uniform(-3, 3, 20_000), 10 ** random.uniform(-30, 1.8, 20_000)], dtype=dtype)
+    found = cgp.evaluate([tree(f"{each.__name__}(ARG0)", pset) for each in OTHERS], pset, x, "cpu")[:, :, 0]
+    for function, ours in zip(OTHERS, found, strict=True):
+        with np.errstate(all="ignore"):
+            exact = function(x.astype(np.longdouble))
+        np.testing.assert_allclose(ours, exact, 8 * np.finfo(dtype).eps, err_msg=function.__name__)

@@ -74,3 +74,12 @@ def test_a_missing_term_leaves_a_pattern_and_noise_does_not():
 def test_a_sum_keeps_one_constant_however_it_is_written(text, size):
     task, work = task_for(X[:, 0])
     assert leaner(task, work, fitted(task, work, tree(text, PSET)), task.judged).size == size
+
+
+def test_a_node_costs_more_in_a_longer_formula_and_no_formula_has_two_for_each_row():
+    task, _ = task_for(X[:, 0])
+    prices = np.array([task.price_of(size, 1) for size in range(3, 2 * len(X))])
+    assert (np.diff(prices, 2) > 0).all()
+    assert task.price_of(2 * len(X), 1) == np.inf
+    # About half of what BIC asks for an unknown, and nothing for the sum and product that mix a term.
+    assert task.price_of(3, 1) == pytest.approx(0.5 * np.log(len(X)) / len(X), rel=0.02)
