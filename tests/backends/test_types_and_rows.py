@@ -146,3 +146,9 @@ def test_constants_are_fitted_through_a_python_primitive_beside_a_lag():
         problem.key(tree("numpy_add(logistic(numpy_multiply(1.0, ARG0)), lag(ARG0))", pset)), task.language
     )
     assert task.fitted(task.new_work(30), table, task.judged, 30, 1e-12).loss < 1e-12
+
+
+def test_a_primitive_that_gives_an_array_of_no_dimension_is_compiled(monkeypatch):
+    monkeypatch.delattr("deap_cgp_npr.backends.python.PythonData.run")
+    pset = make_set(named(wrapped=lambda a: np.asanyarray(math.exp(a))), 1)
+    assert cgp.evaluate([tree("wrapped(ARG0)", pset)], pset, [0.0]).item() == 1

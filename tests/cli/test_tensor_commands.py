@@ -111,3 +111,13 @@ def test_score_with_nima(nima_weights):
 def test_evolve_refuses_before_it_writes(tmp_path, options, message):
     assert message in refusal("evolve", "-o", tmp_path / "run", *options)
     assert not (tmp_path / "run").exists()
+
+
+def test_draw_takes_any_size_within_its_limits(tmp_path):
+    (tmp_path / "in.txt").write_text("x")
+    command("draw", tmp_path / "in.txt", "-o", tmp_path / "out", "--size", 1)
+    assert [cgp.read_image(each).shape for each in (tmp_path / "out").iterdir()] == [(1, 1, 3)]
+    for size in (0, 16_385):
+        assert "from 1 to 16,384" in refusal(
+            "draw", tmp_path / "in.txt", "-o", tmp_path / "no", "--size", size
+        )

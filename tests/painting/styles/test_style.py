@@ -126,3 +126,9 @@ def test_a_missing_style_is_named_and_a_file_needs_no_suffix(saved, tmp_path):
     assert cgp.Style.load(shutil.copy(saved, tmp_path / "mine")) == cgp.Style.load(saved)
     with pytest.raises(cgp.InputError, match=r"there is no style swrils.*swirls"):
         cgp.Style.load("swrils")
+
+
+def test_a_version_1_step_may_have_a_name_that_has_since_been_taken(tmp_path):
+    stored = ROOT / "tests/painting/version1/wild-oil.json"
+    (tmp_path / "named.json").write_text(stored.read_text().replace("t1", "calm").replace("t2", "swirl"))
+    assert cgp.Style.load(tmp_path / "named.json").program == cgp.Style.load(stored).program
