@@ -34,7 +34,7 @@ setup(
     include_package_data=False,
     install_requires=[
         "click>=8.5",
-        "cloudpickle>=3.1",
+        "cloudpickle>=3.1.3",
         "contourpy>=1.4",
         "deap>=1.4.4",
         "filelock>=4.7",

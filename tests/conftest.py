@@ -13,6 +13,11 @@ from deap_cgp_npr.backends.threads import thread_count
 os.environ.setdefault("OPENBLAS_THREAD_TIMEOUT", "4")
 
 
+def pytest_xdist_auto_num_workers():
+    """One more than the cores, since many tests wait for a browser or another process."""
+    return os.process_cpu_count() + 1
+
+
 def pytest_collection_modifyitems(items):
     """Short files go last, so that the processes finish together."""
     short = ("evolution", "imaging", "models", "primitives", "problems", "programs", "tensors", "trees")

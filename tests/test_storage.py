@@ -40,7 +40,7 @@ def test_a_links_target_is_written_and_keeps_its_mode(tmp_path, mode):
 def test_a_link_to_what_can_be_no_file_is_refused_before_any_painting(tmp_path, monkeypatch, target):
     os.mkfifo(tmp_path / "pipe")
     (tmp_path / "link.png").symlink_to(target)
-    monkeypatch.delattr("deap_cgp_npr.painting.easel.setup.Easel")
+    monkeypatch.delattr("deap_cgp_npr.painting.easel.setup.Easel.__init__")
     assert "link.png" in refusal("apply", "oil", cgp.sample_photo(), "-o", "link.png", cwd=tmp_path)
     with pytest.raises(OSError, match=r"link\.png"):
         write_whole(tmp_path / "link.png", b"")

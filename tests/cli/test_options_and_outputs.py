@@ -173,7 +173,7 @@ def test_the_table_has_every_option_and_output():
 
 def refused(monkeypatch, *arguments):
     """Return the message, which must come before any painting or writing."""
-    monkeypatch.delattr("deap_cgp_npr.painting.easel.setup.Easel")
+    monkeypatch.delattr("deap_cgp_npr.painting.easel.setup.Easel.__init__")
     message = refusal("apply", *arguments)
     assert not Path("out").exists()
     return message

@@ -88,7 +88,7 @@ def test_what_cannot_be_made_is_refused_before_any_painting(tmp_path, monkeypatc
         content = (tmp_path / f"clip{suffix}").read_bytes()
         (tmp_path / f"cut{suffix}").write_bytes(content[: len(content) * 2 // 3])
     (tmp_path / "list.mp4").write_text("ffconcat version 1.0\nfile clip.mp4\n")
-    monkeypatch.delattr("deap_cgp_npr.painting.easel.setup.Easel")
+    monkeypatch.delattr("deap_cgp_npr.painting.easel.setup.Easel.__init__")
     with pytest.raises(cgp.InputError, match=message):
         run("apply", "oil", *arguments.split())
     assert not list(tmp_path.glob("a.*"))
@@ -100,7 +100,7 @@ def test_what_cannot_be_made_is_refused_before_any_painting(tmp_path, monkeypatc
 def test_a_missing_extra_is_named_before_any_painting(monkeypatch, arguments):
     find_spec = importlib.util.find_spec
     monkeypatch.setattr(importlib.util, "find_spec", lambda name: None if name == "av" else find_spec(name))
-    monkeypatch.delattr("deap_cgp_npr.painting.easel.setup.Easel")
+    monkeypatch.delattr("deap_cgp_npr.painting.easel.setup.Easel.__init__")
     with pytest.raises(cgp.InputError, match="extra video"):
         run("apply", "oil", *arguments.split())
 

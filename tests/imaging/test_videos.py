@@ -339,7 +339,7 @@ def test_sound_that_cannot_be_decoded_is_reported_before_painting(tmp_path, monk
         with av.open(path) as video:
             packet = bytes(max(video.demux(audio=0), key=lambda each: each.size))
         path.write_bytes(path.read_bytes().replace(packet, b"\x55" * len(packet)))
-    monkeypatch.delattr("deap_cgp_npr.painting.easel.setup.Easel")
+    monkeypatch.delattr("deap_cgp_npr.painting.easel.setup.Easel.__init__")
     with pytest.raises(cgp.InputError, match=r"cannot read the sound of a.mp4.*sound of b.mp4"):
         cli.main(["apply", "oil", "a.mp4", shutil.copy(path, "b.mp4"), "-o", "films"], standalone_mode=False)
     with pytest.raises(cgp.InputError, match="cannot read the sound of"):

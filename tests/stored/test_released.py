@@ -19,12 +19,14 @@ def difference(picture, path):
     return np.abs(cgp.read_image(picture).astype(int) - cgp.read_image(path)).mean()
 
 
-@pytest.mark.parametrize("name", ["palette", "samples", "brush"])
+@pytest.mark.parametrize("name", ["palette", "samples", "brush", "washes"])
 def test_a_style_opens_whole_and_paints_as_it_did(name):
     path = STORED / f"styles/{name}.json"
     style = cgp.Style.load(path)
     assert json.loads(style.to_json()) == json.loads(path.read_bytes())
-    assert difference(style.paint(photo(96, 64), 80), path.with_suffix(".png")) == 0
+    # Recolouring sorts sums that processors round differently.
+    most = 3 if style.colors.samples else 0
+    assert difference(style.paint(photo(96, 64), 80), path.with_suffix(".png")) <= most
 
 
 @pytest.mark.usefixtures("small_galleries")
