@@ -3,6 +3,7 @@
 import contextlib
 import errno
 import functools
+import hashlib
 import itertools
 import os
 import platform
@@ -16,6 +17,10 @@ from typing import BinaryIO
 # A draft names its writer, since a folder may be shared by several hosts.
 _HOST = f"{zlib.crc32(platform.node().encode()):08x}"
 _DRAFT = re.compile(rf"\..+\.(\d{{1,9}})(@{_HOST})?\.part")
+
+
+def short_hash(content: bytes, digits: int) -> str:
+    return hashlib.sha256(content).hexdigest()[:digits]
 
 
 def remove_dead_drafts(folder: Path) -> None:

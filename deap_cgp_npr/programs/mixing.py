@@ -1,7 +1,6 @@
 """Programs whose outputs are terms: each column of y is an offset plus a gain times each of its terms."""
 
 import functools
-import hashlib
 import operator
 from collections.abc import Sequence
 
@@ -10,6 +9,7 @@ import numpy as np
 from ..errors import InputError
 from ..language import arithmetic
 from ..language.language import Language
+from ..storage import short_hash
 from .program import Ints, Program, as_table
 from .writing import Writer
 
@@ -43,17 +43,13 @@ def mixed(table: Ints, language: Language, mix: Sequence[Sequence[float]]) -> In
     return writer.table(roots)
 
 
-def _hash(program: Program) -> str:
-    return hashlib.sha256(program).hexdigest()[:16]
-
-
 def keep_mix(individual: object, program: Program, mix: list[list[float]]) -> None:
-    setattr(individual, MIX, [_hash(program), mix])
+    setattr(individual, MIX, [short_hash(program, 16), mix])
 
 
 def as_fitted(individual: object, program: Program, language: Language) -> Program:
     """Return the individual's program with its mix, unless it has none or has changed since."""
     stamp, mix = getattr(individual, MIX, (None, None))
-    if not mix or stamp != _hash(program):
+    if not mix or stamp != short_hash(program, 16):
         return program
     return Program(mixed(as_table(program, language), language, mix).tobytes())

@@ -3,7 +3,6 @@
 import contextlib
 import dataclasses
 import functools
-import hashlib
 import json
 import re
 import threading
@@ -16,7 +15,7 @@ import filelock
 
 from ..documents import DAMAGE, Document, Format
 from ..errors import InputError
-from ..storage import write_whole
+from ..storage import short_hash, write_whole
 from .folder import CHOICES
 
 FORMAT = Format("choices")
@@ -24,12 +23,8 @@ _INDEX, _COVER = "choices.json", "cover.jpg"
 _FILE_NAME = re.compile(r"[0-9a-f]{16}\.(json|png)")
 
 
-def _hash(content: bytes) -> str:
-    return hashlib.sha256(content).hexdigest()[:16]
-
-
 def _key(*parts: Document) -> str:
-    return _hash(json.dumps(parts, sort_keys=True).encode())
+    return short_hash(json.dumps(parts, sort_keys=True).encode(), 16)
 
 
 @dataclass(frozen=True)
@@ -143,7 +138,7 @@ class Choices:
 
     def hold(self, content: bytes, suffix: str) -> str:
         """Return a name for the content. It is written when a choice that names it is kept."""
-        name = _hash(content) + suffix
+        name = short_hash(content, 16) + suffix
         self._files[name] = content
         return name
 

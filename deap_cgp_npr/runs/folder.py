@@ -1,7 +1,6 @@
 """The folder that a run writes, whose files they are, and the lock that keeps it to one process."""
 
 import contextlib
-import hashlib
 import itertools
 import shutil
 from pathlib import Path
@@ -9,7 +8,7 @@ from pathlib import Path
 import filelock
 
 from ..errors import InputError
-from ..storage import free_name, write_whole
+from ..storage import free_name, short_hash, write_whole
 
 CHECKPOINT, INPUTS, LOG, SUMMARY = "checkpoint.json", "inputs", "log.csv", "summary.csv"
 PLOT, GALLERY_SHEET, GALLERY, FRAMES = "fitness.png", "gallery.png", "gallery", "frames"
@@ -94,11 +93,13 @@ class Results:
                 copy = shutil.copytree if (self.folder / name).is_dir() else shutil.copy2
                 copy(self.folder / name, earlier / name)
             copies = filter(Path.is_file, earlier.rglob("*"))
-            write_whole(self._ledger, "".join(f"{_hash(each.read_bytes())}\n" for each in copies).encode())
+            write_whole(
+                self._ledger, "".join(f"{short_hash(each.read_bytes(), 24)}\n" for each in copies).encode()
+            )
 
     def _is_free(self, path: Path) -> bool:
         return not path.is_symlink() and (
-            not path.exists() or (path.is_file() and _hash(path.read_bytes()) in self._written)
+            not path.exists() or (path.is_file() and short_hash(path.read_bytes(), 24) in self._written)
         )
 
     def write(self, name: str, content: bytes) -> Path:
@@ -109,7 +110,7 @@ class Results:
         if path != usual:
             self.renamed[name] = path
         # Noted first, so that no crash leaves a file of ours that looks like the user's.
-        if (key := _hash(content)) not in self._written:
+        if (key := short_hash(content, 24)) not in self._written:
             self._written.add(key)
             with self._ledger.open("a") as ledger:
                 ledger.write(f"\n{key}")
@@ -120,7 +121,3 @@ class Results:
     def remove(self, name: str) -> None:
         if self._is_free(self.folder / name):
             (self.folder / name).unlink(missing_ok=True)
-
-
-def _hash(content: bytes) -> str:
-    return hashlib.sha256(content).hexdigest()[:24]
