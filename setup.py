@@ -44,6 +44,8 @@ setup(
         "numba>=0.68",
         # The last series that the CUDA extras allow.
         "numpy>=2.4",
+        # Of OpenCV's packages, only the contrib ones hold the cascades that find faces.
+        "opencv-contrib-python-headless>=5.1",
         "pillow>=13.1",
         "platformdirs>=4.16",
         "pyzmq>=27.3",

@@ -1,6 +1,7 @@
 """What a photo holds, whatever the style: its colours, its subject, its edges and its calm."""
 
 import functools
+from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
@@ -14,16 +15,14 @@ from ...imaging.oklab import to_oklab
 from ...language.painting import WINDOWS
 from ..settings.declarations import MAX_WORKING_SIZE
 from .cache import Cache, bytes_in
+from .detection import find_faces
+from .faces import Face, features_of, skin_of
 from .fields import Field, Points, blur, edge_tensor, on_crest, resized
 from .subject import focus_map, read_mask
 
 # Lengths here are in pixels of a working picture with this long side.
 USUAL_SIZE = 384
 FINE_SIZE = 2 * USUAL_SIZE
-# Skin of any shade, in Oklab: its hue in degrees and its chroma for its lightness, and how far each strays.
-_SKIN_HUE, _SKIN_HUE_WIDTH, _SKIN_CHROMA, _SKIN_CHROMA_WIDTH = 56, 44, 0.085, 0.068
-# The unit of the grain that tells fur from skin, and the least contrast of a face's features.
-_SKIN_GRAIN, _FEATURE_CONTRAST = 0.006, 0.015
 # The slope at which a pixel is half calm, that from which it fully steers the flow, and that of a contour.
 _HALF_CALM, _FLOW_SLOPE, _CONTOUR_SLOPE = 0.018, 0.006, 0.011
 # A contour counts from this length. At most about this share of the pixels lie on the full outlines.
@@ -38,16 +37,27 @@ def stretched(pixels: Pixels, black: float, white: float) -> Pixels:
 
 
 class Analysis:
-    """A photo at a working long side of `size`. Each part is computed when it is first needed."""
+    """A photo at a working long side of `size`. Each part is computed when it is first needed.
 
-    def __init__(self, photo: Pixels, size: int, mask: Image.Image | None = None) -> None:
+    `faces` are found if they are not given.
+    """
+
+    def __init__(
+        self, photo: Pixels, size: int, mask: Image.Image | None = None, faces: Sequence[Face] | None = None
+    ) -> None:
         check_whole("size", size, 1, MAX_WORKING_SIZE)
         self.photo, self.size, self.mask = Image.fromarray(photo), size, mask
         self.width, self.height = fitted(*self.photo.size, size)
         self.pixels = np.asarray(self.photo.resize((self.width, self.height), Image.Resampling.LANCZOS))
         self.colors: Field = np.moveaxis(self.pixels, 2, 0) / 255
-        self.unit = size / USUAL_SIZE
+        self.unit, self.fine_size = size / USUAL_SIZE, min(2 * size, max(size, FINE_SIZE))
         self.cache = Cache()
+        if faces is not None:
+            self.faces = tuple(faces)
+
+    @functools.cached_property
+    def faces(self) -> tuple[Face, ...]:
+        return find_faces(self.photo)
 
     @property
     def nbytes(self) -> int:
@@ -69,7 +79,9 @@ class Analysis:
             return self
         return self.cache.get(
             ("leveled", black, white),
-            lambda: Analysis(stretched(np.asarray(self.photo), black, white), self.size, self.mask),
+            lambda: Analysis(
+                stretched(np.asarray(self.photo), black, white), self.size, self.mask, self.faces
+            ),
         )
 
     @functools.cached_property
@@ -80,7 +92,7 @@ class Analysis:
     @functools.cached_property
     def fine(self) -> Field:
         """The colours at the size at which lines, washes and eyes are planned."""
-        size = fitted(*self.photo.size, min(2 * self.size, max(self.size, FINE_SIZE)))
+        size = fitted(*self.photo.size, self.fine_size)
         pixels = np.asarray(self.photo.resize(size, Image.Resampling.LANCZOS, reducing_gap=3))
         return np.moveaxis(pixels, 2, 0).astype(np.float32, order="C") / 255
 
@@ -120,44 +132,17 @@ class Analysis:
         """The colours without their grain, at a contrast that does not depend on the exposure."""
         lab = blur(self.lab, 0.8 * self.unit) * np.array([1, 1.5, 1.5])[:, None, None]
         lab *= (0.17 / max(lab[0].std(), 0.04)) ** 0.8
-        # A face's features count as much in its shadows as in its lights.
-        details = lab[0] - blur(lab[0], 5 * self.unit)
-        gain = (0.036 / (blur(np.abs(details), 12 * self.unit) + 0.006) - 1).clip(0, 1.5)
-        lab[0] += self.skin * gain * details
         return lab
 
     @functools.cached_property
     def skin(self) -> Field:
-        """How likely a pixel is to be the subject's skin, of any shade, judged by its hue and its place."""
-        lightness, a, b = blur(self.lab, 2 * self.unit)
-        hue = (np.degrees(np.arctan2(b, a)) - _SKIN_HUE) / _SKIN_HUE_WIDTH
-        chroma = (np.hypot(a, b) / (lightness + 0.1) - _SKIN_CHROMA) / _SKIN_CHROMA_WIDTH
-        likeness = np.exp(-(hue**6) - chroma**6)
-        if self.is_grey:
-            likeness = (2.5 * self.focus - 1).clip(0, 1)
-        # Skin is smooth between its features, where fur, wood and stone are not.
-        grain = np.abs(blur(self.lab[0], 0.6 * self.unit) - lightness) / (lightness + 0.1)
-        grain = ndimage.minimum_filter(blur(grain, 1.5 * self.unit), 1 + 2 * round(7 * self.unit))
-        likeness *= (2.4 - blur(grain, 3 * self.unit) / _SKIN_GRAIN).clip(0, 1)
-        # Eyes and lips belong to the face, and its far side is as much the subject as its near side.
-        likeness = ndimage.grey_closing(likeness, 1 + 2 * round(13 * self.unit))
-        reach = 1 + 2 * round(40 * self.unit)
-        near = ndimage.maximum_filter(likeness * self.focus, reach)
-        # An empty wall or sky is smooth too, but has no feature within reach.
-        marks = np.abs(lightness - blur(lightness, 6 * self.unit)) / (lightness + 0.1)
-        near *= (ndimage.maximum_filter(marks, reach) / _FEATURE_CONTRAST - 1).clip(0, 1)
-        return blur(likeness * (2.5 * blur(near, 12 * self.unit) - 0.7).clip(0, 1), 3 * self.unit)
+        """How surely a pixel belongs to a face, or to the skin of its neck."""
+        return skin_of(self.faces, self.lab, self.size)
 
     @functools.cached_property
     def features(self) -> Field:
-        """Near 1 on what stands out from the skin: eyes, nostrils and lips."""
-        details = np.abs(self.forms - blur(self.forms, 5 * self.unit)).sum(axis=0)
-        # Fur may pass for skin, but not all of it for features.
-        usual = np.average(details, weights=self.skin + 1e-9)
-        # Under a fringe, the skin may end at the eyes.
-        face = ndimage.maximum_filter(self.skin, 1 + 2 * round(4 * self.unit))
-        strong = (details / max(0.04, usual) - 0.9).clip(0, 1) * (2 * face - 0.5).clip(0, 1)
-        return blur(ndimage.maximum_filter(strong, 1 + 2 * round(2 * self.unit)), 1.5 * self.unit)
+        """Near 1 on a face's eyes, nostrils and lips."""
+        return features_of(self.faces, self.lab, self.size)
 
     @functools.cached_property
     def care(self) -> Field:
