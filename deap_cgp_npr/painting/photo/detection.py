@@ -95,7 +95,8 @@ def _hits(
 
 
 def _mean(hits: list[_Hit]) -> _Hit:
-    return _Hit(*(sum(each) / len(hits) for each in list(zip(*hits, strict=True))[:3]), len(hits))
+    center, width, degrees, _ = (sum(each) / len(hits) for each in zip(*hits, strict=True))
+    return _Hit(center, width, degrees, len(hits))
 
 
 def _candidates(grey: Image.Image, sweeps: Iterable[tuple[str, float, int]], widest: float) -> list[_Hit]:
