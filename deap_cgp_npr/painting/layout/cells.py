@@ -6,8 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from ...imaging.files import fitted
-from ..photo.analysis import Analysis
-from ..photo.fields import Field
+from ..photo.scale import View
 from ..settings.declarations import MAX_STROKES, Settings
 from .placement import Arrangement, Coverage, Placement
 from .sites import BODY, Group, brushed_sites
@@ -24,15 +23,15 @@ class ByCoverage(Placement):
     moves_on: bool = False
     skips: bool = False
 
-    def arrange(
-        self, analysis: Analysis, settings: Settings, colors: Field, random: np.random.RandomState
-    ) -> Arrangement:
+    def arrange(self, views: list[View], settings: Settings, random: np.random.RandomState) -> Arrangement:
+        # One grid tracks what is painted, so the whole view's scale alone makes strokes smaller.
+        whole, analysis = views[0], views[0].analysis
         columns, rows = cells = fitted(analysis.width, analysis.height, min(settings.size, _CELLS))
         y, x = np.indices((rows, columns)).reshape(2, -1) + 0.5
         points = x * analysis.width / columns + 1j * y * analysis.height / rows
-        sites = brushed_sites(analysis, settings, points, settings.stroke_length, random)
+        sites = brushed_sites(whole, settings, points, settings.stroke_length, random)
         order = random.permutation(len(points)) if self.shuffled else np.arange(len(points))
-        return Arrangement([Group(BODY, sites)], (), Coverage(cells, order, self.moves_on, self.skips))
+        return Arrangement([Group(BODY, sites, whole)], (), Coverage(cells, order, self.moves_on, self.skips))
 
     def check(self, settings: Settings) -> None:
         """It follows any coverage."""

@@ -4,9 +4,9 @@ from collections.abc import Iterator, Sequence
 
 import numpy as np
 
-from ..marks.brushes import Brush, bundled_brush
-from ..photo.analysis import FINE_SIZE, Analysis
+from ..photo.analysis import FINE_SIZE
 from ..photo.fields import Field, Points, at, blur
+from ..photo.scale import View
 from ..settings.declarations import Settings
 from . import sites as site
 from .sites import Sites, sites_at
@@ -44,17 +44,18 @@ def strokes_of_each_breadth(
         coarser = seen
 
 
-def finish(analysis: Analysis, settings: Settings, most: int) -> tuple[Sites, Brush]:
-    """Return at most about that many sites on the subject's features, and the round brush for them."""
+def finish(view: View, settings: Settings, most: int) -> Sites:
+    """Return at most about that many sites on the subject's features, for a round brush."""
+    analysis = view.analysis
     middle = _ESTIMATED_MIDDLE if analysis.mask is None else _MASKED_MIDDLE
     wanted = np.maximum(analysis.features, middle * analysis.focus**4 * analysis.calm**0.5)
-    wanted = analysis.finely(wanted) * settings.focus
+    wanted = analysis.finely(wanted * view.share) * settings.focus
     height, width = wanted.shape
     most *= 1 if analysis.mask is None else 3
-    side, groups = max(height, width), []
+    side, groups = analysis.fine_size, []
     rows, columns = (np.flatnonzero((wanted > 0.08).any(axis=axis)) for axis in (1, 0))
     if not len(rows):
-        return sites_at(np.zeros(0, complex), 1, 1), bundled_brush("spot")
+        return sites_at(np.zeros(0, complex), 1, 1)
     window = slice(rows[0], rows[-1] + 1), slice(columns[0], columns[-1] + 1)
     colors, corner = analysis.fine[:, *window], complex(columns[0], rows[0])
     # A face's features count as much in its shadows as in its lights.
@@ -71,4 +72,4 @@ def finish(analysis: Analysis, settings: Settings, most: int) -> tuple[Sites, Br
         under = analysis.colors[:, *site.site_pixels(sites, analysis)]
         sites[site.OWN : site.OWN + 3] = own[:, chosen] - under
         groups.append(sites)
-    return np.concatenate(groups, axis=1), bundled_brush("spot")
+    return np.concatenate(groups, axis=1)

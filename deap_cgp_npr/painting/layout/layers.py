@@ -8,15 +8,18 @@ from ...compiling.memory import row_numbers
 from ..marks.paint import paint_named
 from ..photo.analysis import Analysis
 from ..photo.fields import Field, Points, at, blur, centered, edge_tensor, noise
+from ..photo.scale import Closeup, View, views_of
 from ..settings.declarations import Settings
 from . import sites as site
 from .placement import placement_of
-from .sites import CALM, CARE, CHANCE, FREE, LENGTH, PICKED, PULL, SWIRL, Sites, site_points
+from .sites import CALM, CARE, CHANCE, FREE, LENGTH, PICKED, PULL, SWIRL, Group, Sites, site_pixels, site_points
 
 # The size of the eddies and of the terminals `ripples` and `clouds`, in pixels at the usual size.
 _EDDY, _RIPPLE, _CLOUD = 40, 12, 50
 # Strokes are free where the photo is calm. They lose these shares of that on outlines, subject and skin.
 _HELD_BY_OUTLINES, _HELD_BY_CARE, _HELD_BY_SKIN = 0.85, 0.45, 0.2
+# Strokes on a face ignore this share of the manner, and on its features this much more.
+_PLAIN_SKIN, _PLAIN_FEATURES = 0.4, 0.4
 
 
 def _noise(analysis: Analysis, cell: float, random: np.random.RandomState) -> Field:
@@ -37,44 +40,79 @@ STROKE_TERMINALS = (*_FROM_PHOTO, "height", "layer", "ripples", "clouds", "patch
 Guide = row_numbers("FLOW*2 SWIRL*2 PULL FORMS*3 CONTOUR")
 
 
+def _freedom(analysis: Analysis, focus: float) -> Field:
+    """Return planes for the rows CALM, CARE, FREE and PULL, and the least PLAIN."""
+    calm, care = analysis.calm, analysis.care * focus
+    skin, features = (analysis.skin * focus, analysis.features * focus) if focus else (0 * calm, 0 * calm)
+    loose = 1 - _HELD_BY_OUTLINES * analysis.outlines
+    free = (0.9 + 0.1 * calm) * (1 - _HELD_BY_CARE * care) * (1 - _HELD_BY_SKIN * skin)
+    free = free * (0.35 + 0.65 * loose)
+    pull = np.square((0.65 + 0.35 * calm) * (1 - 0.4 * care) * (1 - 0.6 * skin) * loose)
+    return np.array([calm, care, free, pull, _PLAIN_SKIN * skin + _PLAIN_FEATURES * features])
+
+
+def _fill(group: Group, freedom: Field, size: int) -> None:
+    """Fill in how free each site is, and the colour that its stroke picks up, from its own view."""
+    layer, sites, (analysis, _, _, colors) = group
+    points = site_points(sites, analysis.width, analysis.height)
+    *rows, plain = at(freedom, points)
+    sites[[CALM, CARE, FREE, PULL]] = rows
+    sites[[FREE, PULL]] *= 1 - sites[site.PLAIN]
+    sites[site.PLAIN] = np.maximum(sites[site.PLAIN], plain)
+    # No manner may leave a hole in a face.
+    sites[site.RANK] *= 1 - plain * (layer < site.TOUCH)
+    if layer < site.TOUCH:
+        # Unlike a touch, this stroke does not stop at an edge, so it needs room to turn or grow.
+        room = (at(analysis.room, points) / (0.25 * sites[LENGTH] * size)).clip(0, 1)
+        sites[FREE] *= 0.4 + 0.6 * room
+        sites[PULL] *= room**3
+        back = 0.3 * sites[LENGTH] * size * np.exp(1j * sites[site.DIRECTION])
+        picked = at(colors, points - back) - at(colors, points)
+        sites[PICKED : PICKED + 3] = picked / (1 + np.linalg.norm(picked, axis=0) / 0.2)
+
+
+def _bring_into(whole: View, group: Group) -> None:
+    """Turn a close-up's sites into the whole picture's."""
+    layer, sites, view = group
+    if isinstance(closeup := view.analysis, Closeup):
+        own, (left, top, right, bottom) = view.colors[:, *site_pixels(sites, closeup)], closeup.shares
+        sites[site.X] = left + sites[site.X] * (right - left)
+        sites[site.Y] = top + sites[site.Y] * (bottom - top)
+        sites[[LENGTH, site.BREADTH]] /= closeup.zoom if layer < site.TOUCH else 1
+        sites[site.OWN : site.OWN + 3] += own - whole.colors[:, *site_pixels(sites, whole.analysis)]
+
+
 class Layout:
-    """A placement's `Arrangement`, with each site's rows filled in, and a `guide` for long strokes."""
+    """A placement's sites, as `groups` of a layer and filled rows, and a `guide` for long strokes."""
 
     def __init__(self, analysis: Analysis, settings: Settings, seed: int, colors: Field) -> None:
         # NumPy promises that RandomState's numbers never change, and stored styles depend on them.
         random = np.random.RandomState(seed)
         # The first is the terminal `constant`.
         random.uniform()
-        placement = placement_of(settings)
-        self.groups, self.shapes, self.coverage = placement.arrange(analysis, settings, colors, random)
+        views = views_of(analysis, settings.focus, colors)
+        groups, self.shapes, self.coverage = placement_of(settings).arrange(views, settings, random)
+        self.groups = [(layer, sites) for layer, sites, _ in groups]
         if (faintness := paint_named(settings.paint).faintness) and not self.coverage:
             for layer, sites in self.groups:
                 sites[site.FAINT, sites[site.HELD] == 0] = faintness[layer == site.LINE]
         # A stream of its own, so that the number of strokes does not move the eddies.
         fields = np.random.RandomState([seed, 1])
-        swirl, care = _swirl(analysis, fields), analysis.care * settings.focus
+        swirl = _swirl(analysis, fields)
         self._ripples, self._clouds = (centered(_noise(analysis, each, fields)) for each in (_RIPPLE, _CLOUD))
         seeds = fields.uniform(0, settings.size, (220, 2))
         self._patches = KDTree(seeds), fields.uniform(-1, 1, len(seeds))
-        calm, skin = analysis.calm, analysis.skin * settings.focus
-        loose = 1 - _HELD_BY_OUTLINES * analysis.outlines
-        free = (0.9 + 0.1 * calm) * (1 - _HELD_BY_CARE * care) * (1 - _HELD_BY_SKIN * skin)
-        free = free * (0.35 + 0.65 * loose)
-        pull = np.square((0.65 + 0.35 * calm) * (1 - 0.4 * care) * (1 - 0.6 * skin) * loose)
-        guide = [analysis.flow.real, analysis.flow.imag, swirl.real, swirl.imag, pull]
-        self.guide = np.stack([*guide, *analysis.forms, analysis.contours[0]], axis=2).astype(np.float32)
-        for layer, sites in self.groups:
-            points = site_points(sites, analysis.width, analysis.height)
-            sites[[CALM, CARE, FREE, PULL]] = [at(each, points) for each in (calm, care, free, pull)]
-            sites[[FREE, PULL]] *= 1 - sites[site.PLAIN]
-            if layer < site.TOUCH:
-                # Unlike a touch, this stroke does not stop at an edge, so it needs room to turn or grow.
-                room = (at(analysis.room, points) / (0.25 * sites[LENGTH] * settings.size)).clip(0, 1)
-                sites[FREE] *= 0.4 + 0.6 * room
-                sites[PULL] *= room**3
-                back = 0.3 * sites[LENGTH] * settings.size * np.exp(1j * sites[site.DIRECTION])
-                picked = at(colors, points - back) - at(colors, points)
-                sites[PICKED : PICKED + 3] = picked / (1 + np.linalg.norm(picked, axis=0) / 0.2)
+        freedom = {each.analysis: _freedom(each.analysis, settings.focus) for each in views}
+        *_, pull, plain = freedom[analysis]
+        guide = [analysis.flow.real, analysis.flow.imag, swirl.real, swirl.imag, pull, *analysis.forms]
+        self.guide = np.stack([*guide, analysis.contours[0]], axis=2).astype(np.float32)
+        # Long strokes from outside end before they reach a close-up's middle, and lines before any face.
+        self.guide[:, :, Guide.FORMS] += views[0].share == 0
+        self.guide[:, :, Guide.CONTOUR] *= (plain < 0.7 * _PLAIN_SKIN) & (views[0].share > 0)
+        for group in groups:
+            _fill(group, freedom[group.view.analysis], settings.size)
+            _bring_into(views[0], group)
+            points = site_points(sites := group.sites, analysis.width, analysis.height)
             sites[SWIRL], sites[SWIRL + 1] = at(swirl.real, points), at(swirl.imag, points)
             sites[CHANCE : CHANCE + 3] = random.uniform(-1, 1, (3, len(points)))
 

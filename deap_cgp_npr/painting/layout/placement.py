@@ -10,6 +10,7 @@ from ...errors import InputError
 from ..marks.brushes import Brush
 from ..photo.analysis import Analysis
 from ..photo.fields import Field
+from ..photo.scale import View
 from ..plugins import PLACEMENTS, plugin
 from ..settings.declarations import Settings
 from .sites import Group
@@ -55,10 +56,8 @@ class Placement:
     finer |= Offsets(detail_laid=0.6, detail_length=-0.4, detail_width=-0.3)
     finer |= Offsets(touch_laid=0.55, touch_length=-0.35, touch_width=-0.6)
 
-    def arrange(
-        self, analysis: Analysis, settings: Settings, colors: Field, random: np.random.RandomState
-    ) -> Arrangement:
-        """`colors` are the photo's `(3, height, width)`, as the style would have them."""
+    def arrange(self, views: list[View], settings: Settings, random: np.random.RandomState) -> Arrangement:
+        """`views` are the whole photo, and then any close-ups of its faces and its mask."""
         raise NotImplementedError
 
     def check(self, settings: Settings) -> None:

@@ -7,6 +7,7 @@ from numpy.typing import NDArray
 
 from ..photo.analysis import Analysis
 from ..photo.fields import Field, Points, at, blur, edge_tensor
+from ..photo.scale import View
 from ..settings.declarations import Settings
 
 # The rows of a table of sites. X and Y are shares of the width and the height, LENGTH of the long
@@ -21,21 +22,24 @@ RANK, CALM, CARE, FREE, PULL, SWIRL, CHANCE, ACCENT, PLAIN = 8, 9, 10, 11, 12, 1
 # A stroke may have a BREADTH of its own, as a share of the long side, and a SHAPE of its own, which
 # counts the layout's shapes from 1. With HELD it keeps its outline. FAINT is the share of its load that it
 # lacks. OWN is how its colour differs from the photo's there, and PICKED how that at its start does.
-BREADTH, SHAPE, HELD, FAINT, OWN, PICKED, SITE_ROWS = 22, 23, 24, 25, 26, 29, 32
+BREADTH, SHAPE, HELD, FAINT, OWN, PICKED = 22, 23, 24, 25, 26, 29
+# A touch or a line is smaller than usual by the share FINER.
+FINER, SITE_ROWS = 32, 33
 Sites = NDArray[np.float32]
 LAYERS = ("body", "detail", "touch", "line")
 BODY, DETAIL, TOUCH, LINE = range(len(LAYERS))
-# On the subject a stroke is this much shorter, and its colour varies this much less.
-_SHORTER_ON_SUBJECT, _STEADIER_ON_SUBJECT = 0.25, 0.6
+# On the subject a stroke's colour varies this much less.
+_STEADIER_ON_SUBJECT = 0.6
 # No hand repeats an angle exactly: its spread in radians. Then the most that a stroke bends with the edges.
 _TREMOR, _MOST_BEND = 0.1, 0.25
 
 
 class Group(NamedTuple):
-    """Sites of one layer, in the order of painting."""
+    """Sites of one layer, in the order of painting. Their places, sizes and colours are in that `view`."""
 
     layer: int
     sites: Sites
+    view: View
 
 
 def sites_at(points: Points, width: int, height: int) -> Sites:
@@ -67,13 +71,13 @@ def flow_for(analysis: Analysis, settings: Settings, length: float) -> Points:
 
 
 def brushed_sites(
-    analysis: Analysis, settings: Settings, points: Points, length: float, random: np.random.RandomState
+    view: View, settings: Settings, points: Points, length: float, random: np.random.RandomState
 ) -> Sites:
-    """Return sites at those working pixels, for strokes of that share of the long side."""
-    sites = np.zeros((SITE_ROWS, len(points)), np.float32)
+    """Return sites at those working pixels, for strokes of that share of the long side at the usual scale."""
+    analysis, sites = view.analysis, np.zeros((SITE_ROWS, len(points)), np.float32)
     subject = settings.focus * at(analysis.focus, points)
     sites[X], sites[Y] = points.real / analysis.width, points.imag / analysis.height
-    sites[LENGTH] = length * (1 - _SHORTER_ON_SUBJECT * subject)
+    sites[LENGTH] = length * at(view.scale, points)
     # Broad strokes vary most; fine ones carry the likeness.
     freedom = (length / settings.stroke_length) ** 0.7 * (1 - _STEADIER_ON_SUBJECT * subject)
     lighter, *tints = freedom * random.uniform(-1, 1, (4, len(points)))

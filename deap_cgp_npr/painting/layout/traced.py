@@ -5,13 +5,16 @@ from numpy.random import RandomState
 
 from ..photo.analysis import Analysis
 from ..photo.fields import Points, at
+from ..photo.scale import View
 from ..settings.declarations import Settings
-from .sites import DIRECTION, LENGTH, LINE, RANK, TOUCH, Group, Sites, ranks, sites_at
+from .sites import DIRECTION, FINER, LENGTH, LINE, RANK, TOUCH, Group, Sites, ranks, site_points, sites_at
 
 # Steps of its powers spread points evenly over a square.
 _PLASTIC = 1.324717957244746
-# Lines begin about this many pixels apart along a contour, and are this much less clear on skin.
-_LINE_SPACING, _FAINTER_ON_SKIN = 3.5, 0.6
+# Lines begin about this many pixels apart along a contour.
+_LINE_SPACING = 3.5
+# A close-up has places for this share of the touches, since a face heeds less of a manner.
+_TOUCHES_CLOSE_UP = 0.6
 
 
 def _traced_sites(analysis: Analysis, points: Points, random: RandomState) -> Sites:
@@ -24,7 +27,7 @@ def _traced_sites(analysis: Analysis, points: Points, random: RandomState) -> Si
 def _touch_sites(analysis: Analysis, count: int, random: RandomState) -> Sites:
     """Any leading part of these is spread evenly. RANK is the area that each of them would have."""
     width, height = analysis.width, analysis.height
-    rank, side, area = np.arange(count) + 0.5, max(width, height), width * height
+    rank, side, area = np.arange(count) + 0.5, analysis.size, width * height
     jitter = random.normal(0, 0.22, (2, count)) * np.sqrt(area / rank)
     x, y = ((rank / _PLASTIC**power + random.uniform()) % 1 for power in (1, 2))
     x, y = (x * width + jitter[0]) % width, (y * height + jitter[1]) % height
@@ -35,7 +38,8 @@ def _touch_sites(analysis: Analysis, count: int, random: RandomState) -> Sites:
 
 def _line_sites(analysis: Analysis, count: int, random: RandomState) -> Sites:
     """Spread along the clearest contours. RANK runs from 0, for the clearest, to 1."""
-    crests = analysis.contours[1] * (1 - _FAINTER_ON_SKIN * (analysis.skin > 0.9))
+    # Across a face, a line would be a wrinkle or a moustache.
+    crests = analysis.contours[1] * (analysis.skin < 0.7)
     y, x = np.nonzero(crests)
     chosen = random.permutation(len(y))[: min(count, round(len(y) / (_LINE_SPACING * analysis.unit)))]
     points = x[chosen] + 0.5 + 1j * (y[chosen] + 0.5)
@@ -47,10 +51,29 @@ def _line_sites(analysis: Analysis, count: int, random: RandomState) -> Sites:
     return sites
 
 
+def _own(layer: int, sites: Sites, view: View, random: RandomState) -> Group:
+    """Return those that the view paints. In a close-up they grow, and so thin out, away from its middle."""
+    if view.share.min() == 1 and not view.is_closeup:
+        return Group(layer, sites, view)
+    points = site_points(sites, view.analysis.width, view.analysis.height)
+    is_kept = at(view.share, points) > random.uniform(size=len(points))
+    if view.is_closeup:
+        scale = at(view.scale, points)
+        sites[FINER] = 1 - scale / view.analysis.zoom
+        if layer == TOUCH:
+            most = sites[RANK].max()
+            sites[RANK] *= scale**2
+            is_kept &= sites[RANK] < most
+    return Group(layer, sites[:, is_kept], view)
+
+
 def with_touches_and_lines(
-    under: list[Group], over: list[Group], analysis: Analysis, settings: Settings, random: RandomState
+    under: list[Group], over: list[Group], view: View, settings: Settings, random: RandomState
 ) -> list[Group]:
     """Return the groups with the settings' touches between them, and its lines last."""
-    touches, lines = settings.places(settings.touches), settings.places(settings.lines)
-    between = [Group(TOUCH, _touch_sites(analysis, touches, random))] if touches else []
-    return under + between + over + ([Group(LINE, _line_sites(analysis, lines, random))] if lines else [])
+    analysis, touches, lines = view.analysis, settings.places(settings.touches), settings.places(settings.lines)
+    if view.is_closeup:
+        touches = int(touches * _TOUCHES_CLOSE_UP * view.share.size / analysis.size**2)
+    between = [_own(TOUCH, _touch_sites(analysis, touches, random), view, random)] if touches else []
+    last = [_own(LINE, _line_sites(analysis, lines, random), view, random)] if lines else []
+    return under + between + over + last

@@ -46,14 +46,27 @@ class Analysis:
         self, photo: Pixels, size: int, mask: Image.Image | None = None, faces: Sequence[Face] | None = None
     ) -> None:
         check_whole("size", size, 1, MAX_WORKING_SIZE)
-        self.photo, self.size, self.mask = Image.fromarray(photo), size, mask
-        self.width, self.height = fitted(*self.photo.size, size)
-        self.pixels = np.asarray(self.photo.resize((self.width, self.height), Image.Resampling.LANCZOS))
+        self._begin(Image.fromarray(photo), size, mask, faces)
+
+    def _begin(
+        self, photo: Image.Image, size: int, mask: Image.Image | None, faces: Sequence[Face] | None
+    ) -> None:
+        self.photo, self.size, self.mask = photo, size, mask
+        self.pixels = np.asarray(self._at_side(size))
+        self.height, self.width = self.pixels.shape[:2]
         self.colors: Field = np.moveaxis(self.pixels, 2, 0) / 255
         self.unit, self.fine_size = size / USUAL_SIZE, min(2 * size, max(size, FINE_SIZE))
         self.cache = Cache()
         if faces is not None:
             self.faces = tuple(faces)
+
+    @property
+    def whole(self) -> Analysis:
+        """The photo of which this is a part, if it is a close-up."""
+        return self
+
+    def _at_side(self, side: int, gap: float | None = None) -> Image.Image:
+        return self.photo.resize(fitted(*self.photo.size, side), Image.Resampling.LANCZOS, reducing_gap=gap)
 
     @functools.cached_property
     def faces(self) -> tuple[Face, ...]:
@@ -92,8 +105,7 @@ class Analysis:
     @functools.cached_property
     def fine(self) -> Field:
         """The colours at the size at which lines, washes and eyes are planned."""
-        size = fitted(*self.photo.size, self.fine_size)
-        pixels = np.asarray(self.photo.resize(size, Image.Resampling.LANCZOS, reducing_gap=3))
+        pixels = np.asarray(self._at_side(self.fine_size, 3))
         return np.moveaxis(pixels, 2, 0).astype(np.float32, order="C") / 255
 
     @functools.cached_property

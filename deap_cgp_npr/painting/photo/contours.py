@@ -10,7 +10,7 @@ from scipy import ndimage
 from ...compiling.cache import plain_kernel
 from .analysis import FINE_SIZE, Analysis
 from .fields import Field, Points, blur, edge_tensor, on_crest
-from .tones import relative_lightness
+from .tones import darkness, relative_lightness
 
 _STEP, _MOST_STEPS = 1.5, 400
 # The cosine of the sharpest turn in a step, and how far in pixels an arc may stray from its curve.
@@ -115,12 +115,15 @@ def _crests(strength: Field, flow: Points) -> NDArray[np.intp]:
     return (y * strength.shape[1] + x)[is_crest][np.argsort(-strength[y, x][is_crest], kind="stable")]
 
 
-def contour_arcs(analysis: Analysis, amount: float, longest: float, focus: float) -> NDArray[np.float64]:
-    """Return rows of x, y, the half chord's x and y, bend, strength and worth, in fine pixels."""
+def contour_arcs(analysis: Analysis, amount: float, longest: float, focus: float, share: Field) -> NDArray[np.float64]:
+    """Return rows of x, y, the half chord's x and y, bend, strength and worth, in fine pixels.
+
+    Lines lie only where `share` is over a half.
+    """
     lab, details = analysis.fine_lab, relative_lightness(analysis)[1]
     if not amount or min(details.shape) < 4:
         return np.zeros((0, 7))
-    unit = max(details.shape) / FINE_SIZE
+    unit = analysis.fine_size / FINE_SIZE
     planes = [analysis.features, analysis.skin, analysis.focus, blur(analysis.calm, 5 * analysis.unit)]
     features, skin, subject, calm = analysis.finely(np.array(planes))
     colors = np.array([0.06 * details + 0.5 * lab[0], 1.6 * lab[1], 1.6 * lab[2]], np.float32)
@@ -133,11 +136,15 @@ def contour_arcs(analysis: Analysis, amount: float, longest: float, focus: float
     creases *= (0.75 - 0.3 * blur(details, 2 * unit)).clip(0.25, 1.1)
     steps = np.sqrt(np.abs(flow)) / _COLOR_STEP
     needed = unit / amount * (_WORTH_DRAWING - _CALM_DISCOUNT * calm)
-    # The subject's lines may be shorter, but not those on plain skin.
-    needed = needed * (1 - 0.35 * focus * subject) * (1 + 0.4 * focus * skin)
+    # The subject's lines may be shorter.
+    needed = needed * (1 - 0.35 * focus * subject)
     needed *= 1 - 0.9 * focus * features * (0.55 - 0.3 * details).clip(0.4, 1)
+    # Within a face, only the darkest of the features are lines. Any other would be a wrinkle.
+    wrinkle = focus * (3 * skin - 1.7).clip(0, 1) * (1 - (features * (3 * darkness(analysis) - 1)).clip(0, 1))
+    creases, steps = creases * (1 - wrinkle), steps * (1 - focus * (3 * skin - 1.7).clip(0, 1))
     taken, found = np.zeros(details.shape, bool), []
-    for strength in (creases.astype(np.float32), steps.astype(np.float32)):
+    for each in (creases, steps):
+        strength = (each * (share > 0.5)).astype(np.float32)
         seeds = _crests(strength, flow)
         found.append(_trace(strength, flow, needed.astype(np.float32), seeds, taken, longest))
         taken = ndimage.maximum_filter(taken, 1 + 2 * round(2 * unit))

@@ -3,18 +3,23 @@
 import numpy as np
 
 from .analysis import FINE_SIZE, Analysis
+from .faces import around_each, from_oval, on_cheeks
 from .fields import Field, blur, smooth_within_edges
 
 # A drawing's tone is this much a place's rank among the others, and this much its gap from the lightest.
 _BY_RANK, _BY_LIGHTNESS = 0.45, 0.55
 # An empty sky or wall is left this much barer. Details darken or lighten the tone by this much.
 _BARE_WHERE_CALM, _DETAIL = 0.45, 0.15
+# The tone of the lightest complexion's cheeks, and what the darkest adds: any must carry its features.
+_FAIREST, _DUSKIER = 0.13, 0.36
+# The spread of the tones in a face, however flat or harsh its light.
+_MODELING = 0.2
 
 
-def _shares_below(values: Field) -> Field:
+def _shares_below(values: Field, among: Field) -> Field:
     shares = np.linspace(0, 1, 33)
     # Tones that hardly differ stay alike.
-    steps = np.quantile(values[::4, ::4], shares) + 0.05 * (shares - 0.5)
+    steps = np.quantile(among, shares) + 0.05 * (shares - 0.5)
     return np.interp(values, steps, shares).astype(np.float32)
 
 
@@ -24,7 +29,7 @@ def relative_lightness(analysis: Analysis) -> tuple[Field, Field]:
 
 
 def _relative_lightness(analysis: Analysis) -> tuple[Field, Field]:
-    lightness, unit = analysis.fine_lab[0], max(analysis.fine.shape[1:]) / FINE_SIZE
+    lightness, unit = analysis.fine_lab[0], analysis.fine_size / FINE_SIZE
     # In proportion, as the eye sees it, so that a shadow holds as much as a light.
     ratios = np.log(lightness + 0.12)
     masses = smooth_within_edges(ratios, ratios, 16 * unit, 0.3)
@@ -39,19 +44,35 @@ def darkness(analysis: Analysis) -> Field:
 
 
 def _darkness(analysis: Analysis) -> Field:
-    masses, details = relative_lightness(analysis)
-    skin, calm = analysis.finely(np.array([analysis.skin, blur(analysis.calm, 4 * analysis.unit)]))
-    low, high = np.quantile(masses[::4, ::4], [0.05, 0.95]).astype(masses.dtype)
+    (masses, details), among = relative_lightness(analysis), relative_lightness(analysis.whole)[0][::4, ::4]
+    calm = analysis.finely(blur(analysis.calm, 4 * analysis.unit))
+    low, high = np.quantile(among, [0.05, 0.95]).astype(masses.dtype)
     # A picture of about one tone has only white to be compared with.
     lightest = max(0.45, high, 1 - 10 * (high - low))
-    by_rank, by_lightness = 1 - _shares_below(masses), ((lightest - masses) / lightest).clip(0, 1)
+    by_rank, by_lightness = 1 - _shares_below(masses, among), ((lightest - masses) / lightest).clip(0, 1)
     tone = _BY_RANK * by_rank**1.5 + _BY_LIGHTNESS * by_lightness**1.3
     tone = 0.85 * tone * (1 - _BARE_WHERE_CALM * calm * (1 - tone)) - 0.04
-    # Skin of any shade is light enough to carry its features, and darker skin is still darker.
-    weights = skin**2 + 1e-9
-    usual, light = np.average(tone, weights=weights), np.average(masses, weights=weights)
-    on_skin = 0.06 + 0.25 * usual + 0.55 * np.tanh(1.6 * (light - masses) / light)
-    tone += (np.minimum(on_skin, tone + 0.15) - tone) * (1.4 * skin).clip(0, 1)
-    # White is bare paper, whatever it is compared with or taken for.
+    # White is bare paper, whatever it is compared with.
     tone = np.minimum(tone, 2 * (0.98 - masses))
-    return (tone - _DETAIL * details * np.where(details < 0, 1, 0.5 + tone.clip(0, 1))).clip(0, 1)
+    tone = (tone - _DETAIL * details * np.where(details < 0, 1, 0.5 + tone.clip(0, 1))).clip(0, 1)
+    if analysis.faces:
+        _model_faces(analysis, tone, lightest)
+    return tone
+
+
+def _model_faces(analysis: Analysis, tone: Field, lightest: float) -> None:
+    """Give each face the tones of a portrait, in place: soft planes about its complexion, and dark features."""
+    skin, features = analysis.finely(np.array([analysis.skin, analysis.features]))
+    for window, places, width in around_each(analysis.faces, tone.shape, analysis.fine_size, 1.2):
+        lightness, oval = analysis.fine_lab[0][window], from_oval(places)
+        ratios, light = np.log(lightness + 0.12), on_cheeks(lightness, places)
+        shade = on_cheeks(ratios, places) - ratios
+        shade /= np.sqrt(np.average(np.square(shade), weights=skin[window] * (oval < 0.9) + 1e-9)) + 0.03
+        # Creases would add years, so only the features keep their details.
+        planes = smooth_within_edges(shade, shade, max(1, 0.025 * width), 0.5)
+        # A broad shadow is kept light, or it would make a skull.
+        planes = planes - 0.4 * blur(planes.clip(-1, 2), 0.2 * width)
+        shade = planes + features[window] * 1.2 * (shade - blur(shade, 0.035 * width))
+        own = _FAIREST + _DUSKIER * (1 - light / lightest).clip(0) ** 1.5 + _MODELING * shade
+        share = np.maximum(skin[window] * (3.4 - 2 * oval).clip(0, 1), (4 - 4 * oval).clip(0, 1))
+        tone[window] += (own.clip(0, 1) - tone[window]) * (1.3 * share).clip(0, 1)

@@ -80,13 +80,14 @@ def _size(stroke: Stroke, scale: Value, levels: Memory) -> Rows:
     scale = np.where(has_breadth, scale / _PLAIN_SCALE, scale)
     width = np.where(has_breadth, width * row(site.BREADTH) / (row(site.LENGTH) * scale) * aspect, width)
     share = np.where(stroke.is_touch, stroke.share / (length * breadth), stroke.share)
+    length, breadth = length * (1 - row(site.FINER)), breadth * (1 - row(site.FINER))
     return {
         Mark.LENGTH: np.where(is_traced, length, stroke.length),
         Mark.SCALE: np.where(is_traced, 1, scale),
         Mark.WIDTH: np.where(is_traced, breadth / length * aspect, width),
         Mark.BRUSH: brush,
         Mark.SPREAD: stroke.spread * row(site.HELD),
-        Mark.FINE: has_breadth.astype(np.float32) - row(site.HELD),
+        Mark.FINE: (has_breadth | (row(site.FINER) > 0)).astype(np.float32) - row(site.HELD),
         Course.LAID: (row(site.RANK) < share).astype(np.float32),
         Course.BREADTH: breadth,
         Course.TOLERANCE: _TOLERANCE[0] - _TOLERANCE[1] * care * care,

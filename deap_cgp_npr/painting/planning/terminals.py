@@ -32,6 +32,8 @@ PHOTO_TERMINALS = range(FIRST_PHOTO_TERMINAL, FIRST_PHOTO_TERMINAL + 3)
 CANVAS_TERMINALS = range(FIRST_CANVAS_TERMINAL, FIRST_CANVAS_TERMINAL + 3)
 # After the terminals comes the surface's grain, which is 0 at the working size.
 GRAIN_PLANE = len(WITH_FOCUS)
+# A face is blended until it loses this share of the grain, which would be as large as its features.
+_BLENDED = 0.65
 
 
 class Terminals:
@@ -48,6 +50,8 @@ class Terminals:
         aim = np.array(graded(self.colors, *grading(settings)))
         self.aim_pixels = np.rint(np.moveaxis(aim, 0, 2) * 255).astype(np.uint8, order="C")
         self.focus = analysis.focus if settings.focus else np.zeros(self.colors.shape[1:])
+        has_faces = settings.focus and analysis.faces
+        self._tooth = 1 - _BLENDED * settings.focus * analysis.skin if has_faces else None
         values = {
             "x": _coordinates(self.width),
             "y": _coordinates(self.height)[:, None],
@@ -99,6 +103,8 @@ class Terminals:
                 values[terminal] = smoothly(self.values[terminal])
         if self.surface != "none":
             values[GRAIN_PLANE] = grain(self.surface, width, height, top, bottom)
+            if self._tooth is not None:
+                values[GRAIN_PLANE] *= smoothly(self._tooth)
         return planes
 
 
@@ -113,7 +119,7 @@ def site_terminals(
     layers, counts = np.array([(layer, sites.shape[1]) for layer, sites in layout.groups]).T
     ends = np.cumsum(counts)
     spare = (0, with_spare(ends[-1]) - ends[-1])
-    sites = np.concatenate([each.sites for each in layout.groups], axis=1)
+    sites = np.concatenate([sites for _, sites in layout.groups], axis=1)
     # A drawing of a white picture may have no sites.
     sites = np.pad(sites, ((0, 0), spare), "edge" if ends[-1] else "constant")
     values = np.empty((len(ALL_TERMINALS), sites.shape[1]), np.float32)

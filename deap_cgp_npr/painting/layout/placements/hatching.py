@@ -8,6 +8,7 @@ trace the contours, and dot in what is too small to hatch
 
 import math
 from collections.abc import Iterator, Mapping
+from typing import NamedTuple
 
 import numpy as np
 
@@ -16,6 +17,7 @@ from ...marks.brushes import bundled_brush
 from ...photo.analysis import FINE_SIZE, Analysis
 from ...photo.contours import contour_arcs
 from ...photo.fields import Field, Points, at, blur, noise, resized
+from ...photo.scale import View
 from ...photo.tones import darkness
 from ...settings.declarations import Settings
 from .. import sites as site
@@ -35,17 +37,37 @@ _STROKES_AT_UNIT_SPACING = 0.13
 _HATCH_WEIGHT, _HATCH_GAIN, _CONTOUR_WEIGHT, _CONTOUR_GAIN = 0.55, 1.1, 0.75, 1.7
 # The hand's unevenness: in the gaps between lines, as a share of them, and in their angles, in radians.
 _UNEVEN_GAPS, _UNEVEN_ANGLES = 0.09, 0.018
-# Hatching is this much thinner on skin. Features that are darker than this are dotted in.
-_THINNER_ON_SKIN, _ACCENT_DARKNESS = 0.3, 0.66
+# On skin, hatching is this much thinner and shorter, and smudges do this share of what it would.
+_THINNER_ON_SKIN, _SHORTER_ON_SKIN, _SMUDGED_ON_SKIN = 0.3, 0.6, 0.45
+# Features that are darker than this are dotted in.
+_ACCENT_DARKNESS = 0.5
+# Each line's turn to join in. Those with any leading share of the turns are evenly spread.
+_TURNS = np.array([0, 8, 4, 12, 2, 10, 6, 14, 1, 9, 5, 13, 3, 11, 7, 15]) / 16
 # The pen's level, and how much of the photo's hue it has.
 _PEN_LEVEL, _PEN_HUE = 0.07, 1.5
 
 
-def _strokes(shape: tuple[int, ...], centers: Points, halves: Points, breadth: Field | float) -> Sites:
-    sites = sites_at(centers, shape[1], shape[0])
-    sites[site.LENGTH], sites[site.DIRECTION] = 2 * np.abs(halves) / max(shape), np.angle(halves)
-    sites[site.BREADTH] = breadth
-    return sites
+class _Planes(NamedTuple):
+    """A view's, at its fine size, in which the long side is `side` pixels."""
+
+    side: int
+    dark: Field
+    skin: Field
+    features: Field
+    share: Field
+    spacing: Field
+
+    @staticmethod
+    def of(view: View, focus: float) -> _Planes:
+        analysis = view.analysis
+        planes = np.array([focus * analysis.skin, focus * analysis.features, view.share, view.spacing])
+        return _Planes(analysis.fine_size, darkness(analysis), *analysis.finely(planes))
+
+    def strokes(self, centers: Points, halves: Points, breadth: Field | float) -> Sites:
+        sites = sites_at(centers, self.dark.shape[1], len(self.dark))
+        sites[site.LENGTH], sites[site.DIRECTION] = 2 * np.abs(halves) / self.side, np.angle(halves)
+        sites[site.BREADTH] = breadth
+        return sites
 
 
 def _layers_before(analysis: Analysis, shape: tuple[int, ...]) -> Field:
@@ -58,9 +80,10 @@ def _layers_before(analysis: Analysis, shape: tuple[int, ...]) -> Field:
 
 
 def _hatching(
-    dark: Field, levels: Field, angle: float, spacing: float, longest: float, random: np.random.RandomState
+    planes: _Planes, levels: Field, angle: float, spacing: float, longest: float, random: np.random.RandomState
 ) -> tuple[Points, Points]:
     """Return the centres and half chords of parallel strokes, wherever it is darker than the levels."""
+    dark = planes.dark
     height, width = dark.shape
     way = complex(math.cos(angle), math.sin(angle))
     reach = (np.abs([way.real, way.imag]) @ [[width, height], [height, width]]) / 2
@@ -68,12 +91,16 @@ def _hatching(
     across = across + random.normal(0, _UNEVEN_GAPS * spacing, len(across))
     points = complex(width, height) / 2 + way * (along + 1j * across[:, None])
     # Lines join in by turns, so that the tone deepens evenly.
-    sooner = np.resize([-0.06, 0.06, 0, 0.12], len(across))[:, None]
+    turns = np.resize(_TURNS, len(across))[:, None] * at(planes.spacing, points)
+    sooner = 0.06 * np.floor(4 * turns) - 0.06
     is_inside = (points.real >= 0) & (points.real < width) & (points.imag >= 0) & (points.imag < height)
     is_drawn = is_inside & (at(dark - levels, points) > sooner + random.normal(0, 0.012, (len(across), 1)))
+    # Where another view takes over, they end by turns too.
+    is_drawn &= (turns < 1) & (at(planes.share, points) > 0.05 + 0.9 * (0.618 * np.arange(len(across))[:, None] % 1))
     # A hand hatches in rows, whose strokes end near each other.
     ends = 0.6 * noise(points.shape, longest, random)[:, :1]
     ends = ends + np.cumsum(random.normal(0, 0.09, (len(across), 1)), axis=0)
+    along = along + np.cumsum(at(1 / (1 - _SHORTER_ON_SKIN * planes.skin) - 1, points), axis=1)
     rows = np.floor(along / longest + ends + random.normal(0, 0.05, (len(across), 1)))
     runs = np.pad(np.where(is_drawn, rows - rows.min() + 1, 0), ((0, 0), (1, 1)))
     line, first = np.nonzero((runs[:, 1:-1] != runs[:, :-2]) & is_drawn)
@@ -94,10 +121,11 @@ def _dabs(wanted: Field, spacing: float, least: float, random: np.random.RandomS
     return points[at(wanted, points) > least]
 
 
-def _smudges(dark: Field, settings: Settings, random: np.random.RandomState) -> Sites:
+def _smudges(planes: _Planes, settings: Settings, random: np.random.RandomState) -> Sites:
     """Return soft strokes from broad to fine, each adding what the broader ones left."""
-    side, laid, groups = max(dark.shape), np.zeros_like(dark), []
-    wanted = -np.log(1 - 0.92 * settings.smudge * dark)
+    side, laid, groups = planes.side, np.zeros_like(planes.dark), []
+    smudge = settings.smudge + (1 - settings.smudge) * _SMUDGED_ON_SKIN * planes.skin
+    wanted = -np.log(1 - 0.92 * smudge * planes.dark) * planes.share
     for share in (0.02, 0.007):
         spacing = max(1.0, share * side)
         left = wanted - laid
@@ -106,26 +134,28 @@ def _smudges(dark: Field, settings: Settings, random: np.random.RandomState) -> 
         own = np.maximum(blur(left, spacing / 2) - (share > 0.01) * 1.2 * unevenness, 0)
         points = _dabs(own, spacing, 0.015, random)
         halves = 2.3 * spacing * np.exp(1j * (_ANGLES[0] + random.normal(0, 0.15, len(points))))
-        groups.append(_strokes(dark.shape, points, halves, 2.1 * spacing / side / settings.width))
+        groups.append(planes.strokes(points, halves, 2.1 * spacing / side / settings.width))
         groups[-1][site.FAINT] = 1 - at(own, points) * random.uniform(0.3, 0.55, len(points)) / settings.load
         laid += blur(own, spacing / 2)
     return np.concatenate(groups, axis=1)
 
 
 def _hatched(
-    analysis: Analysis, settings: Settings, features: Field, skin: Field, random: np.random.RandomState
+    analysis: Analysis, planes: _Planes, settings: Settings, random: np.random.RandomState
 ) -> Iterator[Sites]:
     """Yield the hatching of each direction."""
-    dark = darkness(analysis)
-    shape, side = dark.shape, max(dark.shape)
+    side, dark, skin, features, *_ = planes
     spacing, unit = max(0.5, side * math.sqrt(_STROKES_AT_UNIT_SPACING / settings.strokes)), side / FINE_SIZE
     # Small flecks would break the hatching into crumbs, but a face is made of them.
     calmed = blur(dark, 2.2 * unit) * (1 - features) + blur(dark, 0.8 * unit) * features
-    for number, (angle, before) in enumerate(zip(_ANGLES, _layers_before(analysis, shape), strict=True)):
-        centers, halves = _hatching(calmed, _LEVELS[before], angle, spacing, _longest(settings, side), random)
+    if settings.smudge:
+        calmed *= 1 - _SMUDGED_ON_SKIN * skin
+    planes, longest = planes._replace(dark=calmed), _longest(settings, side)
+    for number, (angle, before) in enumerate(zip(_ANGLES, _layers_before(analysis, dark.shape), strict=True)):
+        centers, halves = _hatching(planes, _LEVELS[before], angle, spacing, longest, random)
         tone = np.mean([at(calmed, centers + each * halves) for each in (-0.5, 0, 0.5)], axis=0)
         breadth = _BREADTH * (_HATCH_WEIGHT + _HATCH_GAIN * tone) * (1 - _THINNER_ON_SKIN * at(skin, centers))
-        sites = _strokes(shape, centers, halves, breadth)
+        sites = planes.strokes(centers, halves, breadth * at(planes.spacing, centers))
         sites[site.BEND] = random.normal(0.025, 0.015, len(centers))
         sites[site.FAINT] = (0.62 - 0.75 * tone + random.normal(0, 0.05, len(centers))).clip(0.01, 0.8)
         sites[site.RANK] = ranks(-tone * random.uniform(0.7, 1, len(tone))) * (0.5 if number == 0 else 1)
@@ -136,27 +166,48 @@ def _longest(settings: Settings, side: int) -> float:
     return max(4.0, settings.stroke_length * side)
 
 
-def _contours(analysis: Analysis, settings: Settings, features: Field) -> Sites:
-    arcs = contour_arcs(analysis, settings.contours, _longest(settings, max(features.shape)), settings.focus)
+def _contours(analysis: Analysis, planes: _Planes, settings: Settings) -> Sites:
+    arcs = contour_arcs(analysis, settings.contours, _longest(settings, planes.side), settings.focus, planes.share)
     x, y, half_x, half_y, bend, strength, worth = arcs.T
     weight = (strength / 4).clip(0.2, 1) * (0.6 + 0.4 * np.tanh(worth / 4))
     breadth = _BREADTH * (_CONTOUR_WEIGHT + _CONTOUR_GAIN * weight)
-    sites = _strokes(features.shape, x + 1j * y, 1.12 * (half_x + 1j * half_y), breadth)
+    sites = planes.strokes(x + 1j * y, 1.12 * (half_x + 1j * half_y), breadth * at(planes.spacing, x + 1j * y))
     sites[site.BEND], sites[site.FAINT] = 1.12 * bend, 0.45 - 0.6 * weight
-    sites[site.RANK], sites[site.PLAIN] = 0.6 * ranks(-worth), 0.55 + 0.35 * at(features, x + 1j * y)
+    sites[site.RANK], sites[site.PLAIN] = 0.6 * ranks(-worth), 0.55 + 0.35 * at(planes.features, x + 1j * y)
     return sites
 
 
-def _accents(analysis: Analysis, settings: Settings, features: Field, random: np.random.RandomState) -> Sites:
+def _accents(analysis: Analysis, planes: _Planes, settings: Settings, random: np.random.RandomState) -> Sites:
     """Return dabs on pupils, lashes and nostrils, which are too small to hatch."""
-    dark, side = darkness(analysis), max(features.shape)
+    dark, side, features = planes.dark, planes.side, planes.features * planes.share
     unit = side / FINE_SIZE
     points = _dabs(dark * (2 * features).clip(0, 1), max(1.0, 1.3 * unit), _ACCENT_DARKNESS, random)
     points = points[np.argsort(-at(dark, points), kind="stable")[: round(settings.finish * settings.strokes)]]
     halves = 2.2 * unit * np.exp(1j * np.angle(at(analysis.flow, points * analysis.size / side)) / 2)
-    sites = _strokes(dark.shape, points, halves, 2.1 * unit / side / settings.width)
-    sites[site.FAINT], sites[site.PLAIN] = (2.2 - 2.3 * at(dark, points)).clip(0.01, 0.8), 1
+    sites = planes.strokes(points, halves, 2.1 * unit / side / settings.width)
+    sites[site.FAINT], sites[site.PLAIN] = (1.7 - 1.6 * at(dark, points)).clip(0.01, 0.9), 1
     return sites
+
+
+def _groups(view: View, settings: Settings, random: np.random.RandomState) -> list[Group]:
+    analysis, planes = view.analysis, _Planes.of(view, settings.focus)
+    groups = [Group(BODY, _smudges(planes, settings, random), view)] if settings.smudge else []
+    for _, sites, _ in groups:
+        sites[site.SHAPE], sites[site.PLAIN] = 1, 0.5
+    groups += [Group(BODY, each, view) for each in _hatched(analysis, planes, settings, random)]
+    groups.append(Group(DETAIL, _contours(analysis, planes, settings), view))
+    groups.append(Group(DETAIL, _accents(analysis, planes, settings, random), view))
+    groups = with_touches_and_lines(groups, [], view, settings, random)
+    for layer, sites, _ in groups:
+        if layer >= TOUCH:
+            sites[site.FAINT] = max(0.01, 1 - 0.75 / settings.load)
+            continue
+        # The pen has the photo's hue, if the style has any, and one tone.
+        under = at(view.colors, site.site_points(sites, analysis.width, analysis.height))
+        hue = under - luminance(under)
+        pen = _PEN_LEVEL + _PEN_HUE * (hue - hue.min(axis=0)) * min(1, settings.saturation)
+        sites[site.OWN : site.OWN + 3] = pen - under
+    return groups
 
 
 class Hatching(Placement):
@@ -164,26 +215,8 @@ class Hatching(Placement):
     looser = Offsets(body_laid=-0.6, body_length=0.7, body_width=0.55, detail_width=0.4, scatter=0.4)
     finer = Offsets(body_laid=0.6, body_width=-0.55, body_opacity=0.5, detail_width=-0.6)
 
-    def arrange(
-        self, analysis: Analysis, settings: Settings, colors: Field, random: np.random.RandomState
-    ) -> Arrangement:
-        features, skin = settings.focus * analysis.finely(np.array([analysis.features, analysis.skin]))
-        groups = [Group(BODY, _smudges(darkness(analysis), settings, random))] if settings.smudge else []
-        for _, sites in groups:
-            sites[site.SHAPE], sites[site.PLAIN] = 1, 0.5
-        groups += [Group(BODY, each) for each in _hatched(analysis, settings, features, skin, random)]
-        groups.append(Group(DETAIL, _contours(analysis, settings, features)))
-        groups.append(Group(DETAIL, _accents(analysis, settings, features, random)))
-        groups = with_touches_and_lines(groups, [], analysis, settings, random)
-        for layer, sites in groups:
-            if layer >= TOUCH:
-                sites[site.FAINT] = max(0.01, 1 - 0.75 / settings.load)
-                continue
-            # The pen has the photo's hue, if the style has any, and one tone.
-            under = at(colors, site.site_points(sites, analysis.width, analysis.height))
-            hue = under - luminance(under)
-            pen = _PEN_LEVEL + _PEN_HUE * (hue - hue.min(axis=0)) * min(1, settings.saturation)
-            sites[site.OWN : site.OWN + 3] = pen - under
+    def arrange(self, views: list[View], settings: Settings, random: np.random.RandomState) -> Arrangement:
+        groups = [group for view in views for group in _groups(view, settings, random)]
         return Arrangement(groups, [bundled_brush("stump")] * bool(settings.smudge))
 
     def implied(self, changes: Mapping[str, object]) -> dict[str, object]:

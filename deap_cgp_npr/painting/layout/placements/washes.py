@@ -24,6 +24,7 @@ from ...marks.brushes import Brush
 from ...marks.textures import PER_STEP, SHORE
 from ...photo.analysis import FINE_SIZE, Analysis
 from ...photo.fields import Field, blur, edge_tensor, noise, resized, smooth_within_edges
+from ...photo.scale import Closeup, View
 from ...photo.tones import relative_lightness
 from ...settings.declarations import MAX_STROKES, PHOTO_CANVASES, Settings
 from .. import sites as site
@@ -42,7 +43,7 @@ _PUREST = 1.9
 # Hues this far apart get washes of their own. Drying water makes a bloom where a noise passes this level.
 _OTHER_HUE, _BLOOM = 0.4, 1.15
 # The share of its looseness that a wash loses on the subject, and the strokes for which the rounds are made.
-_HELD_BY_CARE, _USUAL_STROKES = 0.8, 2000
+_HELD_BY_CARE, _HELD_BY_SKIN, _USUAL_STROKES = 0.8, 0.4, 2000
 
 
 class _Round(NamedTuple):
@@ -53,14 +54,15 @@ class _Round(NamedTuple):
     most: float  # and adds at most this much
     flow: float  # how far colours run into each other within a wash
     hues: int
+    on_skin: float  # the share of `least` that skin need not lack
 
 
 _ROUNDS = (
-    _Round(2.6, 0.09, 0.3, 16, 3),
-    _Round(2.2, 0.17, 0.42, 11, 4),
-    _Round(1.7, 0.21, 0.6, 7, 3),
-    _Round(1.1, 0.22, 0.8, 4, 2),
-    _Round(0.6, 0.2, 1.3, 1.2, 1),
+    _Round(2.6, 0.09, 0.3, 16, 3, 0.9),
+    _Round(2.2, 0.17, 0.42, 11, 4, 0.55),
+    _Round(1.7, 0.21, 0.6, 7, 3, 0.5),
+    _Round(1.1, 0.22, 0.8, 4, 2, 0.4),
+    _Round(0.6, 0.2, 1.3, 1.2, 1, 0),
 )
 
 
@@ -117,39 +119,62 @@ class _Sheet:
     """The paper, with what its washes still lack."""
 
     def __init__(
-        self, analysis: Analysis, settings: Settings, colors: Field, random: np.random.RandomState
+        self, view: View, settings: Settings, random: np.random.RandomState, whole: _Sheet | None
     ) -> None:
-        self.analysis, self.settings, self.colors, self.random = analysis, settings, colors, random
-        self.lack = _wanted(analysis, settings, colors)
-        self.shape = self.lack.shape[1:]
-        self.unit = max(self.shape) / FINE_SIZE
-        subject = np.array([analysis.features, analysis.care])
-        self.features, self.care = settings.focus * analysis.finely(subject)
+        self.analysis = analysis = view.analysis
+        self.view, self.settings, self.random = view, settings, random
+        self.lack, self.side = _wanted(analysis, settings, view.colors), analysis.fine_size
+        self.shape, self.unit = self.lack.shape[1:], self.side / FINE_SIZE
+        if whole and isinstance(analysis, Closeup):
+            laid = analysis.cropped(whole.wanted - whole.lack, self.shape)
+            self.lack = (self.lack - laid) * analysis.finely(view.share)
+        elif view.share.min() < 1:
+            # Under a close-up it lays only the tone that all the details there have in common.
+            common = blur(ndimage.minimum_filter(self.lack, 1 + 2 * round(5 * self.unit), axes=(1, 2)), 2)
+            self.lack += (np.minimum(common, self.lack) - self.lack) * analysis.finely(1 - 3 * view.share).clip(0)
+        self.wanted = self.lack.copy()
+        subject = np.array([analysis.features, analysis.skin, analysis.care])
+        self.features, self.skin, self.care = settings.focus * analysis.finely(subject)
         # Where the picture has no edge, a wash may fade away.
         slope = np.sqrt(np.abs(edge_tensor(blur(self.lack.mean(axis=0, keepdims=True), 1.5 * self.unit)))) / 8
         self.edges = blur((slope * self.unit / 0.022).astype(np.float32), self.unit).clip(0, 1)
-        self.shapes: list[Brush] = []
+        self.shapes: list[Brush] = whole.shapes if whole else []
         # The brush stops short of the paper's edge.
         y, x = (np.minimum(each, each[::-1]) for each in map(np.arange, self.shape))
         self.inside = (np.minimum.outer(y, x) - settings.margin * max(self.shape)) / (1.5 * self.unit)
         self.inside += 1.3 * self.noise(90) + (0 if settings.margin else np.inf)
+        if whole and isinstance(analysis, Closeup):
+            self.inside = analysis.cropped(whole.inside.clip(max=99), self.shape)
 
     def noise(self, cell: float) -> Field:
         return noise(self.shape, max(1, cell * self.unit), self.random)
 
+    def groups(self) -> list[Group]:
+        """Paint every round, and return their washes with the touches and lines."""
+        groups = []
+        for number, each in enumerate(_ROUNDS):
+            sites = self.paint(each)
+            sites[site.RANK] = ranks(-sites[site.RANK]) * (number > 0)
+            groups.append(Group(BODY if number < 2 else DETAIL, sites, self.view))
+        return with_touches_and_lines(groups, [], self.view, self.settings, self.random)
+
     def paint(self, this: _Round) -> Sites:
         """Return the sites of one round's washes, and add their shapes to `shapes`."""
-        unit, loose, is_last = self.unit, 1 - _HELD_BY_CARE * self.care, this is _ROUNDS[-1]
+        unit, is_last = self.unit, this is _ROUNDS[-1]
+        loose = (1 - _HELD_BY_CARE * self.care) * (1 - _HELD_BY_SKIN * self.skin)
         fineness = (_USUAL_STROKES / self.settings.strokes) ** 0.3
         tone = self.lack.mean(axis=0)
         lack = smooth_within_edges(self.lack, tone, 2 * this.detail * unit * fineness, 0.1)
         lack = blur(lack, this.detail * unit * fineness * 0.6).clip(0)
         tone = 0.6 * lack.mean(axis=0) + 0.4 * lack.max(axis=0)
         least = this.least * (1 + 0.16 * loose * (self.noise(45) + 0.6 * self.noise(9)))
+        least *= 1 - this.on_skin * self.skin
         if is_last:
             least = least * (2 - 1.45 * self.features - 0.4 * self.care)
         is_inside = self.inside > 1.5 * self.noise(60) + 0.5 * self.noise(7)
         groups = _hue_groups(lack, (tone > least) & is_inside, this.hues)
+        # A face is one wash in each round, or paper would show between its hues.
+        groups[(self.skin > 0.5) & (groups > 0)] = this.hues + 1
         added = lack * np.minimum(1, this.most / (tone + 1e-6))
         # Pigment gathers unevenly, and drying water pushes it into blooms.
         blooms = self.noise(70) + 0.25 * self.noise(14) + 0.1 * self.noise(4)
@@ -165,7 +190,8 @@ class _Sheet:
         wobble += loose * self.edges * (0.45 * self.noise(28) - 0.35) * min(1, this.detail / 2)
         found = []
         for group in range(1, int(groups.max()) + 1):
-            is_wet = groups == group
+            if not (is_wet := groups == group).any():
+                continue
             # Taken from well inside the wash, since its shore has the neighbours' colours.
             weights = is_wet * (blur(is_wet.astype(np.float32), 1.5 * unit) ** 4 + 1e-3)
             tones = _spread_over(added, weights, this.flow * unit)
@@ -201,9 +227,9 @@ class _Sheet:
         texels[:, :, 0] *= inland > -2.7
         image = np.rint(texels).clip(0, 255).astype(np.uint8)
         self.shapes.append(Brush("wash", Image.fromarray(image[:, :, 0]), texels=bordered(image)))
-        under = self.colors[:, *site.site_pixels(sites, self.analysis)]
+        under = self.view.colors[:, *site.site_pixels(sites, self.analysis)]
         sites[site.OWN : site.OWN + 3] = color[:, None] - under
-        sites[site.LENGTH], sites[site.BREADTH] = columns / max(self.shape), rows / max(self.shape)
+        sites[site.LENGTH], sites[site.BREADTH] = columns / self.side, rows / self.side
         sites[site.SHAPE], sites[site.HELD], sites[site.FAINT] = len(self.shapes), 1, 1 - load
         sites[site.PLAIN] = 0.8 * self.features[window][is_wet].mean()
         sites[site.RANK] = (mean.mean() * (0.05 + self.care[window]))[is_wet].sum()
@@ -215,15 +241,11 @@ class Washes(Placement):
     looser = Offsets(detail_laid=-0.9, detail_width=0.7, body_width=0.9, line_laid=-0.5)
     finer = Offsets(detail_laid=0.6, body_width=-0.15, line_laid=0.7, line_width=-0.7)
 
-    def arrange(
-        self, analysis: Analysis, settings: Settings, colors: Field, random: np.random.RandomState
-    ) -> Arrangement:
-        sheet, groups = _Sheet(analysis, settings, colors, random), []
-        for number, each in enumerate(_ROUNDS):
-            sites = sheet.paint(each)
-            sites[site.RANK] = ranks(-sites[site.RANK]) * (number > 0)
-            groups.append(Group(BODY if number < 2 else DETAIL, sites))
-        return Arrangement(with_touches_and_lines(groups, [], analysis, settings, random), sheet.shapes)
+    def arrange(self, views: list[View], settings: Settings, random: np.random.RandomState) -> Arrangement:
+        whole = _Sheet(views[0], settings, random, None)
+        groups = whole.groups()
+        groups += [group for view in views[1:] for group in _Sheet(view, settings, random, whole).groups()]
+        return Arrangement(groups, whole.shapes)
 
     def check(self, settings: Settings) -> None:
         super().check(settings)

@@ -1,0 +1,137 @@
+"""The field of scale: how large marks should be at each place, and the views that paint at each size.
+
+Marks shrink on the estimated subject, more on a mask, and on a face until it is as many marks wide as in a
+portrait. The **depth** of a place is the logarithm of how much. Where they shrink far, the working picture
+is too coarse to plan them, so that place is painted from a **close-up**, an enlarged part of the photo.
+"""
+
+import functools
+import math
+from typing import NamedTuple
+
+import numpy as np
+from PIL import Image
+
+from .analysis import Analysis
+from .faces import Face, around_each, from_oval
+from .fields import Field, blur
+
+# A face of this share of the long side has marks of the usual size. In smaller ones they shrink by this
+# power, so that a far face is painted with fewer.
+_PORTRAIT, _FEWER = 0.29, 0.82
+# The scale on a mask, and on the middle of an estimated subject.
+_MASKED, _ESTIMATED = 0.45, 0.75
+# From a face's outline to so many times as far, marks grow back over hair, neck and shoulders.
+_REACH = 2.0
+# A close-up takes over between these depths, and is made for what lies at least as deep as the third.
+_TAKES_OVER, _HAS_TAKEN_OVER, _WORTH_A_CLOSEUP = 0.2, 0.4, 0.42
+# Being enlarged already, a close-up needs no finer picture than this.
+_FINE_SIZE = 560
+
+
+class Closeup(Analysis):
+    """The `box` of a `whole`, in its working pixels, as if the photo were `zoom` times as large.
+
+    It keeps the whole's `size`, so a length in pixels, or as a share of that, means the same in both.
+    """
+
+    def __init__(self, whole: Analysis, box: tuple[int, int, int, int], zoom: float) -> None:
+        left, top, right, bottom = box
+        self.zoom, self.shares = zoom, np.divide(box, (whole.width, whole.height) * 2)
+        self._sides = zoom * np.array([right - left, bottom - top]) / whole.size
+        faces = [
+            Face((x * whole.width - left) / (right - left), (y * whole.height - top) / (bottom - top), *rest)
+            for x, y, *rest in (each._replace(width=each.width * zoom) for each in whole.faces)
+        ]
+        self._begin(whole.photo, whole.size, whole.mask, faces)
+        self._whole, self.fine_size = whole, min(whole.fine_size, max(whole.size, _FINE_SIZE))
+        self.focus, self.is_grey = self.cropped(whole.focus), whole.is_grey
+
+    @property
+    def whole(self) -> Analysis:
+        return self._whole
+
+    def _part(self, image: Image.Image, size: tuple[int, int], method: Image.Resampling) -> Image.Image:
+        left, top, right, bottom = self.shares * (image.size * 2)
+        return image.resize(size, method, (left, top, right, bottom), reducing_gap=3)
+
+    def _at_side(self, side: int, gap: float | None = None) -> Image.Image:
+        width, height = np.ceil(side * self._sides).astype(int).tolist()
+        return self._part(self.photo, (width, height), Image.Resampling.LANCZOS)
+
+    def cropped(self, planes: Field, shape: tuple[int, ...] | None = None) -> Field:
+        """Return its part of planes over the whole, with those rows and columns or at its working size."""
+        if planes.ndim > 2:
+            return np.array([self.cropped(each, shape) for each in planes])
+        size = (shape[1], shape[0]) if shape else (self.width, self.height)
+        image = Image.fromarray(planes.astype(np.float32))
+        return np.asarray(self._part(image, size, Image.Resampling.BILINEAR))
+
+
+class View(NamedTuple):
+    """A photo or a close-up, with planes at its working size.
+
+    `scale` is the size that marks should have, where 1 is usual for this view. `share` is 1 where this view
+    paints and 0 where another does. `colors` are as a style would have them.
+    """
+
+    analysis: Analysis
+    scale: Field
+    share: Field
+    colors: Field
+
+    @property
+    def is_closeup(self) -> bool:
+        return isinstance(self.analysis, Closeup)
+
+    @property
+    def spacing(self) -> Field:
+        """How many times as far apart as usual its marks may be."""
+        return np.maximum(self.scale, 1)
+
+
+def _depths(analysis: Analysis, deepest: list[float]) -> Field:
+    """Return a plane for the mask and one for each face, given the depth in the middle of each."""
+    depths = np.zeros((len(deepest), analysis.height, analysis.width), np.float32)
+    if analysis.mask is not None:
+        # A little beyond the mask, which may be rough, so that the subject's outline is fine too.
+        depths[0] = deepest[0] * (1.6 * blur(analysis.focus, 3 * analysis.unit)).clip(0, 1)
+    for plane, depth, face in zip(depths[1:], deepest[1:], analysis.faces, strict=True):
+        for window, places, _ in around_each([face], plane.shape, analysis.size, 0.6 * _REACH):
+            plane[window] = depth * ((_REACH - from_oval(places)) / (_REACH - 1)).clip(0, 1)
+    return depths
+
+
+def _taken_over(depth: Field) -> Field:
+    return ((depth - _TAKES_OVER) / (_HAS_TAKEN_OVER - _TAKES_OVER)).clip(0, 1)
+
+
+def _views(analysis: Analysis, focus: float) -> list[View]:
+    estimated = 1 - (1 - _ESTIMATED) * (focus * analysis.focus)
+    whole = View(analysis, estimated, np.ones_like(estimated), analysis.colors)
+    if not focus or (analysis.mask is None and not analysis.faces):
+        return [whole]
+    deepest = [0 if analysis.mask is None else -math.log(_MASKED) * focus]
+    deepest += [max(0, _FEWER * math.log(_PORTRAIT / each.width)) * focus for each in analysis.faces]
+    depths, closeups = _depths(analysis, deepest), []
+    close = [number for number, depth in enumerate(deepest) if depth >= _WORTH_A_CLOSEUP]
+    for number in sorted(close, key=deepest.__getitem__):
+        rows, columns = (np.flatnonzero((depths[number] > _TAKES_OVER).any(axis)) for axis in (1, 0))
+        if len(rows):
+            box = columns[0], rows[0], columns[-1] + 1, rows[-1] + 1
+            closeup = Closeup(analysis, box, math.exp(deepest[number]))
+            own, *others = closeup.cropped(depths[[number, *(each for each in close if each != number)]])
+            # Where two meet, the deeper paints.
+            lead = (0.5 + 4 * (own - functools.reduce(np.maximum, others, 0 * own))).clip(0, 1)
+            closeups.append(View(closeup, closeup.zoom * np.exp(-own), lead * _taken_over(own), closeup.colors))
+    share = 1 - _taken_over(depths[close].max(axis=0, initial=0))
+    return [whole._replace(scale=np.minimum(estimated, np.exp(-depths.max(axis=0))), share=share), *closeups]
+
+
+def views_of(analysis: Analysis, focus: float, colors: Field) -> list[View]:
+    """Return the whole photo and then its close-ups, the finest last, for a picture of those colours."""
+    whole, *closeups = _views(analysis, focus)
+    change = colors - analysis.colors if closeups else None
+    return [whole._replace(colors=colors)] + [
+        each._replace(colors=(each.colors + each.analysis.cropped(change)).clip(0, 1)) for each in closeups
+    ]
