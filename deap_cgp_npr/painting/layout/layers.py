@@ -12,7 +12,20 @@ from ..photo.scale import Closeup, View, views_of
 from ..settings.declarations import Settings
 from . import sites as site
 from .placement import placement_of
-from .sites import CALM, CARE, CHANCE, FREE, LENGTH, PICKED, PULL, SWIRL, Group, Sites, site_pixels, site_points
+from .sites import (
+    CALM,
+    CARE,
+    CHANCE,
+    FREE,
+    LENGTH,
+    PICKED,
+    PULL,
+    SWIRL,
+    Group,
+    Sites,
+    site_pixels,
+    site_points,
+)
 
 # The size of the eddies and of the terminals `ripples` and `clouds`, in pixels at the usual size.
 _EDDY, _RIPPLE, _CLOUD = 40, 12, 50

@@ -71,7 +71,11 @@ def with_touches_and_lines(
     under: list[Group], over: list[Group], view: View, settings: Settings, random: RandomState
 ) -> list[Group]:
     """Return the groups with the settings' touches between them, and its lines last."""
-    analysis, touches, lines = view.analysis, settings.places(settings.touches), settings.places(settings.lines)
+    analysis, touches, lines = (
+        view.analysis,
+        settings.places(settings.touches),
+        settings.places(settings.lines),
+    )
     if view.is_closeup:
         touches = int(touches * _TOUCHES_CLOSE_UP * view.share.size / analysis.size**2)
     between = [_own(TOUCH, _touch_sites(analysis, touches, random), view, random)] if touches else []

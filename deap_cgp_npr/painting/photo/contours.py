@@ -115,7 +115,9 @@ def _crests(strength: Field, flow: Points) -> NDArray[np.intp]:
     return (y * strength.shape[1] + x)[is_crest][np.argsort(-strength[y, x][is_crest], kind="stable")]
 
 
-def contour_arcs(analysis: Analysis, amount: float, longest: float, focus: float, share: Field) -> NDArray[np.float64]:
+def contour_arcs(
+    analysis: Analysis, amount: float, longest: float, focus: float, share: Field
+) -> NDArray[np.float64]:
     """Return rows of x, y, the half chord's x and y, bend, strength and worth, in fine pixels.
 
     Lines lie only where `share` is over a half.

@@ -79,7 +79,7 @@ def skin_of(faces: Sequence[Face], lab: Field, side: float) -> Field:
         gap += np.square(gaps[1:] / _HUE_SPREAD).sum(axis=0)
         near = (4.2 - 2.7 * np.minimum(from_oval(places), from_oval(places - 0.4j) + 0.2)).clip(0, 1)
         # Eyes and lips belong to the face, whatever their colour.
-        own = np.maximum(np.exp(-np.square(gap)) * near, (4 - 4.5 * from_oval(places)).clip(0, 1))
+        own = np.maximum(np.exp(-np.square(gap)) * near, (4 - 5 * from_oval(places - 0.07j)).clip(0, 1))
         skin[window] = np.maximum(skin[window], blur(own, 0.02 * width))
     return skin
 

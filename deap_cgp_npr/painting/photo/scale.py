@@ -7,6 +7,7 @@ is too coarse to plan them, so that place is painted from a **close-up**, an enl
 
 import functools
 import math
+import weakref
 from typing import NamedTuple
 
 import numpy as np
@@ -18,13 +19,15 @@ from .fields import Field, blur
 
 # A face of this share of the long side has marks of the usual size. In smaller ones they shrink by this
 # power, so that a far face is painted with fewer.
-_PORTRAIT, _FEWER = 0.29, 0.82
+_PORTRAIT, _FEWER = 0.38, 0.7
 # The scale on a mask, and on the middle of an estimated subject.
 _MASKED, _ESTIMATED = 0.45, 0.75
 # From a face's outline to so many times as far, marks grow back over hair, neck and shoulders.
 _REACH = 2.0
 # A close-up takes over between these depths, and is made for what lies at least as deep as the third.
-_TAKES_OVER, _HAS_TAKEN_OVER, _WORTH_A_CLOSEUP = 0.2, 0.4, 0.42
+_TAKES_OVER, _HAS_TAKEN_OVER, _WORTH_A_CLOSEUP = 0.12, 0.28, 0.3
+# The share of the surface's grain that any face loses.
+_BLENDED = 0.35
 # Being enlarged already, a close-up needs no finer picture than this.
 _FINE_SIZE = 560
 
@@ -44,7 +47,9 @@ class Closeup(Analysis):
             for x, y, *rest in (each._replace(width=each.width * zoom) for each in whole.faces)
         ]
         self._begin(whole.photo, whole.size, whole.mask, faces)
-        self._whole, self.fine_size = whole, min(whole.fine_size, max(whole.size, _FINE_SIZE))
+        self.fine_size = min(whole.fine_size, max(whole.size, _FINE_SIZE))
+        # The whole's cache holds this, and a circle would keep both until Python next collects.
+        self._whole = weakref.proxy(whole)
         self.focus, self.is_grey = self.cropped(whole.focus), whole.is_grey
 
     @property
@@ -90,8 +95,10 @@ class View(NamedTuple):
         return np.maximum(self.scale, 1)
 
 
-def _depths(analysis: Analysis, deepest: list[float]) -> Field:
-    """Return a plane for the mask and one for each face, given the depth in the middle of each."""
+def _depths(analysis: Analysis, focus: float) -> tuple[list[float], Field]:
+    """Return the depth in the middle of the mask and of each face, and a plane of depths for each."""
+    deepest = [0 if analysis.mask is None else -math.log(_MASKED) * focus]
+    deepest += [max(0, _FEWER * math.log(_PORTRAIT / each.width)) * focus for each in analysis.faces]
     depths = np.zeros((len(deepest), analysis.height, analysis.width), np.float32)
     if analysis.mask is not None:
         # A little beyond the mask, which may be rough, so that the subject's outline is fine too.
@@ -99,7 +106,17 @@ def _depths(analysis: Analysis, deepest: list[float]) -> Field:
     for plane, depth, face in zip(depths[1:], deepest[1:], analysis.faces, strict=True):
         for window, places, _ in around_each([face], plane.shape, analysis.size, 0.6 * _REACH):
             plane[window] = depth * ((_REACH - from_oval(places)) / (_REACH - 1)).clip(0, 1)
-    return depths
+    return deepest, depths
+
+
+def has_subjects(analysis: Analysis, focus: float) -> bool:
+    return bool(focus and (analysis.mask is not None or analysis.faces))
+
+
+def smoothness(analysis: Analysis, focus: float) -> Field:
+    """Return the share of the surface's grain that is blended away, where it would be as large as the marks."""
+    depth = _depths(analysis, focus)[1].max(axis=0)
+    return np.maximum(1 - np.exp(-0.8 * depth), _BLENDED * focus * analysis.skin)
 
 
 def _taken_over(depth: Field) -> Field:
@@ -109,21 +126,21 @@ def _taken_over(depth: Field) -> Field:
 def _views(analysis: Analysis, focus: float) -> list[View]:
     estimated = 1 - (1 - _ESTIMATED) * (focus * analysis.focus)
     whole = View(analysis, estimated, np.ones_like(estimated), analysis.colors)
-    if not focus or (analysis.mask is None and not analysis.faces):
+    if not has_subjects(analysis, focus):
         return [whole]
-    deepest = [0 if analysis.mask is None else -math.log(_MASKED) * focus]
-    deepest += [max(0, _FEWER * math.log(_PORTRAIT / each.width)) * focus for each in analysis.faces]
-    depths, closeups = _depths(analysis, deepest), []
+    (deepest, depths), closeups = _depths(analysis, focus), []
     close = [number for number, depth in enumerate(deepest) if depth >= _WORTH_A_CLOSEUP]
     for number in sorted(close, key=deepest.__getitem__):
-        rows, columns = (np.flatnonzero((depths[number] > _TAKES_OVER).any(axis)) for axis in (1, 0))
+        rows, columns = (np.flatnonzero((depths[number] > _TAKES_OVER / 3).any(axis)) for axis in (1, 0))
         if len(rows):
-            box = columns[0], rows[0], columns[-1] + 1, rows[-1] + 1
-            closeup = Closeup(analysis, box, math.exp(deepest[number]))
+            part = (columns[0], rows[0], columns[-1] + 1, rows[-1] + 1), math.exp(deepest[number])
+            closeup = analysis.cache.get(("closeup", part), functools.partial(Closeup, analysis, *part))
             own, *others = closeup.cropped(depths[[number, *(each for each in close if each != number)]])
             # Where two meet, the deeper paints.
             lead = (0.5 + 4 * (own - functools.reduce(np.maximum, others, 0 * own))).clip(0, 1)
-            closeups.append(View(closeup, closeup.zoom * np.exp(-own), lead * _taken_over(own), closeup.colors))
+            closeups.append(
+                View(closeup, closeup.zoom * np.exp(-own), lead * _taken_over(own), closeup.colors)
+            )
     share = 1 - _taken_over(depths[close].max(axis=0, initial=0))
     return [whole._replace(scale=np.minimum(estimated, np.exp(-depths.max(axis=0))), share=share), *closeups]
 

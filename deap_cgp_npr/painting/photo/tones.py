@@ -74,5 +74,6 @@ def _model_faces(analysis: Analysis, tone: Field, lightest: float) -> None:
         planes = planes - 0.4 * blur(planes.clip(-1, 2), 0.2 * width)
         shade = planes + features[window] * 1.2 * (shade - blur(shade, 0.035 * width))
         own = _FAIREST + _DUSKIER * (1 - light / lightest).clip(0) ** 1.5 + _MODELING * shade
+        own += 0.6 * features[window] * (own - 0.45).clip(0)
         share = np.maximum(skin[window] * (3.4 - 2 * oval).clip(0, 1), (4 - 4 * oval).clip(0, 1))
         tone[window] += (own.clip(0, 1) - tone[window]) * (1.3 * share).clip(0, 1)

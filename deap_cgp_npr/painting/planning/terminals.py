@@ -20,6 +20,7 @@ from ..layout.sites import ACCENT, OWN, Sites, site_pixels
 from ..marks.shape import with_spare
 from ..marks.surface import grain
 from ..photo.analysis import Analysis
+from ..photo.scale import has_subjects, smoothness
 from ..settings.declarations import Settings
 from .vocabulary import ALL_TERMINALS
 
@@ -32,8 +33,6 @@ PHOTO_TERMINALS = range(FIRST_PHOTO_TERMINAL, FIRST_PHOTO_TERMINAL + 3)
 CANVAS_TERMINALS = range(FIRST_CANVAS_TERMINAL, FIRST_CANVAS_TERMINAL + 3)
 # After the terminals comes the surface's grain, which is 0 at the working size.
 GRAIN_PLANE = len(WITH_FOCUS)
-# A face is blended until it loses this share of the grain, which would be as large as its features.
-_BLENDED = 0.65
 
 
 class Terminals:
@@ -50,8 +49,8 @@ class Terminals:
         aim = np.array(graded(self.colors, *grading(settings)))
         self.aim_pixels = np.rint(np.moveaxis(aim, 0, 2) * 255).astype(np.uint8, order="C")
         self.focus = analysis.focus if settings.focus else np.zeros(self.colors.shape[1:])
-        has_faces = settings.focus and analysis.faces
-        self._tooth = 1 - _BLENDED * settings.focus * analysis.skin if has_faces else None
+        is_blended = has_subjects(analysis, settings.focus)
+        self._tooth = 1 - smoothness(analysis, settings.focus) if is_blended else None
         values = {
             "x": _coordinates(self.width),
             "y": _coordinates(self.height)[:, None],

@@ -16,7 +16,7 @@ from ...colors.grading import luminance
 from ...marks.brushes import bundled_brush
 from ...photo.analysis import FINE_SIZE, Analysis
 from ...photo.contours import contour_arcs
-from ...photo.fields import Field, Points, at, blur, noise, resized
+from ...photo.fields import Field, Points, at, blur, edge_tensor, noise, resized
 from ...photo.scale import View
 from ...photo.tones import darkness
 from ...settings.declarations import Settings
@@ -39,8 +39,10 @@ _HATCH_WEIGHT, _HATCH_GAIN, _CONTOUR_WEIGHT, _CONTOUR_GAIN = 0.55, 1.1, 0.75, 1.
 _UNEVEN_GAPS, _UNEVEN_ANGLES = 0.09, 0.018
 # On skin, hatching is this much thinner and shorter, and smudges do this share of what it would.
 _THINNER_ON_SKIN, _SHORTER_ON_SKIN, _SMUDGED_ON_SKIN = 0.3, 0.6, 0.45
-# Features that are darker than this are dotted in.
-_ACCENT_DARKNESS = 0.5
+# A face is shaded with strokes so many pixels apart, where it lacks so much of this share of its tone.
+_SHADINGS, _FACE_TONE = ((4.5, 0.05), (2.0, 0.09)), 1.3
+# The share of its rectangle that a pen's or a pencil's stroke covers.
+_BRUSHED = 0.6
 # Each line's turn to join in. Those with any leading share of the turns are evenly spread.
 _TURNS = np.array([0, 8, 4, 12, 2, 10, 6, 14, 1, 9, 5, 13, 3, 11, 7, 15]) / 16
 # The pen's level, and how much of the photo's hue it has.
@@ -80,7 +82,12 @@ def _layers_before(analysis: Analysis, shape: tuple[int, ...]) -> Field:
 
 
 def _hatching(
-    planes: _Planes, levels: Field, angle: float, spacing: float, longest: float, random: np.random.RandomState
+    planes: _Planes,
+    levels: Field,
+    angle: float,
+    spacing: float,
+    longest: float,
+    random: np.random.RandomState,
 ) -> tuple[Points, Points]:
     """Return the centres and half chords of parallel strokes, wherever it is darker than the levels."""
     dark = planes.dark
@@ -96,7 +103,9 @@ def _hatching(
     is_inside = (points.real >= 0) & (points.real < width) & (points.imag >= 0) & (points.imag < height)
     is_drawn = is_inside & (at(dark - levels, points) > sooner + random.normal(0, 0.012, (len(across), 1)))
     # Where another view takes over, they end by turns too.
-    is_drawn &= (turns < 1) & (at(planes.share, points) > 0.05 + 0.9 * (0.618 * np.arange(len(across))[:, None] % 1))
+    is_drawn &= (turns < 1) & (
+        at(planes.share, points) > 0.05 + 0.9 * (0.618 * np.arange(len(across))[:, None] % 1)
+    )
     # A hand hatches in rows, whose strokes end near each other.
     ends = 0.6 * noise(points.shape, longest, random)[:, :1]
     ends = ends + np.cumsum(random.normal(0, 0.09, (len(across), 1)), axis=0)
@@ -121,10 +130,10 @@ def _dabs(wanted: Field, spacing: float, least: float, random: np.random.RandomS
     return points[at(wanted, points) > least]
 
 
-def _smudges(planes: _Planes, settings: Settings, random: np.random.RandomState) -> Sites:
-    """Return soft strokes from broad to fine, each adding what the broader ones left."""
+def _smudges(planes: _Planes, settings: Settings, random: np.random.RandomState) -> tuple[Sites, Field]:
+    """Return soft strokes from broad to fine, each adding what the broader ones left, and their density."""
     side, laid, groups = planes.side, np.zeros_like(planes.dark), []
-    smudge = settings.smudge + (1 - settings.smudge) * _SMUDGED_ON_SKIN * planes.skin
+    smudge = settings.smudge + (min(_SMUDGED_ON_SKIN, settings.smudge) - settings.smudge) * planes.skin
     wanted = -np.log(1 - 0.92 * smudge * planes.dark) * planes.share
     for share in (0.02, 0.007):
         spacing = max(1.0, share * side)
@@ -137,7 +146,9 @@ def _smudges(planes: _Planes, settings: Settings, random: np.random.RandomState)
         groups.append(planes.strokes(points, halves, 2.1 * spacing / side / settings.width))
         groups[-1][site.FAINT] = 1 - at(own, points) * random.uniform(0.3, 0.55, len(points)) / settings.load
         laid += blur(own, spacing / 2)
-    return np.concatenate(groups, axis=1)
+    sites = np.concatenate(groups, axis=1)
+    sites[site.SHAPE], sites[site.PLAIN] = 1, 0.5
+    return sites, blur(laid, 0.004 * side)
 
 
 def _hatched(
@@ -149,7 +160,7 @@ def _hatched(
     # Small flecks would break the hatching into crumbs, but a face is made of them.
     calmed = blur(dark, 2.2 * unit) * (1 - features) + blur(dark, 0.8 * unit) * features
     if settings.smudge:
-        calmed *= 1 - _SMUDGED_ON_SKIN * skin
+        calmed *= 1 - 0.75 * settings.smudge * skin
     planes, longest = planes._replace(dark=calmed), _longest(settings, side)
     for number, (angle, before) in enumerate(zip(_ANGLES, _layers_before(analysis, dark.shape), strict=True)):
         centers, halves = _hatching(planes, _LEVELS[before], angle, spacing, longest, random)
@@ -167,36 +178,70 @@ def _longest(settings: Settings, side: int) -> float:
 
 
 def _contours(analysis: Analysis, planes: _Planes, settings: Settings) -> Sites:
-    arcs = contour_arcs(analysis, settings.contours, _longest(settings, planes.side), settings.focus, planes.share)
+    arcs = contour_arcs(
+        analysis, settings.contours, _longest(settings, planes.side), settings.focus, planes.share
+    )
     x, y, half_x, half_y, bend, strength, worth = arcs.T
     weight = (strength / 4).clip(0.2, 1) * (0.6 + 0.4 * np.tanh(worth / 4))
     breadth = _BREADTH * (_CONTOUR_WEIGHT + _CONTOUR_GAIN * weight)
-    sites = planes.strokes(x + 1j * y, 1.12 * (half_x + 1j * half_y), breadth * at(planes.spacing, x + 1j * y))
+    breadth *= np.minimum(1, 0.22 / settings.width) ** (at(planes.skin, x + 1j * y) * 2).clip(0, 1)
+    sites = planes.strokes(
+        x + 1j * y, 1.12 * (half_x + 1j * half_y), breadth * at(planes.spacing, x + 1j * y)
+    )
     sites[site.BEND], sites[site.FAINT] = 1.12 * bend, 0.45 - 0.6 * weight
     sites[site.RANK], sites[site.PLAIN] = 0.6 * ranks(-worth), 0.55 + 0.35 * at(planes.features, x + 1j * y)
     return sites
 
 
-def _accents(analysis: Analysis, planes: _Planes, settings: Settings, random: np.random.RandomState) -> Sites:
-    """Return dabs on pupils, lashes and nostrils, which are too small to hatch."""
-    dark, side, features = planes.dark, planes.side, planes.features * planes.share
-    unit = side / FINE_SIZE
-    points = _dabs(dark * (2 * features).clip(0, 1), max(1.0, 1.3 * unit), _ACCENT_DARKNESS, random)
-    points = points[np.argsort(-at(dark, points), kind="stable")[: round(settings.finish * settings.strokes)]]
-    halves = 2.2 * unit * np.exp(1j * np.angle(at(analysis.flow, points * analysis.size / side)) / 2)
-    sites = planes.strokes(points, halves, 2.1 * unit / side / settings.width)
-    sites[site.FAINT], sites[site.PLAIN] = (1.7 - 1.6 * at(dark, points)).clip(0.01, 0.9), 1
-    return sites
+def _density(planes: _Planes, sites: Sites, settings: Settings) -> Field:
+    """Return about how much those strokes darken each pixel, as the logarithm of the light."""
+    height, width = planes.dark.shape
+    lengths, breadths = sites[site.LENGTH] * planes.side, sites[site.BREADTH] * settings.width * planes.side
+    opacities = _BRUSHED * (settings.load * (1 - sites[site.FAINT])).clip(0, 1.3)
+    steps = np.ceil(lengths).astype(int).clip(1)
+    stroke = np.repeat(np.arange(len(steps)), steps)
+    along = (np.arange(len(stroke)) + 0.5 - (np.cumsum(steps) - steps)[stroke]) / steps[stroke] * 2 - 1
+    halves = (lengths / 2 * np.exp(1j * sites[site.DIRECTION]))[stroke]
+    points = site.site_points(sites, width, height)[stroke] + halves * along * (
+        1 + 1j * sites[site.BEND, stroke] * along
+    )
+    pixels = at(np.arange(height * width).reshape(height, width), points)
+    amounts = (opacities * breadths * lengths / steps)[stroke]
+    return np.bincount(pixels, amounts, height * width).reshape(height, width)
+
+
+def _shading(
+    planes: _Planes, laid: Field, settings: Settings, random: np.random.RandomState
+) -> Iterator[Sites]:
+    """Yield small strokes that give a face the tone that it still lacks: on its planes, then its features."""
+    lack = -np.log(1 - 0.95 * planes.dark) * _FACE_TONE - laid
+    for spacing, least in _SHADINGS:
+        spacing = max(1.0, spacing * planes.side / FINE_SIZE)
+        seen = blur(lack, 0.45 * spacing)
+        own = seen.clip(0) * (2 * planes.skin).clip(0, 1) * planes.share
+        points = _dabs(own, spacing, least, random)
+        edges = edge_tensor(blur(planes.dark, 0.4 * spacing)[None]) * spacing**2
+        flow = at(blur(edges, 0.7 * spacing), points) + 0.25 * np.exp(2j * _ANGLES[0])
+        length = 3.2 * spacing
+        # The ink that each must lay, as its breadth if it were opaque. A pen cannot lay it thinly.
+        amount = at(own, points) * 0.87 * spacing**2 / length / _BRUSHED
+        opacity = (amount / (0.75 * spacing)).clip(max(0.1, 1 - 1.4 * settings.smudge), 1.3)
+        halves = length / 2 * np.exp(0.5j * np.angle(flow))
+        sites = planes.strokes(points, halves, amount / opacity / planes.side / settings.width)
+        sites[site.FAINT], sites[site.PLAIN] = 1 - opacity / settings.load, 0.9
+        lack -= blur(_density(planes, sites, settings), 0.25 * spacing)
+        yield sites
 
 
 def _groups(view: View, settings: Settings, random: np.random.RandomState) -> list[Group]:
     analysis, planes = view.analysis, _Planes.of(view, settings.focus)
-    groups = [Group(BODY, _smudges(planes, settings, random), view)] if settings.smudge else []
-    for _, sites, _ in groups:
-        sites[site.SHAPE], sites[site.PLAIN] = 1, 0.5
-    groups += [Group(BODY, each, view) for each in _hatched(analysis, planes, settings, random)]
-    groups.append(Group(DETAIL, _contours(analysis, planes, settings), view))
-    groups.append(Group(DETAIL, _accents(analysis, planes, settings, random), view))
+    smudges, laid = _smudges(planes, settings, random) if settings.smudge else (None, 0)
+    lines = [*_hatched(analysis, planes, settings, random), _contours(analysis, planes, settings)]
+    groups = [Group(BODY, each, view) for each in (smudges, *lines[:-1]) if each is not None]
+    groups.append(Group(DETAIL, lines[-1], view))
+    if (planes.skin * planes.share).any():
+        laid = laid + blur(_density(planes, np.concatenate(lines, axis=1), settings), 0.002 * planes.side)
+        groups += [Group(DETAIL, each, view) for each in _shading(planes, laid, settings, random)]
     groups = with_touches_and_lines(groups, [], view, settings, random)
     for layer, sites, _ in groups:
         if layer >= TOUCH:

@@ -25,7 +25,7 @@ from ...marks.textures import PER_STEP, SHORE
 from ...photo.analysis import FINE_SIZE, Analysis
 from ...photo.fields import Field, blur, edge_tensor, noise, resized, smooth_within_edges
 from ...photo.scale import Closeup, View
-from ...photo.tones import relative_lightness
+from ...photo.tones import darkness
 from ...settings.declarations import MAX_STROKES, PHOTO_CANVASES, Settings
 from .. import sites as site
 from ..placement import Arrangement, Offsets, Placement
@@ -36,14 +36,17 @@ _MARGIN = 5
 # Its shapes' texels are densities, which only this paint reads.
 _PAINT = "wash"
 # A watercolour is lighter than its scene, above all in the shadows, where a face must still show.
-# It raises the grey to this power, which is this much less on skin. No channel is darker than the third.
-_LIFT, _SKIN_LIFT, _DARKEST = 0.72, 0.1, 0.06
+# It raises the grey to this power. No channel is darker than the second.
+_LIFT, _DARKEST = 0.72, 0.06
+# How much of a portrait's tones a face gains, and the tone that the palest skin does.
+_MODELING, _FLESH = 0.22, 0.07
+_SOFT_SKIN = 0.55
 # No pigment is as pure as a screen's colours: its channels' tones differ by at most this much.
 _PUREST = 1.9
 # Hues this far apart get washes of their own. Drying water makes a bloom where a noise passes this level.
 _OTHER_HUE, _BLOOM = 0.4, 1.15
 # The share of its looseness that a wash loses on the subject, and the strokes for which the rounds are made.
-_HELD_BY_CARE, _HELD_BY_SKIN, _USUAL_STROKES = 0.8, 0.4, 2000
+_HELD_BY_CARE, _USUAL_STROKES = 0.8, 2000
 
 
 class _Round(NamedTuple):
@@ -59,10 +62,10 @@ class _Round(NamedTuple):
 
 _ROUNDS = (
     _Round(2.6, 0.09, 0.3, 16, 3, 0.9),
-    _Round(2.2, 0.17, 0.42, 11, 4, 0.55),
-    _Round(1.7, 0.21, 0.6, 7, 3, 0.5),
-    _Round(1.1, 0.22, 0.8, 4, 2, 0.4),
-    _Round(0.6, 0.2, 1.3, 1.2, 1, 0),
+    _Round(2.2, 0.17, 0.42, 11, 4, 0.3),
+    _Round(1.7, 0.21, 0.6, 7, 3, 0.3),
+    _Round(1.1, 0.22, 0.8, 4, 2, 0.3),
+    _Round(0.6, 0.2, 1.3, 1.2, 1, 0.35),
 )
 
 
@@ -70,8 +73,14 @@ def _wanted(analysis: Analysis, settings: Settings, colors: Field) -> Field:
     """Return the tone of each channel that the paper should get. The lights are left bare."""
     fine = analysis.fine + (analysis.finely(colors - analysis.colors) if colors is not analysis.colors else 0)
     grey = luminance(fine).clip(0.004, 1)
-    skin, details = analysis.finely(analysis.skin), relative_lightness(analysis)[1]
-    lifted = (grey ** (_LIFT - _SKIN_LIFT * skin) * np.exp(0.05 * skin * details.clip(-4, 1))).clip(0, 1)
+    lifted = grey**_LIFT
+    if settings.focus and analysis.faces:
+        skin, features = settings.focus * analysis.finely(np.array([analysis.skin, analysis.features]))
+        # A face gets back the modelling that this takes from it, and is never left as bare paper.
+        dark = darkness(analysis)
+        modeling = _MODELING * (dark - _spread_over(dark[None], skin, 14 * analysis.unit)[0])
+        lifted *= np.exp(-skin * (modeling * (1 + features) + _FLESH * lifted**4 * (1 - features)))
+        lifted = lifted.clip(0, 1)
     fine = lifted + (fine - grey) * ((lifted + 0.05) / (grey + 0.05)) ** 0.8
     is_paper = settings.canvas not in PHOTO_CANVASES
     paper = np.reshape(ImageColor.getrgb(settings.canvas if is_paper else "white"), (3, 1, 1)) / 255
@@ -119,32 +128,26 @@ class _Sheet:
     """The paper, with what its washes still lack."""
 
     def __init__(
-        self, view: View, settings: Settings, random: np.random.RandomState, whole: _Sheet | None
+        self, view: View, settings: Settings, random: np.random.RandomState, shapes: list[Brush]
     ) -> None:
         self.analysis = analysis = view.analysis
-        self.view, self.settings, self.random = view, settings, random
+        self.view, self.settings, self.random, self.shapes = view, settings, random, shapes
         self.lack, self.side = _wanted(analysis, settings, view.colors), analysis.fine_size
         self.shape, self.unit = self.lack.shape[1:], self.side / FINE_SIZE
-        if whole and isinstance(analysis, Closeup):
-            laid = analysis.cropped(whole.wanted - whole.lack, self.shape)
-            self.lack = (self.lack - laid) * analysis.finely(view.share)
-        elif view.share.min() < 1:
-            # Under a close-up it lays only the tone that all the details there have in common.
-            common = blur(ndimage.minimum_filter(self.lack, 1 + 2 * round(5 * self.unit), axes=(1, 2)), 2)
-            self.lack += (np.minimum(common, self.lack) - self.lack) * analysis.finely(1 - 3 * view.share).clip(0)
-        self.wanted = self.lack.copy()
-        subject = np.array([analysis.features, analysis.skin, analysis.care])
-        self.features, self.skin, self.care = settings.focus * analysis.finely(subject)
+        subject = settings.focus * np.array([analysis.features, analysis.skin, analysis.care])
+        self.features, self.skin, self.care = analysis.finely(subject)
+        # Each view paints all that it sees and then fades into the next, so that they meet with no shore.
+        self.share = analysis.finely(view.share)
+        self.is_seen = blur(self.share, 0.8) > 0
+        self.reserved = blur(self.features, 3 * self.unit).clip(0, 0.5) * 2
         # Where the picture has no edge, a wash may fade away.
         slope = np.sqrt(np.abs(edge_tensor(blur(self.lack.mean(axis=0, keepdims=True), 1.5 * self.unit)))) / 8
         self.edges = blur((slope * self.unit / 0.022).astype(np.float32), self.unit).clip(0, 1)
-        self.shapes: list[Brush] = whole.shapes if whole else []
         # The brush stops short of the paper's edge.
-        y, x = (np.minimum(each, each[::-1]) for each in map(np.arange, self.shape))
-        self.inside = (np.minimum.outer(y, x) - settings.margin * max(self.shape)) / (1.5 * self.unit)
+        y, x = (np.minimum(each, each[::-1]) for each in map(np.arange, analysis.whole.fine.shape[1:]))
+        inside = (np.minimum.outer(y, x) / analysis.whole.fine_size - settings.margin) * FINE_SIZE / 1.5
+        self.inside = analysis.cropped(inside, self.shape).copy() if isinstance(analysis, Closeup) else inside
         self.inside += 1.3 * self.noise(90) + (0 if settings.margin else np.inf)
-        if whole and isinstance(analysis, Closeup):
-            self.inside = analysis.cropped(whole.inside.clip(max=99), self.shape)
 
     def noise(self, cell: float) -> Field:
         return noise(self.shape, max(1, cell * self.unit), self.random)
@@ -161,7 +164,7 @@ class _Sheet:
     def paint(self, this: _Round) -> Sites:
         """Return the sites of one round's washes, and add their shapes to `shapes`."""
         unit, is_last = self.unit, this is _ROUNDS[-1]
-        loose = (1 - _HELD_BY_CARE * self.care) * (1 - _HELD_BY_SKIN * self.skin)
+        loose = 1 - _HELD_BY_CARE * self.care
         fineness = (_USUAL_STROKES / self.settings.strokes) ** 0.3
         tone = self.lack.mean(axis=0)
         lack = smooth_within_edges(self.lack, tone, 2 * this.detail * unit * fineness, 0.1)
@@ -172,9 +175,10 @@ class _Sheet:
         if is_last:
             least = least * (2 - 1.45 * self.features - 0.4 * self.care)
         is_inside = self.inside > 1.5 * self.noise(60) + 0.5 * self.noise(7)
-        groups = _hue_groups(lack, (tone > least) & is_inside, this.hues)
+        groups = _hue_groups(lack, (tone > least) & is_inside & self.is_seen, this.hues)
         # A face is one wash in each round, or paper would show between its hues.
-        groups[(self.skin > 0.5) & (groups > 0)] = this.hues + 1
+        if (on_face := (self.skin > 0.3) & (groups > 0)).any():
+            groups[on_face] = np.bincount(groups[on_face]).argmax()
         added = lack * np.minimum(1, this.most / (tone + 1e-6))
         # Pigment gathers unevenly, and drying water pushes it into blooms.
         blooms = self.noise(70) + 0.25 * self.noise(14) + 0.1 * self.noise(4)
@@ -185,6 +189,8 @@ class _Sheet:
         parting = loose**2 * (0.13 * self.noise(40) + 0.04 * self.noise(9))
         uneven = uneven.clip(0.3) * (1 + np.array([-1, -0.1, 1], np.float32)[:, None, None] * parting)
         softness = (1 - self.edges) * (0.55 + 0.9 * self.noise(60) + 1.2 * self.care).clip(0, 1)
+        # Skin is painted wet in wet, since a hard edge there is a wrinkle.
+        softness = np.maximum(softness, _SOFT_SKIN * self.skin)
         wobble = loose * 0.3 * (self.noise(3.5) + self.noise(11)) * min(1, this.detail / 2)
         # Neighbours overlap here, and leave a sliver of paper there.
         wobble += loose * self.edges * (0.45 * self.noise(28) - 0.35) * min(1, this.detail / 2)
@@ -197,6 +203,8 @@ class _Sheet:
             tones = _spread_over(added, weights, this.flow * unit)
             fade = (2 * blur((tone > least).astype(np.float32), 0.55 * this.flow * unit) - 1).clip(0, 1)
             tones *= 1 - softness * (1 - fade) * (not is_last)
+            # The brush goes around teeth and the whites of eyes.
+            tones -= (tones - self.lack.clip(0)).clip(0) * self.reserved
             patches = ndimage.label(is_wet)[0]
             areas = np.bincount(patches.ravel())
             for number, box in enumerate(ndimage.find_objects(patches), 1):
@@ -213,7 +221,7 @@ class _Sheet:
         height, width = self.shape
         inland = _inland(is_wet, wobble)
         self.lack[:, *window] -= tones * (inland + 0.5).clip(0, 1)
-        density = np.expm1((tones * uneven).clip(0))
+        density = np.expm1((tones * uneven).clip(0) * self.share[window])
         (top, left), (rows, columns) = (each.start for each in window), is_wet.shape
         sites = sites_at(np.array([complex(left + columns / 2, top + rows / 2)]), width, height)
         # Its colour is that of its pigment at about full strength, and its load says how thin that is.
@@ -242,10 +250,9 @@ class Washes(Placement):
     finer = Offsets(detail_laid=0.6, body_width=-0.15, line_laid=0.7, line_width=-0.7)
 
     def arrange(self, views: list[View], settings: Settings, random: np.random.RandomState) -> Arrangement:
-        whole = _Sheet(views[0], settings, random, None)
-        groups = whole.groups()
-        groups += [group for view in views[1:] for group in _Sheet(view, settings, random, whole).groups()]
-        return Arrangement(groups, whole.shapes)
+        shapes: list[Brush] = []
+        groups = [group for view in views for group in _Sheet(view, settings, random, shapes).groups()]
+        return Arrangement(groups, shapes)
 
     def check(self, settings: Settings) -> None:
         super().check(settings)
