@@ -46,13 +46,16 @@ def _genes(stored: list[float], then: Document | None, genome: Genome) -> Any:
     for name in _SHAPE:
         if then["shape"][name] != now["shape"][name]:
             raise InputError(f"its grid has {name}={then['shape'][name]}, and this one {now['shape'][name]}")
-    lost = (set(then["terminals"]) ^ set(now["terminals"])) | (set(then["functions"]) - set(now["functions"]))
+    lost = (set(then["terminals"]) - set(now["terminals"])) | (set(then["functions"]) - set(now["functions"]))
     if lost or len(genes) != grid.length:
         difference = ", ".join(sorted(lost)) or "the number of arguments"
         raise InputError(f"its primitive set differs in {difference}")
     is_function = np.zeros(grid.first_constant, bool)
     is_function[: grid.first_output : grid.node_genes] = True
     old = genes[: grid.first_constant].copy()
+    # Evolving constants and nodes are counted after the terminals, and so move up by any new ones.
+    count = len(then["terminals"])
+    genes[: grid.first_constant][~is_function & (old >= count)] += len(now["terminals"]) - count
     for part, places in (("functions", is_function), ("terminals", ~is_function)):
         for number, name in enumerate(then[part]):
             genes[: grid.first_constant][places & (old == number)] = now[part].index(name)

@@ -81,7 +81,7 @@ def test_another_runs_checkpoint_is_refused_and_kept(tmp_path):
 def script(path, y=(2, 6, 12, 20), generations=8, only=None, inputs=("x", "z"), columns=20):
     random.seed(0)
     pset, toolbox = cgp.primitive_set("arithmetic", inputs, only), base.Toolbox()
-    table = {"x": [1, 2, 3, 4], "z": [5, 0, 1, 9]}
+    table = {"x": [1, 2, 3, 4], "z": [5, 0, 1, 9], "w": [7, 3, 3, 2]}
     problem = cgp.Regression(pset, np.transpose([table[name] for name in inputs]), y)
     toolbox.register("mutate", cgp.mutActive)
     toolbox.register("select", cgp.selSumOfRanks)
@@ -98,6 +98,7 @@ def test_an_edited_script_gets_the_same_formulas_and_their_true_fitness(tmp_path
     path, names = tmp_path / "state.json", ["add", "sub", "mul", "div"]
     formula, fitness = script(path, only=names, generations=60)
     assert script(path, only=[*names[::-1], "neg"], inputs=("z", "x")) == (formula, fitness)
+    assert script(path, only=names, inputs=("w", "z", "x")) == (formula, fitness)
     assert "scored anew" not in caplog.text
     assert script(path, only=names, y=(1, 2, 3, 4))[1] > fitness
     assert "scored anew" in caplog.text
