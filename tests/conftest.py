@@ -47,6 +47,17 @@ def small_galleries():
 
 
 @pytest.fixture
+def searches(monkeypatch):
+    """A list that grows by one for each search for faces."""
+    from deap_cgp_npr.painting.photo import analysis, detection
+
+    sizes, find = [], detection.find_faces
+    for module in (analysis, detection):
+        monkeypatch.setattr(module, "find_faces", lambda photo: sizes.append(photo.size) or find(photo))
+    return sizes
+
+
+@pytest.fixture
 def nima_weights(shared, monkeypatch):
     pytest.importorskip("onnxruntime")
     path = shared / "nima/weights_mobilenet_aesthetic_0.07.hdf5"

@@ -73,6 +73,13 @@ def photo(width=60, height=44):
     return np.asarray(Image.open(cgp.sample_photo()).resize((width, height), Image.Resampling.BOX))
 
 
+def astronaut():
+    """A photo of one face, 256 pixels a side."""
+    from skimage import data
+
+    return np.asarray(Image.fromarray(data.astronaut()).reduce(2))
+
+
 # The command, for `python -c`.
 WITH_SMALL_GALLERIES = (
     "from deap_cgp_npr.runs import results; results._GALLERY_SIZE = 40\n"

@@ -58,12 +58,14 @@ class _Hit(NamedTuple):
 
 @functools.cache
 def _cascade(name: str) -> Any:
-    import cv2
-
     try:
+        import cv2
+
+        from .cascade import Cascade
+
         path = Path(cv2.data.haarcascades, f"haarcascade_{name}.xml").resolve(strict=True)  # type: ignore[attr-defined]
-        return cv2.CascadeClassifier(str(path))
-    except AttributeError, FileNotFoundError:
+        return Cascade(path)
+    except ImportError, AttributeError, FileNotFoundError:
         raise InputError(
             "another OpenCV package has replaced the one that finds faces; run `pip install "
             "--force-reinstall --no-deps opencv-contrib-python-headless`, or set faces to none"
