@@ -41,6 +41,7 @@ _TIME_LAPSE_FORMAT = click.Choice(["gif", "mp4", "webp", "png"], case_sensitive=
     "--pen", is_flag=True, help="Make an SVG for a plotter: the lines of one pen, in a short route."
 )
 @options.mask
+@options.faces
 @options.palette
 @option("--seed", int, "N", "Lay the strokes in other places.  [default: the style's]")
 @option(
@@ -80,6 +81,8 @@ def apply(style: Path, sources: tuple[Path, ...], output: str, changes: dict[str
     click.get_current_context().with_resource(compiling_ahead(for_search=False))
     loaded = Style.load(style).changed(**take(given, "seed", "palette"), **changes)
     order, failures = Order(loaded, list(changes), inputs, Path(output), **given), []
+    if order.face_order.boxes and len(photos) > 1:
+        raise InputError(f"the boxes of --faces fit one photo, and there are {len(photos)}; paint each alone")
     for photo, path in zip(photos, destinations(photos, output, order.pen), strict=True):
         try:
             paint = order.checked(photo, path)

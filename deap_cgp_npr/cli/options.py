@@ -87,6 +87,14 @@ folder = click.option(
     "-o", "--output", type=PATH, required=True, metavar="DIR", help="The folder for the results."
 )
 mask = option("--mask", PATH, "IMAGE", "A picture that is white on the subject, which gets finer strokes.")
+faces = option(
+    "--faces",
+    str,
+    "BOXES",
+    'auto, none, or "left,top,width,height;..." in pixels, from brow to chin. With auto among them, they add '
+    "to those found.",
+    "auto",
+)
 tensor_grid = together(
     option("--dialect", click.Choice(["thesis", "dev", "pytorch"]), "D", "thesis, dev or pytorch.", "thesis"),
     option("--range limits", (float, float), "LOW HIGH", "The range of the coordinates.", (-1.0, 1.0)),

@@ -20,9 +20,11 @@ from ..painting.easel.rendering import MAX_OUTPUT_SIZE, check_output_size
 from ..painting.easel.setup import Easel
 from ..painting.output import exports, replay
 from ..painting.output.printing import Print
-from ..painting.photo.subject import check_mask_counts, read_mask
+from ..painting.photo.boxes import FaceOrder, read_faces
+from ..painting.photo.subject import check_boxes_count, check_mask_counts, read_mask
 from ..painting.styles.style import Style
 from .effects import check_settings_show
+from .faces import report_faces
 from .options import DEFAULT_OUTPUT_SIZE
 from .outputs import check_replaceable
 
@@ -67,6 +69,7 @@ class Order:
     dpi: int | None
     pen: bool
     mask: Path | None
+    faces: str
     animate: bool
     animate_size: int | None
     animate_seconds: float | None
@@ -92,6 +95,8 @@ class Order:
         if self.mask is not None:
             check_mask_counts(self.style.settings)
         self.subject = None if self.mask is None else read_mask(self.mask)
+        self.face_order = read_faces(self.faces)
+        check_boxes_count(self.face_order, self.style.settings)
         check_backend(self.backend)
 
     def checked(self, photo: Path, path: Path) -> Callable[[], None]:
@@ -110,7 +115,8 @@ class Order:
                 raise InputError(
                     f"{photo} is a clip, whose film takes no --print-size, --dpi, --animate or --stroke-list"
                 )
-            return functools.partial(self._paint_film, clip_for_film(photo, path, self.output_size), path)
+            clip = clip_for_film(photo, path, self.output_size)
+            return functools.partial(self._paint_film, clip, self.face_order.placed(clip.size), path)
         size = self.print.pixels(MAX_OUTPUT_SIZE) if self.print and not is_svg else self.output_size
         if is_svg:
             if self.dpi and self.print:
@@ -119,22 +125,25 @@ class Order:
             raise InputError(f"{path} cannot record --dpi; add --print-size, or end it in .png, .jpg or .tif")
         # In a list that painting empties, so that the photo's memory is free for the picture.
         pixels = [read_image(photo)]
+        faces = self.face_order.placed((pixels[0].shape[1], pixels[0].shape[0]))
         size = size or min(max(*pixels[0].shape, DEFAULT_OUTPUT_SIZE), MAX_OUTPUT_SIZE)
         if not is_svg:
             check_format(path, size)
         return lambda: self._paint_still(
-            self.style.easel(pixels.pop(), self.backend, self.subject), path, size
+            self.style.easel(pixels.pop(), self.backend, self.subject, faces), photo, path, size
         )
 
-    def _paint_film(self, clip: Clip, path: Path) -> None:
+    def _paint_film(self, clip: Clip, faces: FaceOrder, path: Path) -> None:
         from ..painting.output.film import painted_frames
 
         frames = painted_frames(
-            self.style, self.style.program, clip, self.output_size, self.backend, self.subject
+            self.style, self.style.program, clip, self.output_size, self.backend, self.subject, faces
         )
         write_film(path, _with_progress(frames, len(clip.durations)), clip.durations, clip)
 
-    def _paint_still(self, easel: Easel, path: Path, size: int) -> None:
+    def _paint_still(self, easel: Easel, photo: Path, path: Path, size: int) -> None:
+        if easel.settings.focus:
+            report_faces(self.face_order, easel.analysis, photo)
         program = self.style.program
         paper = self.print or (Print.of_pixels(size, self.dpi) if self.dpi else None)
         exports.write_still(easel, program, path, size, paper, self.pen)

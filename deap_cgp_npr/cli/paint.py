@@ -25,6 +25,7 @@ from .running import complete, move_to_workers
     "oil",
 )
 @options.mask
+@options.faces
 @option("--brushes", PATH, "DIR", "Your own brushes: dark on white, or with transparency.")
 @option("--output-size", int, "PX", "The long side of painting.png.", options.DEFAULT_OUTPUT_SIZE)
 @options.settings
@@ -55,6 +56,7 @@ def paint(photo: Path | None, output: Path, workers: int | None, hostfile: Path 
     from ..imaging.files import read_image, sample_photo
     from ..painting.colors.palettes import read_palette
     from ..painting.marks.brushes import load_brushes
+    from ..painting.photo.boxes import read_faces
     from ..painting.photo.subject import read_mask
     from ..painting.settings.preset import preset_changes
     from ..runs.folder import check_unused
@@ -62,6 +64,7 @@ def paint(photo: Path | None, output: Path, workers: int | None, hostfile: Path 
     from ..runs.run import Run
     from ..runs.state import RunState
     from .ahead import compiling_ahead
+    from .faces import report_faces
 
     check_unused(output)
     search = take(given, *options.SEARCH, "offspring")
@@ -79,4 +82,6 @@ def paint(photo: Path | None, output: Path, workers: int | None, hostfile: Path 
         given["brushes"] = [brush.to_json() for brush in load_brushes(files["brushes"])]
     click.get_current_context().with_resource(compiling_ahead(for_search=True))
     job = PaintingJob(given | {"seed": search["seed"]}, pictures)
+    if job.options["focus"]:
+        report_faces(read_faces(given["faces"]), job.problem.analysis, photo or sample_photo())
     complete(Run.start(output, RunState(job, job.search(**search))))

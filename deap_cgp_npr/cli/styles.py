@@ -26,11 +26,14 @@ def styles(photo: Path | None, output: Path | None, backend: str) -> None:
         click.echo(f"{name:14}{about(name)}")
     if photo is None and output is None:
         return
+    from PIL import Image
+
     from ..backends.threads import spread_map
     from ..imaging.files import check_format, read_image, sample_photo, write_image
     from ..imaging.sheets import sheet
     from ..painting.easel.rendering import render
     from ..painting.photo.analysis import Analysis
+    from ..painting.photo.detection import find_faces
     from ..painting.styles.style import Style
 
     photo, path = photo or sample_photo(), output or Path("styles.png")
@@ -38,7 +41,8 @@ def styles(photo: Path | None, output: Path | None, backend: str) -> None:
     check_format(path)
     check_replaceable(path, [photo], path == output)
     pixels, loaded = read_image(photo), list(map(Style.bundled, names))
-    analyses = {size: Analysis(pixels, size) for size in {style.settings.size for style in loaded}}
+    faces, sizes = find_faces(Image.fromarray(pixels)), {style.settings.size for style in loaded}
+    analyses = {size: Analysis(pixels, size, None, faces) for size in sizes}
     pictures = spread_map(
         lambda each: render(
             each.easel(analyses[each.settings.size], backend), each.program, 2 * _SIZE

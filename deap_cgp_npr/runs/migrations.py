@@ -40,3 +40,8 @@ def from_version_1(run: Document) -> Document:
         if options["graphs"]:
             grid = _grid(["x", "y"], functions, options["nodes"], outputs=1, constants=8, colors=2)
     return run | {"options": options, "grid": grid, "problem": None}
+
+
+def from_version_2(run: Document) -> Document:
+    """Return the run with its faces still to be found. Its `grid` says that no gene meant `face`."""
+    return run | {"options": run["options"] | {"faces": ["auto"]}} if run["kind"] == "paint" else run

@@ -36,7 +36,7 @@ class PaintingJob(Job):
     def __init__(
         self, options: dict[str, Any], pictures: dict[str, Pixels], analysis: Analysis | None = None
     ) -> None:
-        """An `analysis` of the same photo and mask, at the working size, saves making one."""
+        """An `analysis` of the same photo, mask and faces, at the working size, saves making one."""
         arguments = dict(options)
         self.output_size = arguments.pop("output_size")
         check_output_size(self.output_size)

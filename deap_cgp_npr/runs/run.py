@@ -20,13 +20,13 @@ from .folder import CHECKPOINT, FRAMES, INPUTS, LOG, Results, check_is_run, chec
 from .island import RANDOM_LOCK, Island
 from .job import Job
 from .log import Log
-from .migrations import from_version_1
+from .migrations import from_version_1, from_version_2
 from .painting_job import PICTURES, PaintingJob
 from .results import write_results
 from .search_settings import SearchSettings
 from .state import RunState
 
-FORMAT = Format("run", [from_version_1])
+FORMAT = Format("run", [from_version_1, from_version_2])
 _JOBS = {job.kind: job for job in (PaintingJob, ExpressionJob)}
 _PICTURES = ("photo", "target", *PICTURES)
 

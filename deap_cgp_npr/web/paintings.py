@@ -1,10 +1,12 @@
 """A painting run's pictures: any style, with the user's changes, on the run's photo."""
 
 import dataclasses
+import functools
 import hashlib
 import io
 import json
 import weakref
+from collections.abc import Hashable
 from typing import Any
 
 from PIL import Image
@@ -16,7 +18,9 @@ from ..painting.colors.palettes import Colors
 from ..painting.easel.rendering import render
 from ..painting.easel.setup import Easel
 from ..painting.photo.analysis import Analysis
+from ..painting.photo.boxes import FaceOrder, read_faces
 from ..painting.photo.cache import Cache
+from ..painting.photo.faces import Face
 from ..painting.planning.vocabulary import from_formulas
 from ..painting.search.encoding import can_be_bred
 from ..painting.styles.style import FORMAT, Style
@@ -54,10 +58,10 @@ class PaintingBench(Bench):
         self._programs: Recent[Program] = Recent(200)
         key = self.photo.shape, hashlib.sha256(self.photo.tobytes()).digest()
         self._analyses = _PHOTOS.setdefault(key, Cache())
-        own = job.problem.analysis
+        own, self._face_order = job.problem.analysis, read_faces(job.options["faces"])
         if own.mask is not None:
             self.changes = {"mask": self.held_mask(own.mask)}
-        self._analyses.get(self._analysis_key(own.size, self.changes), lambda: own)
+        self._analyses.get(self._analysis_key(own.size, self.changes, own.faces), lambda: own)
         self._bundled = [
             (Choice(self._source(*each.parts), {}, each.name), {"about": each.about, "shelf": each.shelf})
             for each in media.bundled()
@@ -111,12 +115,18 @@ class PaintingBench(Bench):
         name = choice.changes.get("mask")
         return name and open_image(io.BytesIO(self._choices.file(name)), name, ["PNG"]).convert("L")
 
-    def _analysis_key(self, size: int, changes: Document) -> tuple[int, bytes | None]:
-        return size, self._choices.file(changes["mask"]) if changes.get("mask") else None
+    @functools.cached_property
+    def faces(self) -> tuple[Face, ...]:
+        """The run's faces. If its own medium needed none, they are found now for the others."""
+        order = self._face_order
+        return self._analyses.get(order, lambda: order.faces_in(Image.fromarray(self.photo)))
+
+    def _analysis_key(self, size: int, changes: Document, faces: tuple[Face, ...]) -> Hashable:
+        return size, self._choices.file(changes["mask"]) if changes.get("mask") else None, faces
 
     def analysis(self, choice: Choice, size: int) -> Analysis:
-        key = self._analysis_key(size, choice.changes)
-        return self._analyses.get(key, lambda: Analysis(self.photo, size, self.mask(choice)))
+        key = self._analysis_key(size, choice.changes, self.faces)
+        return self._analyses.get(key, lambda: Analysis(self.photo, size, self.mask(choice), self.faces))
 
     def easel(self, choice: Choice) -> tuple[Easel, Style]:
         style = self.style(choice)
@@ -137,9 +147,10 @@ class PaintingBench(Bench):
         return self.analysis(choice, style.settings.size).cache.get(("tile", style, side), paint)
 
     def job_for(self, choice: Choice, options: Document, size: int | None, **more: Pixels) -> PaintingJob:
-        """Return a job on this photo, with the choice's mask. `size` is its working size, if known."""
+        """Return a job on this photo and its faces, with the choice's mask, at any known working `size`."""
         mask = self.mask(choice)
         pictures = {"photo": self.photo, **more} | ({"mask": read_image(mask)} if mask else {})
+        options = options | {"faces": FaceOrder(known=self.faces).to_json()}
         return PaintingJob(options, pictures, self.analysis(choice, size) if size else None)
 
     def variations(self, choice: Choice, seed: int) -> list[Document]:

@@ -54,7 +54,7 @@ class Warming:
     def _warm_up(self) -> None:
         """In the order of need: a first painting, the search, the styles, their variations, the sliders."""
         photo = read_image(Image.open(sample_photo()).reduce(4))
-        analysis = Analysis(photo, _SIZE)
+        analysis = Analysis(photo, _SIZE, faces=())
 
         def show(style: Style) -> None:
             self._attention.give_way(60)

@@ -37,6 +37,7 @@ TABLE = """
 --dpi 20                    +   +   +   +   -    -    -   -   +   +   +   +   +     +    -    -
 --pen                       -   -   -   -   -    -    -   -   -   -   +   +   -     -    -    -
 --mask mask.png             +   +   +   +   +    +    +   +   +   +   +   +   +     +    +    +
+--faces 10,5,25,30          +   +   +   +   +    +    +   +   +   +   +   +   +     +    +    +
 --palette navy,blue         +   +   +   +   +    +    +   +   +   +   +   -   +     +    +    +
 --seed 7                    +   +   +   +   +    +    +   +   +   +   +   +   +     +    +    +
 --set strokes=40            +   +   +   +   +    +    +   +   +   +   +   +   +     +    +    +
@@ -140,6 +141,7 @@ EFFECTS = {
     "--dpi 20": lambda made, output: has_size(made, output, USUAL_WIDTH, 4),
     "--pen": lambda made, _: made.lines > 20 and not np.ptp(made.colors, axis=2).any(),
     "--mask mask.png": differs,
+    "--faces 10,5,25,30": differs,
     "--palette navy,blue": lambda made, _: (np.median(made.colors, (0, 1)) * [-3, -3, 1]).sum() > 0,
     "--seed 7": differs,
     "--set strokes=40": differs,

@@ -30,7 +30,8 @@ from ..marks.brushes import Brush
 from ..marks.medium import Medium, amounts
 from ..marks.paint import paint_named
 from ..photo.analysis import Analysis, analyzed
-from ..photo.subject import check_mask_counts
+from ..photo.boxes import NO_FACES, Faces, read_faces
+from ..photo.subject import check_boxes_count, check_mask_counts
 from ..planning.course import SiteTables
 from ..planning.coverage import coverage_planner
 from ..planning.plan import MarkStatistics, Plan, plan_in_passes
@@ -56,8 +57,25 @@ class Recipe:
     def __post_init__(self) -> None:
         check_whole("seed", self.seed, 0, 2**32 - 1)
 
-    def easel(self, photo: Picture | Analysis, backend: str = "auto", mask: Picture | None = None) -> Easel:
-        return Easel(analyzed(photo, self.settings.size, mask), self, backend)
+    @property
+    def needs_faces(self) -> bool:
+        """With no focus, they matter only to new colours, under which skin keeps its complexion."""
+        return bool(self.settings.focus or self.colors.paints or self.colors.samples)
+
+    def analysis(self, photo: Picture | Analysis, mask: Picture | None, faces: Faces) -> Analysis:
+        """Return the photo's analysis at the working size. It has no faces unless they are needed."""
+        order = read_faces(faces)
+        check_boxes_count(order, self.settings)
+        return analyzed(photo, self.settings.size, mask, order if self.needs_faces else NO_FACES)
+
+    def easel(
+        self,
+        photo: Picture | Analysis,
+        backend: str = "auto",
+        mask: Picture | None = None,
+        faces: Faces = "auto",
+    ) -> Easel:
+        return Easel(self.analysis(photo, mask, faces), self, backend)
 
 
 def _compiled(language: Language) -> Instructions:

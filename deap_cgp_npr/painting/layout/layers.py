@@ -35,7 +35,7 @@ def _swirl(analysis: Analysis, random: np.random.RandomState) -> Points:
 
 # A manner's terminals, which describe one site, each in -1..1.
 _FROM_PHOTO = ("lightness", "redness", "yellowness", "calm", "subject", "ridge")
-STROKE_TERMINALS = (*_FROM_PHOTO, "height", "layer", "ripples", "clouds", "patch", "chance")
+STROKE_TERMINALS = (*_FROM_PHOTO, "height", "layer", "ripples", "clouds", "patch", "chance", "face")
 # What a long stroke reads at each pixel on its way.
 Guide = row_numbers("FLOW*2 SWIRL*2 PULL FORMS*3 CONTOUR")
 
@@ -128,6 +128,7 @@ class Layout:
             "calm": centered(blur(analysis.calm, 3 * analysis.unit), 0.1),
             "subject": centered(analysis.care, 0.1),
             "ridge": centered(analysis.forms[0] - blur(analysis.forms[0], 5 * analysis.unit), 0.01),
+            "face": 2 * analysis.skin - 1,
             "ripples": self._ripples,
             "clouds": self._clouds,
         }

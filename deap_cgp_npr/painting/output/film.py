@@ -34,8 +34,9 @@ from ..easel.setup import Easel, Recipe
 from ..layout.placement import placement_of
 from ..marks.paint import paint_named
 from ..photo.analysis import FINE_SIZE, Analysis, stretched
+from ..photo.boxes import Faces, read_faces
 from ..photo.fields import blur, noise
-from ..photo.subject import read_mask
+from ..photo.subject import check_boxes_count, read_mask
 from .retouching import Retoucher
 
 _KEY_EVERY = 25
@@ -76,7 +77,7 @@ class _Key:
         film = self.film
         # With one seed, a pan would show the same strokes again and again.
         recipe = dataclasses.replace(film.recipe, seed=(film.recipe.seed + self.frame.number) % 2**32)
-        return recipe.easel(Analysis(self.frame.pixels, recipe.settings.size, film.mask), film.backend)
+        return recipe.easel(self.frame.pixels, film.backend, film.mask, film.faces)
 
     @functools.cached_property
     def paint(self) -> _Paint:
@@ -116,11 +117,20 @@ def _lay(picture: Packed, shift: Shift, shares: Planes, result: Packed) -> None:
 
 class _Film:
     def __init__(
-        self, recipe: Recipe, program: Program, clip: Clip, size: int, backend: str, mask: Picture | None
+        self,
+        recipe: Recipe,
+        program: Program,
+        clip: Clip,
+        size: int,
+        backend: str,
+        mask: Picture | None,
+        faces: Faces,
     ) -> None:
         check_output_size(size)
         self.clip, self.size, self.backend = clip, fitted(*clip.size, size), backend
         self.mask = None if mask is None else read_mask(mask)
+        check_boxes_count(order := read_faces(faces), recipe.settings)
+        self.faces = order.placed(clip.size)
         # Judged once for the whole clip, or they would change from key to key.
         settings, overview = recipe.settings, Analysis(clip.overview, min(2048, max(clip.overview.shape)))
         self.levels = overview.levels(settings.levels)
@@ -224,7 +234,13 @@ class _Film:
 
 
 def painted_frames(
-    recipe: Recipe, program: Program, clip: Clip, size: int | None, backend: str, mask: Picture | None
+    recipe: Recipe,
+    program: Program,
+    clip: Clip,
+    size: int | None,
+    backend: str,
+    mask: Picture | None,
+    faces: Faces = "auto",
 ) -> Iterator[Image.Image]:
-    film = _Film(recipe, program, clip, max(clip.size) if size is None else size, backend, mask)
+    film = _Film(recipe, program, clip, max(clip.size) if size is None else size, backend, mask, faces)
     return (Image.frombytes("RGB", film.size, each.data.cast("B"), "raw", "RGBX") for each in film.pictures())

@@ -14,6 +14,7 @@ from ...imaging.files import Picture, Pixels, fitted, read_image
 from ...imaging.oklab import to_oklab
 from ...language.painting import WINDOWS
 from ..settings.declarations import MAX_WORKING_SIZE
+from .boxes import NO_FACES, Faces, read_faces
 from .cache import Cache, bytes_in
 from .detection import find_faces
 from .faces import Face, features_of, skin_of
@@ -215,8 +216,18 @@ class Analysis:
         return np.maximum(blur(beside, self.unit), self.features)
 
 
-def analyzed(photo: Picture | Analysis, size: int, mask: Picture | None = None) -> Analysis:
-    """Return a picture's analysis. One that is given, which must be of that size, brings its own mask."""
+def analyzed(
+    photo: Picture | Analysis, size: int, mask: Picture | None = None, faces: Faces = "auto"
+) -> Analysis:
+    """Return a picture's analysis.
+
+    One that is given must be of that size. It brings its own mask, and its own faces unless `faces` is none.
+    """
+    order = read_faces(faces)
     if isinstance(photo, Analysis):
-        return photo
-    return Analysis(read_image(photo), size, None if mask is None else read_mask(mask))
+        if order != NO_FACES or vars(photo).get("faces") == ():
+            return photo
+        return photo.cache.get("faceless", lambda: Analysis(np.asarray(photo.photo), size, photo.mask, ()))
+    analysis = Analysis(read_image(photo), size, None if mask is None else read_mask(mask))
+    analysis.faces = order.faces_in(analysis.photo)
+    return analysis

@@ -8,6 +8,7 @@ from ...errors import InputError
 from ...imaging.files import Picture, cut_out, load_picture
 from ...imaging.filters import mirrored_bell
 from ..settings.declarations import Settings
+from .boxes import FaceOrder
 
 _BORDER_PATCHES = 6
 # Heads are more often above the middle than below: by this share of half the height.
@@ -17,6 +18,11 @@ _HEAD_HEIGHT = 0.3
 def check_mask_counts(settings: Settings) -> None:
     if not settings.focus:
         raise InputError("a mask does nothing where focus is 0; set focus, or choose another preset")
+
+
+def check_boxes_count(faces: FaceOrder, settings: Settings) -> None:
+    if faces.boxes and not settings.focus:
+        raise InputError("boxes for faces do nothing where focus is 0; set focus, or choose another preset")
 
 
 def read_mask(mask: Picture) -> Image.Image:

@@ -23,7 +23,8 @@ from ..easel.rendering import render
 from ..easel.setup import Easel, Recipe
 from ..marks.brushes import Brush, load_brushes
 from ..output.replay import durations, frames
-from ..photo.analysis import Analysis, analyzed
+from ..photo.analysis import Analysis
+from ..photo.boxes import FaceOrder, Faces, read_faces
 from ..planning.vocabulary import ALL_OUTPUTS, adopted, from_formulas, whole_set
 from ..settings.declarations import Settings
 from ..settings.keywords import SettingKeywords
@@ -43,7 +44,7 @@ class Painter(Problem):
     their number, and `stroke_length` the longest as a share of the long side; they and the other `settings`
     default to the preset's. `brushes` is a folder, or names of bundled brushes. `mask` is a picture that is
     white on the subject. `seed` chooses the strokes' places, and `nodes` is the size of a genome's graph.
-    `backend` is `"auto"`, `"cpu"` or `"cuda"`.
+    `backend` is `"auto"`, `"cpu"` or `"cuda"`. `faces` is as for `Style.paint`.
 
     `like` is a painting whose brushwork to aim for, in its colours unless `keep_colors`. `color_target` is a
     picture whose colours to take. `palette` is the only paints to use: colours, text that lists them, or a
@@ -93,6 +94,7 @@ class Painter(Problem):
         pset: gp.PrimitiveSetTyped | None = None,
         nodes: int | None = None,
         mask: Picture | None = None,
+        faces: Faces = "auto",
         start: Style | Document | None = None,
         reach: float | None = None,
         **settings: Unpack[SettingKeywords],
@@ -108,7 +110,10 @@ class Painter(Problem):
         own_brushes = origin.brushes if brushes is None else load_brushes(brushes)
         colors = self._colors(origin.colors, palette, target, painting)
         recipe = Recipe(self.language, chosen, own_brushes, colors, origin.seed if seed is None else seed)
-        self.analysis = analyzed(photo, chosen.size, mask)
+        self.analysis = recipe.analysis(photo, mask, faces)
+        # Copies, workers and a stored run are given the faces, so that none of them searches again.
+        settled = FaceOrder(known=self.analysis.faces) if recipe.needs_faces else read_faces(faces)
+        self._source["faces"] = settled.to_json()
         self._easel = easel = Easel(self.analysis, recipe, backend)
         weights = data["weights"] | dict(weights or {})
         tolerances = data["tolerances"] | dict(tolerances or {})

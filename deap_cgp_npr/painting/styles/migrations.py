@@ -2,7 +2,7 @@
 
 import re
 
-from ...documents import Document
+from ...documents import Document, plain_name
 from ...errors import InputError
 from ...programs.formulas import formula_names
 
@@ -39,3 +39,16 @@ def style_from_version_1(style: Document) -> Document:
 
 def style_from_version_2(style: Document) -> Document:
     return style | {"settings": {"vividness": 1} | style["settings"]}
+
+
+def style_from_version_3(style: Document) -> Document:
+    """Return the style with another name for any step called `face`, which is now a terminal."""
+    lines = style.get("formulas")
+    if not (isinstance(lines, list) and all(isinstance(line, str) for line in lines)):
+        return style
+    if "face" not in map(plain_name, formula_names(lines)):
+        return style
+    prefix = "own_"
+    while any(f"{prefix}face" in line.lower() for line in lines):
+        prefix += "own_"
+    return style | {"formulas": [re.sub(r"(?i)\b(?=face\b(?!\s*\())", prefix, line) for line in lines]}

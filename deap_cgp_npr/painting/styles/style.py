@@ -19,13 +19,14 @@ from ..colors.palettes import Colors, Palette, read_palette
 from ..easel.rendering import render
 from ..easel.setup import Recipe
 from ..marks.brushes import MAX_BRUSHES, Brush
+from ..photo.boxes import Faces
 from ..planning.vocabulary import from_formulas, to_formulas, whole_set
 from ..settings.declarations import SETTINGS, Settings
 from ..settings.keywords import AllSettingKeywords
 from .catalog import bundled_path, style_names
-from .migrations import style_from_version_1, style_from_version_2
+from .migrations import style_from_version_1, style_from_version_2, style_from_version_3
 
-FORMAT = Format("style", [style_from_version_1, style_from_version_2], edited=True)
+FORMAT = Format("style", [style_from_version_1, style_from_version_2, style_from_version_3], edited=True)
 MAX_NODES = 10_000
 _PARTS = {"formulas": list, "settings": dict, "seed": int, "brushes": list, "colors": dict}
 
@@ -50,25 +51,38 @@ class Style(Recipe):
         return dataclasses.replace(self, seed=seed, colors=colors, settings=chosen)
 
     def paint(
-        self, photo: Picture, size: int | None = None, backend: str = "auto", mask: Picture | None = None
+        self,
+        photo: Picture,
+        size: int | None = None,
+        backend: str = "auto",
+        mask: Picture | None = None,
+        faces: Faces = "auto",
     ) -> Image.Image:
         """Return the painting with a long side of `size`; by default, the working size.
 
         `photo` is a path, Pillow image or array, and so is `mask`, which is white on the subject. `backend`
-        is `"auto"`, `"cpu"` or `"cuda"`.
+        is `"auto"`, `"cpu"` or `"cuda"`. `faces` is `"auto"`, `"none"`, or a list of `(left, top, width,
+        height)` in the upright photo's pixels, with `"auto"` among them to add to those that are found.
         """
-        return render(self.easel(photo, backend, mask), self.program, size)
+        return render(self.easel(photo, backend, mask, faces), self.program, size)
 
-    def svg(self, photo: Picture, size: int = 2048, pen: bool = False, mask: Picture | None = None) -> str:
+    def svg(
+        self,
+        photo: Picture,
+        size: int = 2048,
+        pen: bool = False,
+        mask: Picture | None = None,
+        faces: Faces = "auto",
+    ) -> str:
         """Return the strokes as SVG paths, with a long side of `size`.
 
-        `photo` and `mask` are as for `paint`. With `pen` they are lines of one width, in an order for a
-        plotter.
+        `photo`, `mask` and `faces` are as for `paint`. With `pen` they are lines of one width, in an order
+        for a plotter.
         """
         from ..output import vectors
 
         write = vectors.for_pen if pen else vectors.for_editors
-        return write(self.easel(photo, mask=mask), self.program, size)
+        return write(self.easel(photo, mask=mask, faces=faces), self.program, size)
 
     def film(
         self,
@@ -77,16 +91,17 @@ class Style(Recipe):
         size: int | None = None,
         backend: str = "auto",
         mask: Picture | None = None,
+        faces: Faces = "auto",
     ) -> None:
         """Paint the animation or video in the file `clip` into the file `output`.
 
-        `size` is by default the clip's. `backend` and `mask` are as for `paint`.
+        `size` is by default the clip's. `backend`, `mask` and `faces` are as for `paint`.
         """
         from ...imaging.films import clip_for_film, write_film
         from ..output.film import painted_frames
 
         source = clip_for_film(Path(clip), Path(output), size)
-        frames = painted_frames(self, self.program, source, size, backend, mask)
+        frames = painted_frames(self, self.program, source, size, backend, mask, faces)
         write_film(Path(output), frames, source.durations, source)
 
     def document(self) -> Document:

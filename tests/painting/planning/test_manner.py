@@ -22,8 +22,8 @@ from deap_cgp_npr.painting.planning.vocabulary import MANNER_OUTPUTS, from_formu
 
 
 @functools.cache
-def easel():
-    return cgp.Painter(cgp.sample_photo(), size=200, finish=0)._easel
+def easel(faces="auto"):
+    return cgp.Painter(cgp.sample_photo(), size=200, finish=0, faces=faces)._easel
 
 
 def program(outputs):
@@ -71,7 +71,7 @@ def test_every_output_shows(output):
 @pytest.mark.parametrize("terminal", STROKE_TERMINALS)
 def test_every_terminal_tells_strokes_apart(terminal):
     (row,) = np.flatnonzero(np.array(easel().language.inputs) == terminal)
-    values = easel().tables.values[row]
+    values = easel("200,60,120,120" if terminal == "face" else "auto").tables.values[row]
     assert -1 <= values.min() < -0.2 < 0.2 < values.max() <= 1
 
 
