@@ -15,9 +15,10 @@ from ..placement import Arrangement, Placement
 from ..sites import BODY, Group, brushed_sites
 
 class Diagonal(Placement):
-    def arrange(self, analysis, settings, colors, random):
+    def arrange(self, views, settings, random):
+        analysis = views[0].analysis
         points = np.linspace(0.1, 0.9, settings.strokes) * complex(analysis.width, analysis.height)
-        return Arrangement([Group(BODY, brushed_sites(analysis, settings, points, 0.2, random))])
+        return Arrangement([Group(BODY, brushed_sites(views[0], settings, points, 0.2, random), views[0])])
 
 PLACEMENT = Diagonal()
 """

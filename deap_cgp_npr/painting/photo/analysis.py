@@ -43,6 +43,9 @@ class Analysis:
     `faces` are found if they are not given.
     """
 
+    # How many times a close-up enlarges the photo.
+    zoom = 1.0
+
     def __init__(
         self, photo: Pixels, size: int, mask: Image.Image | None = None, faces: Sequence[Face] | None = None
     ) -> None:
@@ -65,6 +68,10 @@ class Analysis:
     def whole(self) -> Analysis:
         """The photo of which this is a part, if it is a close-up."""
         return self
+
+    def cropped(self, planes: Field, shape: tuple[int, ...] | None = None) -> Field:
+        """Return its part of planes over the `whole`, with those rows and columns or at its working size."""
+        return planes
 
     def _at_side(self, side: int, gap: float | None = None) -> Image.Image:
         return self.photo.resize(fitted(*self.photo.size, side), Image.Resampling.LANCZOS, reducing_gap=gap)

@@ -116,7 +116,7 @@ def _crests(strength: Field, flow: Points) -> NDArray[np.intp]:
 
 
 def contour_arcs(
-    analysis: Analysis, amount: float, longest: float, focus: float, share: Field
+    analysis: Analysis, amount: float, longest: float, focus: float, share: Field | float = 1
 ) -> NDArray[np.float64]:
     """Return rows of x, y, the half chord's x and y, bend, strength and worth, in fine pixels.
 

@@ -65,7 +65,6 @@ class Closeup(Analysis):
         return self._part(self.photo, (width, height), Image.Resampling.LANCZOS)
 
     def cropped(self, planes: Field, shape: tuple[int, ...] | None = None) -> Field:
-        """Return its part of planes over the whole, with those rows and columns or at its working size."""
         if planes.ndim > 2:
             return np.array([self.cropped(each, shape) for each in planes])
         size = (shape[1], shape[0]) if shape else (self.width, self.height)
@@ -87,7 +86,7 @@ class View(NamedTuple):
 
     @property
     def is_closeup(self) -> bool:
-        return isinstance(self.analysis, Closeup)
+        return self.analysis.zoom > 1
 
     @property
     def spacing(self) -> Field:
@@ -114,7 +113,7 @@ def has_subjects(analysis: Analysis, focus: float) -> bool:
 
 
 def smoothness(analysis: Analysis, focus: float) -> Field:
-    """Return the share of the surface's grain that is blended away, where it would be as large as the marks."""
+    """Return the share of the surface's grain that is blended away, lest it be as large as the marks."""
     depth = _depths(analysis, focus)[1].max(axis=0)
     return np.maximum(1 - np.exp(-0.8 * depth), _BLENDED * focus * analysis.skin)
 

@@ -61,7 +61,7 @@ def _darkness(analysis: Analysis) -> Field:
 
 
 def _model_faces(analysis: Analysis, tone: Field, lightest: float) -> None:
-    """Give each face the tones of a portrait, in place: soft planes about its complexion, and dark features."""
+    """Give each face a portrait's tones, in place: soft planes of its complexion, and dark features."""
     skin, features = analysis.finely(np.array([analysis.skin, analysis.features]))
     for window, places, width in around_each(analysis.faces, tone.shape, analysis.fine_size, 1.2):
         lightness, oval = analysis.fine_lab[0][window], from_oval(places)

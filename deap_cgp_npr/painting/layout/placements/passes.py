@@ -18,7 +18,6 @@ from ...colors.grading import graded, planned_grading
 from ...colors.ground import ground
 from ...marks.brushes import bundled_brush
 from ...marks.paint import paint_named
-from ...photo.analysis import Analysis
 from ...photo.fields import Field, at, blur
 from ...photo.scale import View
 from ...settings.declarations import Pass, Settings
@@ -44,10 +43,10 @@ _LONGEST_CLOSE_UP, _DENSER_CLOSE_UP = 0.085, 1.4
 _COVERING = 24
 
 
-def _find_flows(analysis: Analysis, settings: Settings) -> None:
+def _find_flows(view: View, settings: Settings) -> None:
     """Find what `_pass_sites` will need, the last first, so that another thread can share its work."""
-    for each in settings.passes[:0:-1] if settings.rotation == "edges" else ():
-        flow_for(analysis, settings, each.length * settings.stroke_length)
+    for _, each in _counts(view, settings)[:0:-1] if settings.rotation == "edges" else ():
+        flow_for(view.analysis, settings, each.length * settings.stroke_length)
 
 
 def _need(sketch: Field, colors: Field, length: float, side: int) -> Field:
@@ -119,7 +118,7 @@ def _groups(view: View, settings: Settings, random: np.random.RandomState) -> li
     analysis = view.analysis
     passes, _, slope = side_by_side(
         lambda: _pass_sites(view, settings, random),
-        lambda: view.is_closeup or _find_flows(analysis, settings),
+        lambda: _find_flows(view, settings),
         lambda: blur(analysis.slope, 1.5 * analysis.unit),
     )
     # What matters most is the last to be left out.

@@ -24,7 +24,7 @@ from ...marks.brushes import Brush
 from ...marks.textures import PER_STEP, SHORE
 from ...photo.analysis import FINE_SIZE, Analysis
 from ...photo.fields import Field, blur, edge_tensor, noise, resized, smooth_within_edges
-from ...photo.scale import Closeup, View
+from ...photo.scale import View
 from ...photo.tones import darkness
 from ...settings.declarations import MAX_STROKES, PHOTO_CANVASES, Settings
 from .. import sites as site
@@ -146,8 +146,9 @@ class _Sheet:
         # The brush stops short of the paper's edge.
         y, x = (np.minimum(each, each[::-1]) for each in map(np.arange, analysis.whole.fine.shape[1:]))
         inside = (np.minimum.outer(y, x) / analysis.whole.fine_size - settings.margin) * FINE_SIZE / 1.5
-        self.inside = analysis.cropped(inside, self.shape).copy() if isinstance(analysis, Closeup) else inside
-        self.inside += 1.3 * self.noise(90) + (0 if settings.margin else np.inf)
+        self.inside = (
+            analysis.cropped(inside, self.shape) + 1.3 * self.noise(90) + (0 if settings.margin else np.inf)
+        )
 
     def noise(self, cell: float) -> Field:
         return noise(self.shape, max(1, cell * self.unit), self.random)
