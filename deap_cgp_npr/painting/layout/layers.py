@@ -32,7 +32,7 @@ _EDDY, _RIPPLE, _CLOUD = 40, 12, 50
 # Strokes are free where the photo is calm. They lose these shares of that on outlines, subject and skin.
 _HELD_BY_OUTLINES, _HELD_BY_CARE, _HELD_BY_SKIN = 0.85, 0.45, 0.2
 # Strokes on a face ignore this share of the manner, and on its features this much more.
-_PLAIN_SKIN, _PLAIN_FEATURES = 0.4, 0.4
+_PLAIN_SKIN, _PLAIN_FEATURES = 0.25, 0.45
 
 
 def _noise(analysis: Analysis, cell: float, random: np.random.RandomState) -> Field:

@@ -13,10 +13,10 @@ type Window = tuple[slice, slice]
 # Lengths here are in widths of the face, from its middle: half the width and the height of its oval,
 _OVAL = 0.43, 0.58
 # and the middle and the half sides of the places that hold the eyes, the nostrils and the mouth.
-_FEATURES = (-0.12j, 0.42, 0.15), (0.11j, 0.2, 0.1), (0.29j, 0.27, 0.13)
+_FEATURES = (-0.12j, 0.35, 0.15), (0.11j, 0.2, 0.1), (0.29j, 0.27, 0.13)
 # How far skin strays from the face's complexion: in Oklab's hues for its lightness, and in the logarithm
 # of lightness, darker and lighter.
-_HUE_SPREAD, _DARKER, _LIGHTER = 0.035, 0.42, 0.45
+_HUE_SPREAD, _DARKER, _LIGHTER = 0.04, 0.42, 0.7
 
 
 class Face(NamedTuple):
@@ -77,9 +77,11 @@ def skin_of(faces: Sequence[Face], lab: Field, side: float) -> Field:
         gaps = colors - on_cheeks(colors, places)
         gap = np.square(gaps[0] / np.where(gaps[0] < 0, _DARKER, _LIGHTER))
         gap += np.square(gaps[1:] / _HUE_SPREAD).sum(axis=0)
-        near = (4.2 - 2.7 * np.minimum(from_oval(places), from_oval(places - 0.4j) + 0.2)).clip(0, 1)
-        # Eyes and lips belong to the face, whatever their colour.
-        own = np.maximum(np.exp(-np.square(gap)) * near, (4 - 5 * from_oval(places - 0.07j)).clip(0, 1))
+        near = (4.2 - 2.7 * np.minimum(from_oval(places + 0.12j), from_oval(places - 0.35j) + 0.1)).clip(0, 1)
+        alike = np.exp(-np.square(gap))
+        # Eyes and lips belong to the face, whatever their colour, but not what lies beside a profile.
+        within = (4 - 5 * from_oval(places - 0.07j)).clip(0, 1) * (4 * blur(alike, 0.1 * width) - 0.6).clip(0, 1)
+        own = np.maximum(alike * near, within)
         skin[window] = np.maximum(skin[window], blur(own, 0.02 * width))
     return skin
 

@@ -147,7 +147,7 @@ def _views(analysis: Analysis, focus: float) -> list[View]:
 def views_of(analysis: Analysis, focus: float, colors: Field) -> list[View]:
     """Return the whole photo and then its close-ups, the finest last, for a picture of those colours."""
     whole, *closeups = _views(analysis, focus)
-    change = colors - analysis.colors if closeups else None
+    change = colors - analysis.colors
     return [whole._replace(colors=colors)] + [
         each._replace(colors=(each.colors + each.analysis.cropped(change)).clip(0, 1)) for each in closeups
     ]
