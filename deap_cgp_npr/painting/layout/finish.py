@@ -48,7 +48,9 @@ def finish(view: View, settings: Settings, most: int) -> Sites:
     """Return at most about that many sites on the subject's features, for a round brush."""
     analysis = view.analysis
     middle = _ESTIMATED_MIDDLE * (not analysis.faces) if analysis.mask is None else _MASKED_MIDDLE
-    wanted = np.maximum(analysis.features, middle * analysis.focus**4 * analysis.calm**0.5 * (1 - analysis.skin))
+    wanted = np.maximum(
+        analysis.features, middle * analysis.focus**4 * analysis.calm**0.5 * (1 - analysis.skin)
+    )
     wanted = analysis.finely(wanted * view.share) * settings.focus
     height, width = wanted.shape
     most *= 1 if analysis.mask is None else 3

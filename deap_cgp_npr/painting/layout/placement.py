@@ -1,11 +1,12 @@
 """How strokes get their places."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
+from ...backends.threads import spread_map
 from ...errors import InputError
 from ..marks.brushes import Brush
 from ..photo.analysis import Analysis
@@ -37,6 +38,19 @@ class Arrangement(NamedTuple):
     groups: list[Group]
     shapes: Sequence[Brush] = ()
     coverage: Coverage | None = None
+
+
+def in_each_view[T](
+    arrange: Callable[[View, Settings, np.random.RandomState], list[T]],
+    views: list[View],
+    settings: Settings,
+    random: np.random.RandomState,
+) -> list[T]:
+    """Join the lists that `arrange` gives for the views. It runs on threads, each with its own stream."""
+    key = random.get_state(legacy=False)["state"]["key"][1]
+    streams = [random, *(np.random.RandomState([key, number]) for number in range(1, len(views)))]
+    found = spread_map(lambda at: arrange(views[at], settings, streams[at]), range(len(views)), 0.1)
+    return [each for part in found for each in part]
 
 
 class Placement:

@@ -83,7 +83,9 @@ class Analysis:
     @property
     def nbytes(self) -> int:
         """The memory of the parts that are computed so far. Its `cache` counts by itself."""
-        return bytes_in([part for part in list(vars(self).values()) if part is not self.cache])
+        own = [self.photo, self.mask] if self.zoom == 1 else []
+        parts = (part for part in list(vars(self).values()) if isinstance(part, np.ndarray | dict))
+        return bytes_in([*own, *parts, *vars(self).get("contours", ())])
 
     def levels(self, amount: float) -> tuple[float, float]:
         """Return the levels that should become black and white. A well exposed photo keeps its own."""

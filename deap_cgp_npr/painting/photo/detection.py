@@ -3,6 +3,7 @@
 sweep the photo quickly, upright and tilted, and take every hit for a candidate
 turn each candidate's crop this way and that, and count the windows that see a face in it
 if that finds anyone for sure, sweep again more closely, and believe others of about that size sooner
+    in a group, add the heads that no cascade sees
 """
 
 import cmath
@@ -14,12 +15,12 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 import numpy as np
-from PIL import Image, ImageOps, ImageStat
+from PIL import Image, ImageOps
 
 from ...errors import InputError
 from ...imaging.files import fitted
 from .faces import Face
-from .fields import Field
+from .heads import complexion, heads
 
 _FRONT, _PROFILE = "frontalface_alt2", "profileface"
 # Lengths are in pixels of the photo with this long side. A cascade's own window is so many wide.
@@ -50,6 +51,9 @@ class _Hit(NamedTuple):
     @property
     def is_sure(self) -> bool:
         return bool(self.votes >= np.interp(self.width, *_SURE))
+
+    def is_apart(self, others: list[_Hit], gap: float = 0.65) -> bool:
+        return all(abs(self.center - each.center) > gap * max(self.width, each.width) for each in others)
 
     def is_near(self, other: _Hit, reach: float) -> bool:
         gap = abs(self.center - other.center) / max(self.width, other.width)
@@ -132,19 +136,14 @@ def _checked(grey: Image.Image, candidate: _Hit) -> _Hit:
     return found._replace(votes=len(front) + len(profile))
 
 
-def _complexion(photo: Image.Image, hit: _Hit) -> Field:
-    """Return how much redder than green its middle is, how much greener than blue, and its lightness."""
-    x, y, reach = hit.center.real, hit.center.imag, hit.width / 4
-    middle = ImageStat.Stat(photo.crop((x - reach, y - reach / 2, x + reach, y + reach))).median
-    red, green, blue = np.log(np.add(middle, 10))
-    return np.array([red - green, green - blue, green / 5])
-
-
 def _check_new(photo: Image.Image, grey: Image.Image, candidates: list[_Hit], checked: list[_Hit]) -> None:
     for candidate in candidates:
         if not any(candidate.is_near(each, 0.5 if each.is_sure else 0.1) for each in checked):
             hit = _checked(grey, candidate)
-            redness, yellowness, _ = _complexion(photo, hit)
+            if not hit.is_sure and hit._replace(votes=3 * hit.votes).is_sure:
+                # The first look may have been off its middle.
+                hit = max(hit, _checked(grey, hit), key=lambda each: each.votes)
+            redness, yellowness, _ = complexion(photo, *hit[:2])
             # Skin of every shade is redder than it is yellow, unless the photo is grey or the light is odd.
             checked.append(hit if redness >= max(0, yellowness / 3) else hit._replace(votes=hit.votes / 2))
 
@@ -159,12 +158,18 @@ def find_faces(photo: Image.Image) -> tuple[Face, ...]:
     narrowest, widest = min(each.width for each in sure), _WIDEST * max(each.width for each in sure)
     sweeps = [(name, share * narrowest, degrees) for name, share, degrees in _CLOSE]
     _check_new(photo, grey, _candidates(grey, sweeps, widest), checked)
-    complexions = np.array([_complexion(photo, each) for each in sure])
+    complexions = np.array([complexion(photo, *each[:2]) for each in sure])
     for hit in sorted(checked, key=lambda each: -each.votes):
-        is_akin = np.linalg.norm(complexions - _complexion(photo, hit), axis=1).min() < 0.07
+        is_akin = np.linalg.norm(complexions - complexion(photo, *hit[:2]), axis=1).min() < 0.07
         is_likely = 0.65 * narrowest < hit.width < widest and hit.votes >= (_AKIN if is_akin else _LIKELY)
-        is_new = all(abs(hit.center - each.center) > 0.65 * max(hit.width, each.width) for each in found)
-        found += [hit] * ((hit.is_sure or is_likely) and is_new)
+        found += [hit] * ((hit.is_sure or is_likely) and hit.is_apart(found))
+    if len(found) > 1:
+        level, width = np.median([(each.center.imag, each.width) for each in found], axis=0).tolist()
+        # Lower down, such a patch is a hand.
+        others = [_Hit(each, 1.3 * width) for each in heads(photo, list(complexions), 1.15 * width)]
+        found += [
+            each for each in others if each.center.imag < level + width / 2 and each.is_apart(found, 0.8)
+        ]
     faces = [
         (center.real / photo.width, center.imag / photo.height, width / _SIDE, math.radians(degrees))
         for center, width, degrees, _ in found

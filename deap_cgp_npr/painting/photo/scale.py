@@ -49,12 +49,12 @@ class Closeup(Analysis):
         self._begin(whole.photo, whole.size, whole.mask, faces)
         self.fine_size = min(whole.fine_size, max(whole.size, _FINE_SIZE))
         # The whole's cache holds this, and a circle would keep both until Python next collects.
-        self._whole = weakref.proxy(whole)
+        self._whole = weakref.ref(whole)
         self.focus, self.is_grey = self.cropped(whole.focus), whole.is_grey
 
     @property
     def whole(self) -> Analysis:
-        return self._whole
+        return self._whole() or self
 
     def _part(self, image: Image.Image, size: tuple[int, int], method: Image.Resampling) -> Image.Image:
         left, top, right, bottom = self.shares * (image.size * 2)

@@ -23,7 +23,7 @@ from ...photo.scale import View
 from ...settings.declarations import Pass, Settings
 from .. import sites as site
 from ..finish import finish
-from ..placement import Arrangement, Placement
+from ..placement import Arrangement, Placement, in_each_view
 from ..sites import BODY, DETAIL, LENGTH, Group, Sites, brushed_sites, flow_for, ranks, site_points
 from ..sketch import sketch_best
 from ..traced import with_touches_and_lines
@@ -143,7 +143,7 @@ class Passes(Placement):
     def arrange(self, views: list[View], settings: Settings, random: np.random.RandomState) -> Arrangement:
         finest = settings.places(settings.finish)
         groups, finishing = side_by_side(
-            lambda: [group for view in views for group in _groups(view, settings, random)],
+            lambda: in_each_view(_groups, views, settings, random),
             lambda: [Group(DETAIL, finish(view, settings, finest), view) for view in views if finest],
         )
         for group in finishing:

@@ -28,7 +28,7 @@ from ...photo.scale import View
 from ...photo.tones import darkness
 from ...settings.declarations import MAX_STROKES, PHOTO_CANVASES, Settings
 from .. import sites as site
-from ..placement import Arrangement, Offsets, Placement
+from ..placement import Arrangement, Offsets, Placement, in_each_view
 from ..sites import BODY, DETAIL, Group, Sites, ranks, sites_at
 from ..traced import with_touches_and_lines
 
@@ -40,6 +40,7 @@ _PAINT = "wash"
 _LIFT, _DARKEST = 0.72, 0.06
 # How much of a portrait's tones a face gains, and the tone that the palest skin does.
 _MODELING, _FLESH = 0.22, 0.07
+# How far a wash on skin fades toward its shore.
 _SOFT_SKIN = 0.55
 # No pigment is as pure as a screen's colours: its channels' tones differ by at most this much.
 _PUREST = 1.9
@@ -127,11 +128,10 @@ def _inland(is_wet: NDArray[np.bool_], wobble: Field) -> Field:
 class _Sheet:
     """The paper, with what its washes still lack."""
 
-    def __init__(
-        self, view: View, settings: Settings, random: np.random.RandomState, shapes: list[Brush]
-    ) -> None:
+    def __init__(self, view: View, settings: Settings, random: np.random.RandomState) -> None:
         self.analysis = analysis = view.analysis
-        self.view, self.settings, self.random, self.shapes = view, settings, random, shapes
+        self.view, self.settings, self.random = view, settings, random
+        self.shapes: list[Brush] = []
         self.lack, self.side = _wanted(analysis, settings, view.colors), analysis.fine_size
         self.shape, self.unit = self.lack.shape[1:], self.side / FINE_SIZE
         subject = settings.focus * np.array([analysis.features, analysis.skin, analysis.care])
@@ -153,14 +153,14 @@ class _Sheet:
     def noise(self, cell: float) -> Field:
         return noise(self.shape, max(1, cell * self.unit), self.random)
 
-    def groups(self) -> list[Group]:
-        """Paint every round, and return their washes with the touches and lines."""
+    def painted(self) -> tuple[list[Group], list[Brush]]:
+        """Paint every round; return their washes with the touches and lines, and the washes' shapes."""
         groups = []
         for number, each in enumerate(_ROUNDS):
             sites = self.paint(each)
             sites[site.RANK] = ranks(-sites[site.RANK]) * (number > 0)
             groups.append(Group(BODY if number < 2 else DETAIL, sites, self.view))
-        return with_touches_and_lines(groups, [], self.view, self.settings, self.random)
+        return with_touches_and_lines(groups, [], self.view, self.settings, self.random), self.shapes
 
     def paint(self, this: _Round) -> Sites:
         """Return the sites of one round's washes, and add their shapes to `shapes`."""
@@ -251,8 +251,11 @@ class Washes(Placement):
     finer = Offsets(detail_laid=0.6, body_width=-0.15, line_laid=0.7, line_width=-0.7)
 
     def arrange(self, views: list[View], settings: Settings, random: np.random.RandomState) -> Arrangement:
-        shapes: list[Brush] = []
-        groups = [group for view in views for group in _Sheet(view, settings, random, shapes).groups()]
+        groups, shapes = list[Group](), list[Brush]()
+        for own, own_shapes in in_each_view(lambda *each: [_Sheet(*each).painted()], views, settings, random):
+            for _, sites, _ in own:
+                sites[site.SHAPE] += len(shapes) * sites[site.HELD]
+            groups, shapes = groups + own, shapes + own_shapes
         return Arrangement(groups, shapes)
 
     def check(self, settings: Settings) -> None:
