@@ -80,10 +80,9 @@ def skin_of(faces: Sequence[Face], lab: Field, side: float) -> Field:
         near = (4.2 - 2.7 * np.minimum(from_oval(places + 0.12j), from_oval(places - 0.35j) + 0.1)).clip(0, 1)
         alike = np.exp(-np.square(gap))
         # Eyes and lips belong to the face, whatever their colour, but not what lies beside a profile.
-        within = (4 - 5 * from_oval(places - 0.07j)).clip(0, 1) * (4 * blur(alike, 0.1 * width) - 0.6).clip(
-            0, 1
-        )
-        own = np.maximum(alike * near, within)
+        # A shine on the forehead does too, and a fringe does not.
+        within = (4 - 5 * from_oval(places + np.where(gaps[0] > 0, 0.1j, -0.07j))).clip(0, 1)
+        own = np.maximum(alike * near, within * (4 * blur(alike, 0.1 * width) - 0.6).clip(0, 1))
         skin[window] = np.maximum(skin[window], blur(own, 0.02 * width))
     return skin
 

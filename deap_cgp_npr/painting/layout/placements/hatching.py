@@ -41,6 +41,8 @@ _UNEVEN_GAPS, _UNEVEN_ANGLES = 0.09, 0.018
 _THINNER_ON_SKIN, _SHORTER_ON_SKIN, _GIVES_WAY = 0.3, 0.6, 0.75
 # There, a contour is as thin as at this `width`, however blunt the tool.
 _SHARPENED = 0.22
+# Elsewhere in a close-up, it takes back this power of what it shrinks by.
+_BOLDER = 0.55
 # Each line's turn to join in. Those with any leading share of the turns are evenly spread.
 _TURNS = np.array([0, 8, 4, 12, 2, 10, 6, 14, 1, 9, 5, 13, 3, 11, 7, 15]) / 16
 # The pen's level, and how much of the photo's hue it has.
@@ -130,7 +132,10 @@ def _contours(analysis: Analysis, drawing: Drawing, settings: Settings) -> Sites
     x, y, half_x, half_y, bend, strength, worth = arcs.T
     weight = (strength / 4).clip(0.2, 1) * (0.6 + 0.4 * np.tanh(worth / 4))
     breadth = _BREADTH * (_CONTOUR_WEIGHT + _CONTOUR_GAIN * weight)
-    breadth *= np.minimum(1, _SHARPENED / settings.width) ** (at(drawing.skin, x + 1j * y) * 2).clip(0, 1)
+    # A subject's outline stays bold, however fine its hatching.
+    on_skin = (2 * at(drawing.skin, x + 1j * y)).clip(0, 1)
+    bolder = (analysis.zoom / at(drawing.spacing, x + 1j * y)).clip(1, 2.2) ** _BOLDER
+    breadth *= bolder ** (1 - on_skin) * min(1, _SHARPENED / settings.width) ** on_skin
     sites = drawing.strokes(
         x + 1j * y, 1.12 * (half_x + 1j * half_y), breadth * at(drawing.spacing, x + 1j * y)
     )

@@ -40,6 +40,8 @@ _PAINT = "wash"
 _LIFT, _DARKEST = 0.72, 0.06
 # How much of a portrait's tones a face gains, and the tone that the palest skin does.
 _MODELING, _FLESH = 0.22, 0.07
+# The rounds suit a face of this share of the long side.
+_FACE_WIDTH = 0.2
 # How far a wash on skin fades toward its shore.
 _SOFT_SKIN = 0.55
 # No pigment is as pure as a screen's colours: its channels' tones differ by at most this much.
@@ -155,17 +157,19 @@ class _Sheet:
 
     def painted(self) -> tuple[list[Group], list[Brush]]:
         """Paint every round; return their washes with the touches and lines, and the washes' shapes."""
-        groups = []
-        for number, each in enumerate(_ROUNDS):
-            sites = self.paint(each)
-            sites[site.RANK] = ranks(-sites[site.RANK]) * (number > 0)
-            groups.append(Group(BODY if number < 2 else DETAIL, sites, self.view))
+        groups, widest = [], max((each.width for each in self.analysis.faces), default=0)
+        broader = 1 if self.view.is_closeup else max(1, self.settings.focus * widest / _FACE_WIDTH)
+        for number, each in enumerate(_ROUNDS, 1):
+            # Or a large face would be as exact as the photo.
+            detail, flow = max(each.detail, _ROUNDS[-1].detail * broader), max(each.flow, broader**2)
+            sites = self.paint(each._replace(detail=detail, flow=flow), number == len(_ROUNDS))
+            sites[site.RANK] = ranks(-sites[site.RANK]) * (number > 1)
+            groups.append(Group(BODY if number < 3 else DETAIL, sites, self.view))
         return with_touches_and_lines(groups, [], self.view, self.settings, self.random), self.shapes
 
-    def paint(self, this: _Round) -> Sites:
+    def paint(self, this: _Round, is_last: bool) -> Sites:
         """Return the sites of one round's washes, and add their shapes to `shapes`."""
-        unit, is_last = self.unit, this is _ROUNDS[-1]
-        loose = 1 - _HELD_BY_CARE * self.care
+        unit, loose = self.unit, 1 - _HELD_BY_CARE * self.care
         fineness = (_USUAL_STROKES / self.settings.strokes) ** 0.3
         tone = self.lack.mean(axis=0)
         lack = smooth_within_edges(self.lack, tone, 2 * this.detail * unit * fineness, 0.1)
@@ -205,7 +209,7 @@ class _Sheet:
             fade = (2 * blur((tone > least).astype(np.float32), 0.55 * this.flow * unit) - 1).clip(0, 1)
             tones *= 1 - softness * (1 - fade) * (not is_last)
             # The brush goes around teeth and the whites of eyes.
-            tones -= (tones - self.lack.clip(0)).clip(0) * self.reserved
+            tones -= (tones - lack).clip(0) * self.reserved
             patches = ndimage.label(is_wet)[0]
             areas = np.bincount(patches.ravel())
             for number, box in enumerate(ndimage.find_objects(patches), 1):
