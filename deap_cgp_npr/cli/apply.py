@@ -43,6 +43,7 @@ _TIME_LAPSE_FORMAT = click.Choice(["gif", "mp4", "webp", "png"], case_sensitive=
 @options.mask
 @options.faces
 @options.palette
+@options.setting_option("color_strength")
 @option("--seed", int, "N", "Lay the strokes in other places.  [default: the style's]")
 @option(
     "--set changes",
@@ -73,6 +74,7 @@ def apply(style: Path, sources: tuple[Path, ...], output: str, changes: dict[str
     photos = [each for source in sources for each in (pictures_in(source) if source.is_dir() else [source])]
     if not photos:
         raise InputError(f"{sources[0]} holds no pictures")
+    changes |= take(given, "color_strength")
     for name in changes:
         check_choice("a setting", name, SETTINGS)
     if given["pen"] and given["palette"] is not None:

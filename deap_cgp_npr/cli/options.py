@@ -6,7 +6,7 @@ from typing import Any
 
 import click
 
-from ..painting.settings.declarations import SETTINGS, Setting
+from ..painting.settings.declarations import SETTINGS
 
 PATH = click.Path(path_type=Path)
 DEFAULT_OUTPUT_SIZE = 2048
@@ -54,13 +54,14 @@ def named_values(context: click.Context, option: click.Parameter, pairs: tuple[s
     }
 
 
-def _setting_option(name: str, setting: Setting) -> Decorator:
+def setting_option(name: str) -> Decorator:
     """The value stays text until the setting reads it."""
+    setting = SETTINGS[name]
     values = "|".join(setting.choices) or ("{:g}..{:,}".format(*setting.limits) if setting.limits else "TEXT")
     return option(f"--{name.replace('_', '-')}", str, values, setting.help)
 
 
-settings = together(*(_setting_option(name, setting) for name, setting in SETTINGS.items()))
+settings = together(*map(setting_option, SETTINGS))
 palette = option(
     "--palette",
     str,

@@ -64,6 +64,7 @@ def paint(photo: Path | None, output: Path, workers: int | None, hostfile: Path 
     from ..runs.run import Run
     from ..runs.state import RunState
     from .ahead import compiling_ahead
+    from .effects import check_settings_show
     from .faces import report_faces
 
     check_unused(output)
@@ -82,6 +83,8 @@ def paint(photo: Path | None, output: Path, workers: int | None, hostfile: Path 
         given["brushes"] = [brush.to_json() for brush in load_brushes(files["brushes"])]
     click.get_current_context().with_resource(compiling_ahead(for_search=True))
     job = PaintingJob(given | {"seed": search["seed"]}, pictures)
+    if given["color_strength"] is not None:
+        check_settings_show(["color_strength"], job.problem.style(job.individual(0)), pen=False, film=False)
     if job.options["focus"]:
         report_faces(read_faces(given["faces"]), job.problem.analysis, photo or sample_photo())
     complete(Run.start(output, RunState(job, job.search(**search))))

@@ -1,7 +1,11 @@
 """Bringing earlier releases' run folders up to date. The names here are those releases', for good."""
 
 from ..documents import Document
-from ..painting.styles.migrations import SETTINGS_SINCE_VERSION_1
+from ..painting.styles.migrations import (
+    SETTINGS_SINCE_VERSION_1,
+    settings_since_version_3,
+    style_from_version_3,
+)
 
 _WINDOWS = [f"{name}{size}" for name in ("mean", "sd", "min", "max") for size in (5, 7, 9, 11, 13)]
 _TERMINALS = "x y opacity photo_red photo_green photo_blue canvas_red canvas_green canvas_blue"
@@ -44,4 +48,11 @@ def from_version_1(run: Document) -> Document:
 
 def from_version_2(run: Document) -> Document:
     """Return the run with its faces still to be found. Its `grid` says that no gene meant `face`."""
-    return run | {"options": run["options"] | {"faces": ["auto"]}} if run["kind"] == "paint" else run
+    if run["kind"] != "paint":
+        return run
+    options = (
+        run["options"] | {"faces": ["auto"]} | settings_since_version_3(bool(run["options"].get("palette")))
+    )
+    if options.get("start"):
+        options["start"] = style_from_version_3(options["start"])
+    return run | {"options": options}

@@ -1,5 +1,6 @@
 """With each kind of output, each option of `apply` takes effect or is refused."""
 
+import dataclasses
 import io
 import json
 import re
@@ -39,6 +40,7 @@ TABLE = """
 --mask mask.png             +   +   +   +   +    +    +   +   +   +   +   +   +     +    +    +
 --faces 10,5,25,30          +   +   +   +   +    +    +   +   +   +   +   +   +     +    +    +
 --palette navy,blue         +   +   +   +   +    +    +   +   +   +   +   -   +     +    +    +
+--color-strength 0.2        +   +   +   +   +    +    +   +   +   +   +   -   +     +    +    +
 --seed 7                    +   +   +   +   +    +    +   +   +   +   +   +   +     +    +    +
 --set strokes=40            +   +   +   +   +    +    +   +   +   +   +   +   +     +    +    +
 --set vividness=0           +   +   +   +   +    +    +   +   +   +   +   -   +     +    +    +
@@ -143,6 +145,7 @@ EFFECTS = {
     "--mask mask.png": differs,
     "--faces 10,5,25,30": differs,
     "--palette navy,blue": lambda made, _: (np.median(made.colors, (0, 1)) * [-3, -3, 1]).sum() > 0,
+    "--color-strength 0.2": differs,
     "--seed 7": differs,
     "--set strokes=40": differs,
     "--set vividness=0": lambda made, _: np.ptp(made.colors, axis=2).mean() < 10,
@@ -161,7 +164,8 @@ def _in_a_folder_of_small_inputs(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     monkeypatch.setattr("deap_cgp_npr.cli.orders.DEFAULT_OUTPUT_SIZE", USUAL_WIDTH)
     monkeypatch.setattr("deap_cgp_npr.painting.output.vectors._MATCHED_SIZE", 200)
-    Style.load("oil").changed(size=48, strokes=150, touches=0).save("style.json")
+    style = Style.load("oil").changed(size=48, strokes=150, touches=0)
+    dataclasses.replace(style, colors=Style.load("straw").colors).save("style.json")
     Image.fromarray(photo()).save("photo.png")
     Image.fromarray(np.tile(np.arange(60) < 20, (44, 1))).save("mask.png")
     write_film(Path("clip.gif"), [Image.fromarray(np.roll(photo(), step, 1)) for step in (0, 1)], [100] * 2)
@@ -199,6 +203,10 @@ def test_an_option_takes_effect_or_is_refused(monkeypatch, option, output):
         ("thesis photo.png -o out/a.png --set passes=1,1,0", "only in passes"),
         ("ink photo.png -o out/a.svg --pen --set width=3", "width does nothing with --pen"),
         ("oil photo.png -o out/a.png --palette red,blue --set pigments=3", "with a palette"),
+        ("oil photo.png -o out/a.png --color-strength 0.5", "keeps its own colours"),
+        ("night photo.png -o out/a.png --color-strength 0.5 --palette red,blue", "with a palette"),
+        ("night photo.png -o out/a.png --color-strength 1.5", "color_strength is 1.5"),
+        ("oil photo.png -o out/a.png --set mix_paints=0", "without a palette"),
         ("oil photo.png -o out/a.png --mask mask.png --set focus=0", "a mask does nothing"),
         ("oil clip.gif -o out/a.gif --mask missing.png", "cannot read missing.png"),
         ("oil photo.png -o out/a.icns", "fixed sizes"),

@@ -23,7 +23,10 @@ def difference(picture, path):
 def test_a_style_opens_whole_and_paints_as_it_did(name):
     path = STORED / f"styles/{name}.json"
     style = cgp.Style.load(path)
-    assert json.loads(style.to_json()) | {"version": 3} == json.loads(path.read_bytes())
+    written = json.loads(style.to_json())
+    assert written["settings"].pop("color_strength") == 1
+    assert written["settings"].pop("mix_paints") == (not style.colors.paints)
+    assert written | {"version": 3} == json.loads(path.read_bytes())
     # Recolouring sorts sums that processors round differently.
     most = 3 if style.colors.samples else 0
     assert difference(style.paint(photo(96, 64), 80), path.with_suffix(".png")) <= most

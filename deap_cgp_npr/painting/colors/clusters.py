@@ -22,3 +22,8 @@ def group_sums(points: Field, centers: Field, weights: Field) -> tuple[Field, Fi
     nearest = squared_gaps(points, centers).argmin(axis=0)
     sums = np.array([np.bincount(nearest, weights * each, centers.shape[1]) for each in (*points, 1)])
     return sums[:-1], sums[-1]
+
+
+def spread_ratio(goal: Field, source: Field) -> float:
+    """Return how many times as widely the hues of the first Oklab colours are spread."""
+    return np.sqrt(goal[1:].var(axis=1).sum() / (source[1:].var(axis=1).sum() + 1e-6))

@@ -30,10 +30,19 @@ _WORD = r"(?![a-fA-F]{6}\b)[a-zA-Z]+(?![^,;\s])"
 
 @dataclass(frozen=True)
 class Colors:
-    """Each of `samples` is a place in a picture: the colour around it, and the colour of the mark on it."""
+    """Each of `samples` is a place in a picture: the colour around it, and the colour of the mark on it.
+
+    A photo moves toward them by the share `strength`, which a style stores among its settings.
+    """
 
     paints: tuple[str, ...] = ()
     samples: tuple[tuple[str, str], ...] = ()
+    strength: float = 1
+
+    def at_strength(self, strength: float) -> Colors:
+        return (
+            Colors(self.paints, self.samples, strength) if self.samples and strength else Colors(self.paints)
+        )
 
     def to_json(self) -> dict[str, Any]:
         return {"paints": list(self.paints), "samples": [" ".join(each) for each in self.samples]}

@@ -2,9 +2,9 @@
 
 if the style has a picture's samples:
     bend the photo's lightness to theirs, and move its hues to theirs by optimal transport
-    give the subject back its contrast, and skin much of its own colour
+    give the subject back its contrast, the sky a sky's colours, and people their complexions
 if it has paints:
-    spread the photo over their range, and replace each colour with the nearest mixture of two
+    share the photo out among them
 """
 
 import numpy as np
@@ -12,11 +12,16 @@ from scipy import ndimage
 from scipy.spatial import KDTree
 
 from ...imaging.oklab import from_oklab, levels, to_oklab
-from ...language.painting import mix
 from ..photo.analysis import Analysis
 from ..photo.fields import Field, blur
-from .mixing import nearest_mixtures
+from ..settings.declarations import Settings
+from .clusters import spread_ratio
+from .complexion import LIGHTER, complexions, kept_warm, with_complexions
+from .mixing import stock_of
 from .palettes import Colors
+from .sharing import within_paints
+from .skies import with_sky
+from .subjects import subjects_of
 
 _SAMPLES, _ROUNDS, _CELLS = 3072, 14, 20
 # Hue counts for more than its distance in Oklab, where paints differ far more in lightness.
@@ -24,14 +29,10 @@ _AXES = np.array([1.0, 2.0, 2.0])[:, None]
 _LIKE_SAMPLES = 8
 # The lightness curve flattens nothing and has no cliff: its slope stays between these.
 _FLATTEST, _STEEPEST = 0.45, 2.5
-# The most that the spread of the photo's hues is multiplied by, to meet a picture's or a palette's.
-_STRETCH_TO_SAMPLES, _STRETCH_TO_PAINTS = 2.5, 1.5
-# Skin follows a picture's warm hues, those between these degrees, by this share, and keeps that of its own.
-_WARM_HUES, _SKIN_FOLLOWS, _SKIN_KEEPS = (10, 90), 0.45, 0.55
-# If the picture has none, skin fades to this share. Either colour overrules the transport this far.
-_SKIN_FADES, _SKIN_PROTECTION = 0.7, 0.85
-# With a palette, skin goes this far to this redness and yellowness, which are shares of its lightness.
-_SKIN_WARMING, _SKIN = 0.7, (0.06, 0.06)
+# The most that the spread of the photo's hues is multiplied by, to meet a picture's.
+_STRETCH = 2.5
+# The whole picture goes this share of the way that keeps its faces' lightness, so that they are no cut-outs.
+_KEYED_TO_FACES = 0.55
 # An accent's most change of lightness, of the logarithm of chroma, of hue in radians, and of warmth.
 _ACCENT_LIGHT, _ACCENT_CHROMA, _ACCENT_TURN, _ACCENT_WARMTH = 0.085, 0.25, 0.45, 0.028
 
@@ -75,19 +76,26 @@ def _lightness_curve(source: Field, goal: Field) -> tuple[Field, Field]:
     return np.r_[old[0] - 1, old, old[-1] + 1], np.r_[curve[0] - 0.5, curve, curve[-1] + 0.5]
 
 
-def _spread_ratio(goal: Field, source: Field) -> float:
-    return np.sqrt(goal[1:].var(axis=1).sum() / (source[1:].var(axis=1).sum() + 1e-6))
+def _keyed(curve: tuple[Field, Field], faces: Field) -> tuple[Field, Field]:
+    """Return the curve, bent toward leaving the lightnesses of those faces as they are."""
+    old = np.linspace(0, 1, 65)
+    new, middle = np.interp(old, *curve), faces.mean()
+    gap = (faces - np.interp(faces, *curve)).mean()
+    bend = _KEYED_TO_FACES * (gap - gap.clip(-LIGHTER, LIGHTER))
+    # A lighter face takes the lights with it, and a darker one the darks. The other end stays the painting's.
+    return old, new + bend * np.interp(old, (0, middle, 1), (0, 1, 1) if bend > 0 else (1, 1, 0))
 
 
 def _like_samples(analysis: Analysis, goal: Field) -> Field:
-    lab, skin = analysis.lab, analysis.skin
+    lab = analysis.lab
     smooth = blur(lab, 0.7 * analysis.unit).reshape(3, -1)
     source = smooth[:, np.linspace(0, smooth.shape[1] - 1, _SAMPLES).astype(int)]
     curve = _lightness_curve(source[0], goal[0])
+    keyed = _keyed(curve, complexions(analysis, lab)[0]) if analysis.faces else curve
 
     def matched(colors: Field) -> Field:
         # Matching the mean and the spread first keeps warm things warmer than cool ones.
-        stretch = min(_STRETCH_TO_SAMPLES, _spread_ratio(goal, source))
+        stretch = min(_STRETCH, spread_ratio(goal, source))
         chroma = (colors[1:] - source[1:].mean(axis=1)[:, None]) * stretch + goal[1:].mean(axis=1)[:, None]
         return np.vstack([np.interp(colors[0], *curve), chroma]) * _AXES
 
@@ -95,74 +103,60 @@ def _like_samples(analysis: Analysis, goal: Field) -> Field:
     moved = _as_smooth_map(start, _transported(start, goal * _AXES), matched(smooth))
     new = (moved / _AXES).reshape(lab.shape)
     # Lightness keeps its order, and the subject keeps the contrast of its features.
-    lightness = np.interp(lab[0], *curve)
+    lightness = np.interp(lab[0], *keyed)
     details = [each - blur(each, 6 * analysis.unit) for each in (lab[0], lightness)]
     lost = np.where(np.abs(details[0]) > np.abs(details[1]), details[0] - details[1], 0)
-    transported = new[0] - blur(lightness, 0.7 * analysis.unit)
-    new[0] = lightness + 0.35 * (1 - skin) * transported + analysis.care * lost
-    new[0] += 0.5 * skin * np.maximum(blur(lab[0] - new[0], 6 * analysis.unit), 0)
-    hues = np.degrees(np.arctan2(goal[2], goal[1]))
-    warm = goal[:, (hues > _WARM_HUES[0]) & (hues < _WARM_HUES[1])]
-    own = lab[1:] * np.sqrt(new[0].clip(0.05, 1) / lab[0].clip(0.05, 1))
-    if warm.shape[1] > goal.shape[1] / 100:
-        pull = np.median(warm[1:], axis=1)[:, None, None] * (new[0] / np.median(warm[0])).clip(0.3, 1.2)
-        own = _SKIN_KEEPS * own + _SKIN_FOLLOWS * pull
-    else:
-        own = _SKIN_FADES * own
-    new[1:] += (own - new[1:]) * _SKIN_PROTECTION * skin
+    transported = new[0] - blur(np.interp(lab[0], *curve), 0.7 * analysis.unit)
+    new[0] = lightness + 0.35 * transported + analysis.care * lost
     return new
-
-
-def _within_paints(lab: Field, skin: Field, paints: Field) -> Field:
-    """Spread the photo over the paints' range of lightness, and of hue as far as it has hues."""
-    flat, goal = lab.reshape(3, -1), to_oklab(paints)
-    shares = np.linspace(0.02, 0.98, 9)
-    old = np.quantile(flat[0], shares) + 1e-6 * shares
-    even = 0.65 * (old - old[0]) / (old[-1] - old[0]) + 0.35 * np.linspace(0, 1, len(old))
-    lightness = np.interp(lab[0], old, goal[0].min() + np.ptp(goal[0]) * even)
-    stretch = min(_STRETCH_TO_PAINTS, 1.3 * _spread_ratio(goal, flat))
-    middle = 0.5 * (goal[1:].mean(axis=1) - stretch * flat[1:].mean(axis=1))
-    hues = lab[1:] * stretch + middle[:, None, None]
-    # Skin stays warm, whatever the rest of the photo is.
-    hues += (np.reshape(_SKIN, (2, 1, 1)) * lightness - hues) * _SKIN_WARMING * skin
-    wanted = from_oklab(np.vstack([lightness[None], hues])).reshape(3, -1)
-    return to_oklab(mix(*nearest_mixtures(wanted, paints, 0.5))).reshape(lab.shape)
 
 
 def recolored(analysis: Analysis, colors: Colors) -> Field:
     """Return `(3, height, width)` sRGB in whole levels of 255; with no colours, the photo's own."""
     if not (colors.paints or colors.samples):
         return analysis.colors
-    lab = analysis.lab
+    lab, (skin, figure, sky) = analysis.lab, subjects_of(analysis)
     if colors.samples:
         around, marks = (to_oklab(levels(each)) for each in zip(*colors.samples, strict=True))
-        lab = _like_samples(analysis, (around + marks) / 2)
-    if colors.paints:
-        lab = _within_paints(lab, analysis.skin, levels(colors.paints))
-    return np.rint(from_oklab(lab) * 255) / 255
+        painting = (around + marks) / 2
+        new = with_sky(analysis, _like_samples(analysis, painting), sky, painting)
+        if analysis.faces:
+            new = with_complexions(analysis, new, skin, figure)
+        else:
+            new = kept_warm(analysis, new, skin)
+        lab = lab + colors.strength * (new - lab)
+    rgb = within_paints(analysis, lab, colors.paints) if colors.paints else from_oklab(lab)
+    return np.rint(rgb * 255) / 255
 
 
-def in_paints(rgb: Field, colors: Colors) -> Field:
-    paints = levels(colors.paints)
+def in_paints(rgb: Field, colors: Colors, settings: Settings) -> Field:
+    paints = stock_of(colors.paints) if settings.mix_paints else levels(colors.paints)
     return paints[:, KDTree(to_oklab(paints).T).query(to_oklab(rgb).reshape(3, -1).T)[1]].reshape(rgb.shape)
+
+
+def _as_in_the_picture(lab: Field, colors: Colors, random: np.random.RandomState) -> Field:
+    """Return changes like those by which the picture's own marks differ from the colour around them."""
+    around, marks = (to_oklab(levels(each)) for each in zip(*colors.samples, strict=True))
+    likes, count = min(_LIKE_SAMPLES, len(colors.samples)), lab.shape[1]
+    near = KDTree((around * _AXES).T).query((lab * _AXES).T, range(1, likes + 1))[1]
+    change = (marks - around)[:, near[np.arange(count), random.randint(likes, size=count)]]
+    return 1.2 * change * [[0.035 / max((marks - around)[0].std(), 0.02) ** 0.8 * 0.05**-0.2], [1], [1]]
+
+
+def _to_neighbors(lab: Field, random: np.random.RandomState) -> Field:
+    """Return changes to a nearby hue, warmer where lighter. Greys break a little, and black not at all."""
+    lighter, turn, stronger, warmer = random.uniform(-1, 1, (4, lab.shape[1]))
+    chroma = lab[1] + 1j * lab[2]
+    has_color = min(1, np.abs(chroma).mean() / 0.01)
+    warming = has_color * _ACCENT_WARMTH * lab[0] * (warmer + 0.4 * lighter) * np.exp(1.2j)
+    shift = chroma * np.exp(_ACCENT_CHROMA * stronger + 1j * _ACCENT_TURN * turn) + warming - chroma
+    return np.array([_ACCENT_LIGHT * lighter * (0.35 + lab[0]).clip(0, 1), shift.real, shift.imag])
 
 
 def accents(rgb: Field, colors: Colors, random: np.random.RandomState) -> Field:
     """Return, for `(3, strokes)` colours, a change that breaks each into one that goes with it."""
-    lab, count = to_oklab(rgb.astype(float)), rgb.shape[1]
-    if colors.samples:
-        # As the picture's own marks differ from the colour around them.
-        around, marks = (to_oklab(levels(each)) for each in zip(*colors.samples, strict=True))
-        likes = min(_LIKE_SAMPLES, len(colors.samples))
-        near = KDTree((around * _AXES).T).query((lab * _AXES).T, range(1, likes + 1))[1]
-        change = (marks - around)[:, near[np.arange(count), random.randint(likes, size=count)]]
-        change = 1.2 * change * [[0.035 / max((marks - around)[0].std(), 0.02) ** 0.8 * 0.05**-0.2], [1], [1]]
-    else:
-        # A neighbouring hue, warmer where it is lighter. Greys break a little too, and black not at all.
-        lighter, turn, stronger, warmer = random.uniform(-1, 1, (4, count))
-        chroma = lab[1] + 1j * lab[2]
-        has_color = min(1, np.abs(chroma).mean() / 0.01)
-        warming = has_color * _ACCENT_WARMTH * lab[0] * (warmer + 0.4 * lighter) * np.exp(1.2j)
-        shift = chroma * np.exp(_ACCENT_CHROMA * stronger + 1j * _ACCENT_TURN * turn) + warming - chroma
-        change = np.array([_ACCENT_LIGHT * lighter * (0.35 + lab[0]).clip(0, 1), shift.real, shift.imag])
+    lab = to_oklab(rgb.astype(float))
+    change = _as_in_the_picture(lab, colors, random) if colors.samples else _to_neighbors(lab, random)
+    if colors.strength < 1:
+        change += (1 - colors.strength) * (_to_neighbors(lab, random) - change)
     return from_oklab(lab + change) - rgb

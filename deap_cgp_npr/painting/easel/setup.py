@@ -23,6 +23,7 @@ from ...language.language import Language
 from ...programs.program import Program
 from ..colors.mixing import pairs_table, pigments
 from ..colors.palettes import Colors
+from ..colors.thinning import for_paints
 from ..layout.layers import Layout
 from ..layout.placement import Coverage, placement_of
 from ..marks.atlas import make_atlas
@@ -93,7 +94,10 @@ class Easel:
 
     def __init__(self, analysis: Analysis, recipe: Recipe, backend: str) -> None:
         check_backend(backend)
-        settings, colors, seed = recipe.settings, recipe.colors, recipe.seed
+        settings, seed = recipe.settings, recipe.seed
+        self.colors = colors = recipe.colors.at_strength(settings.color_strength)
+        if colors.paints:
+            settings = for_paints(settings, placement_of(settings).is_drawing)
         if analysis.mask is not None:
             check_mask_counts(settings)
         self.recipe, self.settings, self.backend = recipe, settings, backend
@@ -106,7 +110,7 @@ class Easel:
         self.analysis, self.placement, cached = analysis, placement_of(settings), analysis.cache.get
 
         placed = settings.for_sites, colors, seed
-        seen = placed, settings.vividness, settings.surface
+        seen = placed, settings.vividness, settings.surface, settings.mix_paints
         terminals = cached(("terminals", seen), lambda: Terminals(analysis, settings, colors, seed))
         layout = cached(("layout", placed), lambda: Layout(analysis, settings, seed, terminals.colors))
         sites = cached(("sites", seen), lambda: site_terminals(analysis, terminals, layout, colors, seed))
@@ -115,7 +119,8 @@ class Easel:
         # The program's brushes, and then the layout's own.
         self.shapes = (*recipe.brushes, *self.layout.shapes)
         self.working, self._leaves = self.materials(settings.size), pixel_leaves(settings)
-        rest = self.layout.guide, self.working.atlas.levels, self.working.amounts, pairs_table(self.paints)
+        pairs = pairs_table(self.paints, bool(colors.paints and settings.mix_paints))
+        rest = self.layout.guide, self.working.atlas.levels, self.working.amounts, pairs
         self._plan_at(SiteTables(*sites, *rest), self.layout.coverage)
 
     def _plan_at(self, tables: SiteTables, coverage: Coverage | None) -> None:

@@ -14,9 +14,10 @@ from ..colors.grading import graded, grading
 from ..colors.ground import ground
 from ..colors.palettes import Colors
 from ..colors.recoloring import accents, in_paints, recolored
+from ..colors.thinning import pens
 from ..layout.layers import Layout
 from ..layout.placement import placement_of
-from ..layout.sites import ACCENT, OWN, Sites, site_pixels
+from ..layout.sites import ACCENT, OWN, TOUCH, Sites, site_pixels
 from ..marks.shape import with_spare
 from ..marks.surface import grain
 from ..photo.analysis import Analysis
@@ -44,6 +45,8 @@ class Terminals:
         self._photo, self._photo_colors = analysis.photo, analysis.colors
         own = analysis.cache.get(("colors", colors), lambda: recolored(analysis, colors))
         self.colors = placement_of(settings).toned(own, analysis)
+        has_pens = colors.paints and placement_of(settings).is_drawing
+        self.pens = pens(own, colors.paints, analysis.unit) if has_pens else None
         self._shows_photo = settings.canvas == "photo" and not colors.paints
         # What a faithful painting in this medium would look like.
         aim = np.array(graded(self.colors, *grading(settings)))
@@ -68,7 +71,7 @@ class Terminals:
         if settings.canvas == "wash" and settings.vividness != 1:
             canvas = np.array(graded(canvas, settings.vividness, 1, 0))
         is_painted = colors.paints and settings.canvas in ("wash", "photo")
-        self.values[CANVAS_TERMINALS] = in_paints(canvas, colors) if is_painted else canvas
+        self.values[CANVAS_TERMINALS] = in_paints(canvas, colors, settings) if is_painted else canvas
 
     @property
     def nbytes(self) -> int:
@@ -124,6 +127,9 @@ def site_terminals(
     values = np.empty((len(ALL_TERMINALS), sites.shape[1]), np.float32)
     values[: len(WITH_FOCUS)] = terminals.values[:, *site_pixels(sites, analysis)]
     values[PHOTO_TERMINALS] += sites[OWN : OWN + 3]
+    if terminals.pens is not None:
+        drawn = np.flatnonzero(np.repeat(layers, counts) < TOUCH)
+        values[np.c_[PHOTO_TERMINALS], drawn] = terminals.pens[:, *site_pixels(sites[:, drawn], analysis)]
     lab = to_oklab(terminals.colors) if colors != Colors() else analysis.lab
     for name, value in layout.terminals(
         analysis, lab, sites, np.pad(np.repeat(layers, counts), spare)

@@ -57,7 +57,7 @@ class Judge:
         self._counts = not set(MEASURES).isdisjoint(objectives.names)
         self._looks = tells_kinds or bool(start) or not set(BRUSHWORK_MEASURES).isdisjoint(objectives.names)
         self._needs_pixels = bool(objectives.functions) or reach is not None
-        if easel.recipe.colors == Colors():
+        if easel.colors == Colors():
             richer = np.dstack(graded(np.moveaxis(aim, 2, 0) / 255, _RICHER, 1, 0))
             aim = np.rint(255 * richer).astype(np.uint8)
         self.brushwork = Brushwork(aim, 0.25 + focus * (analysis.care + 1.5 * analysis.features))

@@ -178,7 +178,7 @@ class Painter(Problem):
             "targets": objectives.targets,
             "tolerances": objectives.tolerances,
         }
-        return dataclasses.asdict(easel.settings) | self._source | chosen
+        return dataclasses.asdict(easel.recipe.settings) | self._source | chosen
 
     @property
     def objectives(self) -> tuple[str, ...]:

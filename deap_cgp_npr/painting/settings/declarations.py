@@ -139,6 +139,9 @@ class Settings:
     pigments: int = _paint_setting(
         0, "Paint with this many pigments, chosen for the photo; 0 mixes any.", (0, 32)
     )
+    mix_paints: int = _paint_setting(
+        1, "With 1, steps are mixed between a palette's paints where they are far apart.", (0, 1)
+    )
     tone: float = _setting(0, "Random differences in lightness between strokes.", (0.0, 1))
     tint: float = _setting(0, "Random differences in hue between strokes.", (0.0, 1))
     width: float = _setting(1, "Multiplies the strokes' width.", (0.05, 8))
@@ -149,6 +152,9 @@ class Settings:
     )
     contrast: float = _setting(1, "Multiplies the differences of light and dark.", (0.05, 8))
     brightness: float = _setting(0, "Lightens or darkens every colour.", (-1.0, 1))
+    color_strength: float = _setting(
+        1, "How far colours move toward a painting's or a colour target's; 0 keeps the photo's.", (0.0, 1)
+    )
     levels: float = _setting(0, "How far a dark or faded photo is brought to a full range.", (0.0, 1))
     keep_grey: int = _paint_setting(0, "With 1, a grey photo gives a grey picture, paper and all.", (0, 1))
     focus: float = _setting(1, "How much more care the subject gets than the rest.", (0.0, 1))

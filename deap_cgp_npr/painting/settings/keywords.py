@@ -25,6 +25,7 @@ class SettingKeywords(TypedDict, total=False):
     surface: str | None
     grain: float | None
     pigments: int | None
+    mix_paints: int | None
     tone: float | None
     tint: float | None
     width: float | None
@@ -33,6 +34,7 @@ class SettingKeywords(TypedDict, total=False):
     vividness: float | None
     contrast: float | None
     brightness: float | None
+    color_strength: float | None
     levels: float | None
     keep_grey: int | None
     focus: float | None

@@ -41,8 +41,16 @@ def style_from_version_2(style: Document) -> Document:
     return style | {"settings": {"vividness": 1} | style["settings"]}
 
 
+def settings_since_version_3(has_paints: bool) -> Document:
+    """Return values that change nothing. A style with no paints yet can mix those that it is given."""
+    return {"color_strength": 1, "mix_paints": int(not has_paints)}
+
+
 def style_from_version_3(style: Document) -> Document:
-    """Return the style with another name for any step called `face`, which is now a terminal."""
+    """Return the style with the later settings, and any step called `face`, now a terminal, renamed."""
+    if isinstance(style.get("settings"), dict):
+        has_paints = isinstance(colors := style.get("colors"), dict) and colors.get("paints")
+        style = style | {"settings": settings_since_version_3(bool(has_paints)) | style["settings"]}
     lines = style.get("formulas")
     if not (isinstance(lines, list) and all(isinstance(line, str) for line in lines)):
         return style
