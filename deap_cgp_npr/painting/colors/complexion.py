@@ -9,7 +9,7 @@ from ..photo.resemblance import ramp
 
 # How far a complexion follows a painting: in Oklab's lightness, in radians of hue, and in the logarithm of
 # chroma. An evolved manner adds about as much again.
-LIGHTER, _TURN, _RICHER = 0.04, 0.17, 0.35
+LIGHTER, _TURN, _RICHER = 0.04, 0.15, 0.35
 # The least chroma of a living face, and the hue in radians of one that has none, as in a grey photo.
 _LEAST_CHROMA, _USUAL_HUE = 0.035, 0.95
 # No face is turned past this hue.
@@ -75,4 +75,5 @@ def kept_warm(analysis: Analysis, new: Field, skin: Field) -> Field:
     skin = (1.6 * blur(skin, 2.5 * analysis.unit)).clip(0, 1)
     back = analysis.lab - new
     back[0] = blur(back[0], 4 * analysis.unit)
-    return new + back * skin * _GUESSED
+    back *= skin * _GUESSED
+    return np.add(new, back, out=back)

@@ -76,7 +76,8 @@ def figures(analysis: Analysis) -> tuple[Field, Field]:
     bare *= 1 if analysis.is_grey else np.maximum(limbs, _STRANGER)
     skin = np.maximum(faces * np.maximum(ovals, head), bare)
     found = np.array([skin, np.maximum(skin, heads * head)])
-    skin, whole = smooth_within_edges(found, shades[0], 2 * analysis.unit, 0.06).clip(0, 1)
+    # Smoothing alone would let the surroundings into a small face.
+    skin, whole = smooth_within_edges(found, shades[0], 2 * analysis.unit, 0.06).clip(ovals * faces, 1)
     return skin, whole
 
 
@@ -88,7 +89,7 @@ def skin_colored(analysis: Analysis) -> Field:
     found = ramp(np.maximum(hue, chroma), 1.15, 0.75)
     # Sand, walls and tables run out of the picture.
     rim = np.concatenate([found[0], found[:, 0], found[:, -1]]).mean()
-    grain = np.abs(analysis.lab[0] - lightness) / (lightness + 0.1)
+    grain = np.abs(analysis.lab[0] - lightness, dtype=np.float32) / (lightness + 0.1)
     # Edges and features are few, and must not count for much.
     usual = np.square(
         blur(np.sqrt(grain) * found, 7 * analysis.unit) / (blur(found, 7 * analysis.unit) + 1e-3)

@@ -24,13 +24,13 @@ def resemblance(
     `these` and `others` weigh the pixels. Colours within `spreads` of each other, by channel, count as alike.
     A colour is half doubted when it has the share `doubt` of the weight of the commonest of `these`.
     """
-    some = colors[:, these >= 0.5 * these.max()]
+    some = colors.reshape(3, -1).compress(these.ravel() >= 0.5 * these.max(), axis=1)[:, ::7]
     reach = 3 * np.array(spreads)
     low, high = np.quantile(some, [0.01, 0.99], axis=1) + np.array([-reach, reach])
     step = (high - low) / (_CELLS - 1)
     places = (colors.reshape(3, -1) - low[:, None]) / step[:, None]
     is_near = ((places >= 0) & (places <= _CELLS - 1)).all(axis=0)
-    places = places[:, is_near]
+    places = places.compress(is_near, axis=1)
     cells = np.ravel_multi_index(tuple(np.rint(places).astype(int)), (_CELLS,) * 3)
     counts = (np.bincount(cells, each.ravel()[is_near], _CELLS**3) for each in (these, others))
     own, other = (

@@ -46,6 +46,7 @@ def sky_of(analysis: Analysis) -> Field:
     is_cloud = ndimage.binary_fill_holes(np.pad(is_open, ((1, 0), (0, 0)), constant_values=True))[1:]
     is_cloud &= (np.hypot(small[1], small[2]) < 0.035) & (small[0] > np.median(small[0][is_open]))
     these, others = resized(np.array([is_open | is_cloud, rows + 0 * slope > horizon + 0.1]), shape)
-    found = resemblance(blur(analysis.lab, 0.5 * analysis.unit), these, 0.15 * others, _SPREADS, 0.002)
+    colors = blur(analysis.lab.astype(np.float32), 0.5 * analysis.unit)
+    found = resemblance(colors, these, 0.15 * others, _SPREADS, 0.002)
     above = ramp(np.linspace(0, 1, shape[0])[:, None], horizon + 0.3, horizon + 0.05)
     return ramp(found, 0.1, 0.7) * above
