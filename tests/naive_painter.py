@@ -73,7 +73,7 @@ class NaivePainter:
                 # Only a manner lays touches and lines.
                 yield from sites.T if layer < TOUCH else ()
             return
-        cells, order = self.easel.layout.groups[0].sites, self.easel.layout.coverage.order
+        cells, order = self.easel.layout.groups[0][1], self.easel.layout.coverage.order
         flat, count = painted.reshape(-1), 0
         for pixel in order:
             if count == self.settings.strokes or flat.mean() >= self.settings.coverage:

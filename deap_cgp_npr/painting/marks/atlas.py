@@ -54,11 +54,11 @@ def _pyramid(brush: Brush, texture: Texture) -> list[NDArray[np.int32]]:
         length = min(2 ** (level + SMALLEST_POWER), brush.opacity.width)
         width = max(2, round(length * brush.opacity.height / brush.opacity.width))
         image = image.resize((length, width), Image.Resampling.BOX)
-        levels.append(bordered(np.asarray(image)))
+        levels.append(_bordered(np.asarray(image)))
     return levels[::-1]
 
 
-def bordered(texels: NDArray[np.uint8]) -> NDArray[np.int32]:
+def _bordered(texels: NDArray[np.uint8]) -> NDArray[np.int32]:
     """Return `(rows, columns, 4)` bytes as a level."""
     level = np.empty((len(texels) + 2, texels.shape[1] + 2, 4), np.uint8)
     level[:] = 0, 128, 128, 128

@@ -59,6 +59,14 @@ def smooth_within_edges(planes: Field, guide: Field, radius: float, edge: float)
     return mean(gains) * guide + mean(means - gains * usual)
 
 
+def spread_over(values: Field, weights: Field, sigma: float) -> Field:
+    """Return the weighted mean around each pixel. It is smooth, so it is worked out at a smaller size."""
+    shape = weights.shape
+    small = tuple(max(1, round(side / max(1, sigma / 1.5))) for side in shape)
+    sums = blur(resized(np.array([*(values * weights), weights]), small), sigma * small[0] / shape[0])
+    return resized(sums[:-1] / (sums[-1] + 1e-6), shape)
+
+
 def at(field: Field, points: Points) -> Field:
     height, width = field.shape[-2:]
     return field[..., points.imag.astype(int).clip(0, height - 1), points.real.astype(int).clip(0, width - 1)]

@@ -24,8 +24,8 @@ _PORTRAIT, _FEWER = 0.38, 0.7
 _MASKED, _ESTIMATED = 0.45, 0.75
 # From a face's outline to so many times as far, marks grow back over hair, neck and shoulders.
 _REACH = 2.0
-# A close-up takes over between these depths, and is made for what lies at least as deep as the third.
-_TAKES_OVER, _HAS_TAKEN_OVER, _WORTH_A_CLOSEUP = 0.12, 0.28, 0.3
+# What lies at least this deep gets a close-up, which takes over between these shares of that depth.
+_WORTH_A_CLOSEUP, _TAKES_OVER, _HAS_TAKEN_OVER = 0.3, 0.12, 0.55
 # The share of the surface's grain that any face loses.
 _BLENDED = 0.35
 # Being enlarged already, a close-up needs no finer picture than this.
@@ -118,10 +118,6 @@ def smoothness(analysis: Analysis, focus: float) -> Field:
     return np.maximum(1 - np.exp(-0.8 * depth), _BLENDED * focus * analysis.skin)
 
 
-def _taken_over(depth: Field) -> Field:
-    return ((depth - _TAKES_OVER) / (_HAS_TAKEN_OVER - _TAKES_OVER)).clip(0, 1)
-
-
 def _views(analysis: Analysis, focus: float) -> list[View]:
     estimated = 1 - (1 - _ESTIMATED) * (focus * analysis.focus)
     whole = View(analysis, estimated, np.ones_like(estimated), analysis.colors)
@@ -129,19 +125,21 @@ def _views(analysis: Analysis, focus: float) -> list[View]:
         return [whole]
     (deepest, depths), closeups = _depths(analysis, focus), []
     close = [number for number, depth in enumerate(deepest) if depth >= _WORTH_A_CLOSEUP]
+    inward = np.max([0 * depths[0], *(depths[each] / deepest[each] for each in close)], axis=0)
+    taken = ((inward - _TAKES_OVER) / (_HAS_TAKEN_OVER - _TAKES_OVER)).clip(0, 1)
     for number in sorted(close, key=deepest.__getitem__):
-        rows, columns = (np.flatnonzero((depths[number] > _TAKES_OVER / 3).any(axis)) for axis in (1, 0))
+        is_near = depths[number] > deepest[number] * _TAKES_OVER / 3
+        rows, columns = (np.flatnonzero(is_near.any(axis)) for axis in (1, 0))
         if len(rows):
             part = (columns[0], rows[0], columns[-1] + 1, rows[-1] + 1), math.exp(deepest[number])
             closeup = analysis.cache.get(("closeup", part), functools.partial(Closeup, analysis, *part))
-            own, *others = closeup.cropped(depths[[number, *(each for each in close if each != number)]])
+            others = depths[[each for each in close if each != number]].max(axis=0, initial=0)
             # Where two meet, the deeper paints.
-            lead = (0.5 + 4 * (own - functools.reduce(np.maximum, others, 0 * own))).clip(0, 1)
-            closeups.append(
-                View(closeup, closeup.zoom * np.exp(-own), lead * _taken_over(own), closeup.colors)
-            )
-    share = 1 - _taken_over(depths[close].max(axis=0, initial=0))
-    return [whole._replace(scale=np.minimum(estimated, np.exp(-depths.max(axis=0))), share=share), *closeups]
+            lead = np.where(others > 0, 0.5 + 4 * (depths[number] - others), 1).clip(0, 1) * is_near
+            depth, share = closeup.cropped(np.array([depths[number], lead * taken]))
+            closeups.append(View(closeup, closeup.zoom * np.exp(-depth), share, closeup.colors))
+    scale = np.minimum(estimated, np.exp(-depths.max(axis=0)))
+    return [whole._replace(scale=scale, share=1 - taken), *closeups]
 
 
 def views_of(analysis: Analysis, focus: float, colors: Field) -> list[View]:

@@ -13,20 +13,19 @@ from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
-from PIL import Image, ImageColor
+from PIL import Image
 from scipy import ndimage
 
 from ....errors import InputError
 from ...colors.clusters import group_sums, outlier
-from ...colors.grading import graded, luminance, planned_grading
-from ...marks.atlas import bordered
+from ...colors.grading import graded, planned_grading
+from ...colors.wash_tones import wash_tones
 from ...marks.brushes import Brush
 from ...marks.textures import PER_STEP, SHORE
-from ...photo.analysis import FINE_SIZE, Analysis
-from ...photo.fields import Field, blur, edge_tensor, noise, resized, smooth_within_edges
+from ...photo.analysis import FINE_SIZE
+from ...photo.fields import Field, blur, edge_tensor, noise, smooth_within_edges, spread_over
 from ...photo.scale import View
-from ...photo.tones import darkness
-from ...settings.declarations import MAX_STROKES, PHOTO_CANVASES, Settings
+from ...settings.declarations import MAX_STROKES, Settings
 from .. import sites as site
 from ..placement import Arrangement, Offsets, Placement, in_each_view
 from ..sites import BODY, DETAIL, Group, Sites, ranks, sites_at
@@ -35,17 +34,10 @@ from ..traced import with_touches_and_lines
 _MARGIN = 5
 # Its shapes' texels are densities, which only this paint reads.
 _PAINT = "wash"
-# A watercolour is lighter than its scene, above all in the shadows, where a face must still show.
-# It raises the grey to this power. No channel is darker than the second.
-_LIFT, _DARKEST = 0.72, 0.06
-# How much of a portrait's tones a face gains, and the tone that the palest skin does.
-_MODELING, _FLESH = 0.22, 0.07
 # The rounds suit a face of this share of the long side.
 _FACE_WIDTH = 0.2
 # How far a wash on skin fades toward its shore.
 _SOFT_SKIN = 0.55
-# No pigment is as pure as a screen's colours: its channels' tones differ by at most this much.
-_PUREST = 1.9
 # Hues this far apart get washes of their own. Drying water makes a bloom where a noise passes this level.
 _OTHER_HUE, _BLOOM = 0.4, 1.15
 # The share of its looseness that a wash loses on the subject, and the strokes for which the rounds are made.
@@ -72,27 +64,6 @@ _ROUNDS = (
 )
 
 
-def _wanted(analysis: Analysis, settings: Settings, colors: Field) -> Field:
-    """Return the tone of each channel that the paper should get. The lights are left bare."""
-    fine = analysis.fine + (analysis.finely(colors - analysis.colors) if colors is not analysis.colors else 0)
-    grey = luminance(fine).clip(0.004, 1)
-    lifted = grey**_LIFT
-    if settings.focus and analysis.faces:
-        skin, features = settings.focus * analysis.finely(np.array([analysis.skin, analysis.features]))
-        # A face gets back the modelling that this takes from it, and is never left as bare paper.
-        dark = darkness(analysis)
-        modeling = _MODELING * (dark - _spread_over(dark[None], skin, 14 * analysis.unit)[0])
-        lifted *= np.exp(-skin * (modeling * (1 + features) + _FLESH * lifted**4 * (1 - features)))
-        lifted = lifted.clip(0, 1)
-    fine = lifted + (fine - grey) * ((lifted + 0.05) / (grey + 0.05)) ** 0.8
-    is_paper = settings.canvas not in PHOTO_CANVASES
-    paper = np.reshape(ImageColor.getrgb(settings.canvas if is_paper else "white"), (3, 1, 1)) / 255
-    aim = np.array(graded(fine, *planned_grading(settings)), np.float32)
-    tones = np.log((paper + 1e-3) / aim.clip(_DARKEST, 1), dtype=np.float32).clip(0)
-    least = tones.min(axis=0)
-    return least + _PUREST * np.tanh((tones - least) / _PUREST)
-
-
 def _hue_groups(lack: Field, is_wet: NDArray[np.bool_], count: int) -> NDArray[np.integer]:
     """Number the wet pixels from 1 by their hue, in groups that are clearly apart."""
     hues = np.array([lack[0] - lack[1], 0.5 * (lack[0] + lack[1]) - lack[2]]) / (lack.mean(axis=0) + 0.25)
@@ -111,14 +82,6 @@ def _hue_groups(lack: Field, is_wet: NDArray[np.bool_], count: int) -> NDArray[n
     return (1 + np.argmin(distances, axis=0)) * is_wet
 
 
-def _spread_over(values: Field, weights: Field, sigma: float) -> Field:
-    """Return the weighted mean around each pixel. It is smooth, so it is worked out at a smaller size."""
-    shape = weights.shape
-    small = tuple(max(1, round(side / max(1, sigma / 1.5))) for side in shape)
-    sums = blur(resized(np.array([*(values * weights), weights]), small), sigma * small[0] / shape[0])
-    return resized(sums[:-1] / (sums[-1] + 1e-6), shape)
-
-
 def _inland(is_wet: NDArray[np.bool_], wobble: Field) -> Field:
     """Return about how many pixels each lies from the shore, for those near it."""
     wet = is_wet.astype(np.float32)
@@ -134,13 +97,13 @@ class _Sheet:
         self.analysis = analysis = view.analysis
         self.view, self.settings, self.random = view, settings, random
         self.shapes: list[Brush] = []
-        self.lack, self.side = _wanted(analysis, settings, view.colors), analysis.fine_size
+        self.lack, self.side = wash_tones(analysis, settings, view.colors), analysis.fine_size
         self.shape, self.unit = self.lack.shape[1:], self.side / FINE_SIZE
         subject = settings.focus * np.array([analysis.features, analysis.skin, analysis.care])
         self.features, self.skin, self.care = analysis.finely(subject)
         # Each view paints all that it sees and then fades into the next, so that they meet with no shore.
         self.share = analysis.finely(view.share)
-        self.is_seen = blur(self.share, 0.8) > 0
+        self.is_seen = blur(self.share, 1.2) > 0
         self.reserved = blur(self.features, 3 * self.unit).clip(0, 0.5) * 2
         # Where the picture has no edge, a wash may fade away.
         slope = np.sqrt(np.abs(edge_tensor(blur(self.lack.mean(axis=0, keepdims=True), 1.5 * self.unit)))) / 8
@@ -205,7 +168,7 @@ class _Sheet:
                 continue
             # Taken from well inside the wash, since its shore has the neighbours' colours.
             weights = is_wet * (blur(is_wet.astype(np.float32), 1.5 * unit) ** 4 + 1e-3)
-            tones = _spread_over(added, weights, this.flow * unit)
+            tones = spread_over(added, weights, this.flow * unit)
             fade = (2 * blur((tone > least).astype(np.float32), 0.55 * this.flow * unit) - 1).clip(0, 1)
             tones *= 1 - softness * (1 - fade) * (not is_last)
             # The brush goes around teeth and the whites of eyes.
@@ -239,7 +202,9 @@ class _Sheet:
         texels = np.dstack([SHORE + PER_STEP * inland, *(128 * shares)])
         texels[:, :, 0] *= inland > -2.7
         image = np.rint(texels).clip(0, 255).astype(np.uint8)
-        self.shapes.append(Brush("wash", Image.fromarray(image[:, :, 0]), texels=bordered(image)))
+        # Its border has no pigment, or a wash that reaches its view's edge would rule a line there.
+        level = np.pad(image.view(np.int32)[:, :, 0], 1)
+        self.shapes.append(Brush("wash", Image.fromarray(image[:, :, 0]), texels=level))
         under = self.view.colors[:, *site.site_pixels(sites, self.analysis)]
         sites[site.OWN : site.OWN + 3] = color[:, None] - under
         sites[site.LENGTH], sites[site.BREADTH] = columns / self.side, rows / self.side
