@@ -3,7 +3,7 @@
 from ..documents import Document
 from ..painting.styles.migrations import (
     SETTINGS_SINCE_VERSION_1,
-    settings_since_version_3,
+    SETTINGS_SINCE_VERSION_3,
     style_from_version_3,
 )
 
@@ -50,9 +50,7 @@ def from_version_2(run: Document) -> Document:
     """Return the run with its faces still to be found. Its `grid` says that no gene meant `face`."""
     if run["kind"] != "paint":
         return run
-    options = (
-        run["options"] | {"faces": ["auto"]} | settings_since_version_3(bool(run["options"].get("palette")))
-    )
+    options = run["options"] | {"faces": ["auto"]} | SETTINGS_SINCE_VERSION_3
     if options.get("start"):
         options["start"] = style_from_version_3(options["start"])
     return run | {"options": options}

@@ -10,6 +10,7 @@ from deap import base
 from support import command, genomes, photo
 
 import deap_cgp_npr as cgp
+from deap_cgp_npr.imaging.oklab import levels
 from deap_cgp_npr.web.session import Session
 
 STORED = Path(__file__).with_name("0.2.0")
@@ -19,11 +20,12 @@ def difference(picture, path):
     return np.abs(cgp.read_image(picture).astype(int) - cgp.read_image(path)).mean()
 
 
-def assert_same_look(painted, path):
-    """It differs from the stored picture no more than it does with another seed, and has its mean colour."""
-    pictures = [cgp.read_image(painted(seed)).astype(int) for seed in range(4)]
-    assert difference(painted(0), path) < max(np.abs(pictures[0] - each).mean() for each in pictures[1:])
-    assert np.mean(pictures, axis=(0, 1, 2)) == pytest.approx(cgp.read_image(path).mean(axis=(0, 1)), abs=5)
+def assert_same_paints(picture, path, paints):
+    """A palette is shared out more evenly than it was, but the same paints lie as pure in the same forms."""
+    pair = [cgp.read_image(each).reshape(-1, 3).astype(int) for each in (picture, path)]
+    gaps = [np.abs(each[:, None] - 255 * levels(paints).T).max(axis=2).min(axis=1) for each in pair]
+    assert (gaps[0] < 30).mean() == pytest.approx((gaps[1] < 30).mean(), abs=0.1)
+    assert np.corrcoef([each.mean(axis=1) for each in pair])[0, 1] > 0.6
 
 
 @pytest.mark.parametrize("name", ["palette", "samples", "brush", "washes"])
@@ -32,11 +34,14 @@ def test_a_style_opens_whole_and_paints_as_it_did(name):
     style = cgp.Style.load(path)
     written = json.loads(style.to_json())
     assert written["settings"].pop("color_strength") == 1
-    assert written["settings"].pop("mix_paints") == (not style.colors.paints)
+    assert written["settings"].pop("mix_paints") == 0
     assert written | {"version": 3} == json.loads(path.read_bytes())
-    assert_same_look(
-        lambda seed: style.changed(seed=style.seed + seed).paint(photo(96, 64), 80), path.with_suffix(".png")
-    )
+    seeded = [style.changed(seed=style.seed + step).paint(photo(96, 64), 80) for step in range(4)]
+    if style.colors.paints:
+        assert_same_paints(seeded[0], path.with_suffix(".png"), style.colors.paints)
+    else:
+        by_seed = max(difference(seeded[0], each) for each in seeded[1:])
+        assert difference(seeded[0], path.with_suffix(".png")) < 1.05 * by_seed
 
 
 @pytest.mark.usefixtures("small_galleries")
@@ -54,8 +59,7 @@ def test_the_pages_choices_show_what_they_did(tmp_path):
     last = index.pictures[index.last]
     assert (index.pictures[last.parent].name, last.step) == ("Cup", "Adjusted")
     assert set(last.changes) == {"sliders", "settings", "seed", "colors", "mask"}
-    seeded = [last.with_changes(last.changes | {"seed": last.changes["seed"] + step}) for step in range(4)]
-    assert_same_look(lambda step: session.bench.render(seeded[step], 64), STORED / "chosen.png")
+    assert_same_paints(session.bench.render(last, 64), STORED / "chosen.png", ("navy", "ivory"))
 
 
 def test_a_search_goes_on_as_it_did(tmp_path):

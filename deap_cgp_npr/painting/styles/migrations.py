@@ -11,6 +11,7 @@ SETTINGS_SINCE_VERSION_1 = {"manner": 1, "contours": 1, "surface": "none"} | dic
     ("touches", "lines", "finish", "smudge", "margin", "streaks", "grain", "pigments", "levels", "keep_grey"),
     0,
 )
+SETTINGS_SINCE_VERSION_3 = {"color_strength": 1, "mix_paints": 0}
 _OUTPUTS = ("scale", "rotation", "brush", "red", "green", "blue")
 
 
@@ -41,16 +42,10 @@ def style_from_version_2(style: Document) -> Document:
     return style | {"settings": {"vividness": 1} | style["settings"]}
 
 
-def settings_since_version_3(has_paints: bool) -> Document:
-    """Return values that change nothing. A style with no paints yet can mix those that it is given."""
-    return {"color_strength": 1, "mix_paints": int(not has_paints)}
-
-
 def style_from_version_3(style: Document) -> Document:
     """Return the style with the later settings, and any step called `face`, now a terminal, renamed."""
     if isinstance(style.get("settings"), dict):
-        has_paints = isinstance(colors := style.get("colors"), dict) and colors.get("paints")
-        style = style | {"settings": settings_since_version_3(bool(has_paints)) | style["settings"]}
+        style = style | {"settings": SETTINGS_SINCE_VERSION_3 | style["settings"]}
     lines = style.get("formulas")
     if not (isinstance(lines, list) and all(isinstance(line, str) for line in lines)):
         return style
