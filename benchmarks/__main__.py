@@ -25,6 +25,7 @@ SECTIONS = (
     "cluster",
     "quality",
     "manners",
+    "portraits",
 )
 
 for section in sys.argv[1:] or SECTIONS:

@@ -5,15 +5,14 @@ from PIL import ImageColor
 
 from ..photo.analysis import Analysis
 from ..photo.fields import Field, spread_over
-from ..photo.tones import darkness
 from ..settings.declarations import PHOTO_CANVASES, Settings
 from .grading import graded, luminance, planned_grading
 
 # A watercolour is lighter than its scene, above all in the shadows, where a face must still show.
 # It raises the grey to this power. No channel is darker than the second.
 _LIFT, _DARKEST = 0.72, 0.06
-# How much of a portrait's tones a face gains, and the tone that the palest skin does.
-_MODELING, _FLESH = 0.22, 0.07
+# The share by which a face's contrast grows, and the tone that the palest skin does.
+_MODELING, _FLESH = 0.2, 0.07
 # No pigment is as pure as a screen's colours: its channels' tones differ by at most this much.
 _PUREST = 1.9
 
@@ -26,8 +25,8 @@ def wash_tones(analysis: Analysis, settings: Settings, colors: Field) -> Field:
     if settings.focus and analysis.faces:
         skin, features = settings.focus * analysis.finely(np.array([analysis.skin, analysis.features]))
         # A face gets back the modelling that this takes from it, and is never left as bare paper.
-        dark = darkness(analysis)
-        modeling = _MODELING * (dark - spread_over(dark[None], skin, 14 * analysis.unit)[0])
+        shade = -np.log(grey + 0.05)
+        modeling = _MODELING * (shade - spread_over(shade[None], skin, 14 * analysis.unit)[0]).clip(-1, 1)
         lifted *= np.exp(-skin * (modeling * (1 + features) + _FLESH * lifted**4 * (1 - features)))
         lifted = lifted.clip(0, 1)
     fine = lifted + (fine - grey) * ((lifted + 0.05) / (grey + 0.05)) ** 0.8
