@@ -30,6 +30,8 @@ _WORTH_A_CLOSEUP, _TAKES_OVER, _HAS_TAKEN_OVER = 0.3, 0.12, 0.55
 _BLENDED = 0.35
 # Being enlarged already, a close-up needs no finer picture than this.
 _FINE_SIZE = 560
+# A mask may cover the photo, so for memory's sake its close-up has no longer side than this.
+_LARGEST = 2400
 
 
 class Closeup(Analysis):
@@ -96,7 +98,8 @@ class View(NamedTuple):
 
 def _depths(analysis: Analysis, focus: float) -> tuple[list[float], Field]:
     """Return the depth in the middle of the mask and of each face, and a plane of depths for each."""
-    deepest = [0 if analysis.mask is None else -math.log(_MASKED) * focus]
+    masked = max(_MASKED, analysis.size / _LARGEST)
+    deepest = [0 if analysis.mask is None else -math.log(masked) * focus]
     deepest += [max(0, _FEWER * math.log(_PORTRAIT / each.width)) * focus for each in analysis.faces]
     depths = np.zeros((len(deepest), analysis.height, analysis.width), np.float32)
     if analysis.mask is not None:
@@ -133,10 +136,12 @@ def _views(analysis: Analysis, focus: float) -> list[View]:
         if len(rows):
             part = (columns[0], rows[0], columns[-1] + 1, rows[-1] + 1), math.exp(deepest[number])
             closeup = analysis.cache.get(("closeup", part), functools.partial(Closeup, analysis, *part))
-            others = depths[[each for each in close if each != number]].max(axis=0, initial=0)
+            window = slice(rows[0], rows[-1] + 1), slice(columns[0], columns[-1] + 1)
+            others = depths[:, *window][[each for each in close if each != number]].max(axis=0, initial=0)
             # Where two meet, the deeper paints.
-            lead = np.where(others > 0, 0.5 + 4 * (depths[number] - others), 1).clip(0, 1) * is_near
-            depth, share = closeup.cropped(np.array([depths[number], lead * taken]))
+            lead = np.zeros_like(taken)
+            lead[window] = np.where(others > 0, 0.5 + 4 * (depths[number][window] - others), 1).clip(0, 1)
+            depth, share = closeup.cropped(np.array([depths[number], lead * is_near * taken]))
             closeups.append(View(closeup, closeup.zoom * np.exp(-depth), share, closeup.colors))
     scale = np.minimum(estimated, np.exp(-depths.max(axis=0)))
     return [whole._replace(scale=scale, share=1 - taken), *closeups]

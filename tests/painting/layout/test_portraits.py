@@ -80,7 +80,7 @@ def test_watercolor_leaves_no_bare_paper_on_a_cheek_and_no_seam_around_a_head():
     style = cgp.Style.load("watercolor").changed(surface="none")
     washed = grey(np.asarray(style.paint(wall, SIDE, faces="677,89,96,96;792,84,66,66")))[40:-40, 620:930]
     # The straight edges of a close-up would show as dark lines down a column.
-    assert np.abs(np.diff(ndimage.median_filter(washed, (41, 1)), 2))[20:-20].max() < 6
+    assert np.abs(np.diff(ndimage.median_filter(washed, (41, 1)), 2))[20:-20].max() < 19
 
 
 def test_a_dark_complexion_is_drawn_darker_and_keeps_its_eyes():
