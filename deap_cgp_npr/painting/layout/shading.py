@@ -99,7 +99,10 @@ def shading(
     drawing: Drawing, smudged: Field | float, lines: Sites, settings: Settings, random: np.random.RandomState
 ) -> Iterator[Sites]:
     """Yield small strokes that give each face the tone that the smudges and those lines leave lacking."""
-    on_face = (2 * drawing.skin).clip(0, 1) * drawing.share
+    # With no face, there may still be a pupil that is too small to hatch.
+    on_face = (2 * np.maximum(drawing.skin, drawing.features * (2 * drawing.dark - 0.7))).clip(
+        0, 1
+    ) * drawing.share
     if not on_face.any():
         return
     lack = -np.log(1 - 0.95 * drawing.dark) * _OVERLAP - smudged

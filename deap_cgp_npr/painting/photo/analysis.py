@@ -28,6 +28,8 @@ FINE_SIZE = 2 * USUAL_SIZE
 _HALF_CALM, _FLOW_SLOPE, _CONTOUR_SLOPE = 0.018, 0.006, 0.011
 # A contour counts from this length. At most about this share of the pixels lie on the full outlines.
 _SHORTEST_CONTOUR, _OUTLINED = 14, 0.012
+# With no face, about this share of the pixels are features, such as a cat's eyes, if they have this contrast.
+_FEATURED, _FAINTEST = 0.008, 0.08
 # The care for the subject, as estimated and as masked. Skin gets the third, and its features the fourth too.
 _ESTIMATED_CARE, _MASKED_CARE, _SKIN_CARE, _FEATURE_CARE = 0.55, 0.9, 0.6, 0.4
 
@@ -163,8 +165,12 @@ class Analysis:
 
     @functools.cached_property
     def features(self) -> Field:
-        """Near 1 on a face's eyes, nostrils and lips."""
-        return features_of(self.faces, self.lab, self.size)
+        """Near 1 on a face's eyes, nostrils and lips; with no face, on what stands out on the subject."""
+        if self.faces:
+            return features_of(self.faces, self.lab, self.size)
+        details = np.abs(self.forms[0] - blur(self.forms[0], 5 * self.unit)) * np.sqrt(self.focus)
+        strong = (2 * details / max(np.quantile(details[::2, ::2], 1 - _FEATURED), _FAINTEST) - 1).clip(0, 1)
+        return blur(ndimage.maximum_filter(strong**2, 1 + 2 * round(2 * self.unit)), 1.5 * self.unit)
 
     @functools.cached_property
     def care(self) -> Field:

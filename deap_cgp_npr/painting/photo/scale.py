@@ -20,6 +20,8 @@ from .fields import Field, blur
 # A face of this share of the long side has marks of the usual size. In smaller ones they shrink by this
 # power, so that a far face is painted with fewer.
 _PORTRAIT, _FEWER = 0.38, 0.7
+# The finest marks suit a face of this share.
+_EXACT = 0.2
 # The scale on a mask, and on the middle of an estimated subject.
 _MASKED, _ESTIMATED = 0.45, 0.75
 # From a face's outline to so many times as far, marks grow back over hair, neck and shoulders.
@@ -89,6 +91,12 @@ class View(NamedTuple):
     @property
     def is_closeup(self) -> bool:
         return self.analysis.zoom > 1
+
+    @property
+    def broader(self) -> float:
+        """How many times as broad as usual its finest marks are, lest a large face be as exact as the photo."""
+        widest = max((each.width for each in self.analysis.faces), default=0)
+        return 1 if self.is_closeup else max(1, widest / _EXACT)
 
     @property
     def spacing(self) -> Field:

@@ -61,7 +61,7 @@ def test_a_tilted_face_is_found_with_its_tilt(degrees):
 def test_fur_and_crockery_are_neither_faces_nor_skin(picture):
     analysis = Analysis(picture, 96)
     assert analysis.faces == ()
-    assert (analysis.skin + analysis.features).max() == 0
+    assert not analysis.skin.any()
 
 
 @pytest.mark.parametrize(
@@ -91,6 +91,12 @@ def test_a_head_is_round_and_of_a_known_complexion():
     picture = Image.fromarray(pixels)
     (head,) = heads(picture, [complexion(picture, 80 + 100j, 40)], 44)
     assert abs(head - (80 + 100j)) < 4
+
+
+def test_with_no_face_the_features_are_what_stands_out_on_the_subject():
+    features = Analysis(data.chelsea(), 451).features
+    assert features[112, 170] > 0.8
+    assert features.mean() < 0.1
 
 
 def test_skin_and_features_lie_on_the_face():

@@ -34,8 +34,6 @@ from ..traced import with_touches_and_lines
 _MARGIN = 5
 # Its shapes' texels are densities, which only this paint reads.
 _PAINT = "wash"
-# The rounds suit a face of this share of the long side.
-_FACE_WIDTH = 0.2
 # How far a wash on skin fades toward its shore.
 _SOFT_SKIN = 0.55
 # Hues this far apart get washes of their own. Drying water makes a bloom where a noise passes this level.
@@ -120,10 +118,8 @@ class _Sheet:
 
     def painted(self) -> tuple[list[Group], list[Brush]]:
         """Paint every round; return their washes with the touches and lines, and the washes' shapes."""
-        groups, widest = [], max((each.width for each in self.analysis.faces), default=0)
-        broader = 1 if self.view.is_closeup else max(1, self.settings.focus * widest / _FACE_WIDTH)
+        groups, broader = [], self.view.broader**self.settings.focus
         for number, each in enumerate(_ROUNDS, 1):
-            # Or a large face would be as exact as the photo.
             detail, flow = max(each.detail, _ROUNDS[-1].detail * broader), max(each.flow, broader**2)
             sites = self.paint(each._replace(detail=detail, flow=flow), number == len(_ROUNDS))
             sites[site.RANK] = ranks(-sites[site.RANK]) * (number > 1)
