@@ -21,6 +21,8 @@ _SMALLEST_SIDE, _WINDOW = 16, 7
 _FAINT = 2e-5
 # In pixels a frame. Anything slower is noise.
 _STILL = 0.03
+# In lightness. A pixel that fits this much better with a still camera, or a moving one, has a full vote.
+_FULL_VOTE = 0.001
 
 
 @kernel
@@ -59,6 +61,12 @@ def chained(first: Shift, then: Shift) -> Shift:
 
 def inverse(shift: Shift) -> Shift:
     return -moved(shift[None], -moved(shift[None], -shift)[0])[0]
+
+
+def strain(shift: Shift) -> Planes:
+    """Return the share by which the shift stretches or shears each pixel."""
+    steps = [np.abs(np.diff(shift, axis=axis, append=shift.take([-1], axis))) for axis in (0, 1)]
+    return np.maximum(*steps)
 
 
 def _pooled(values: Planes) -> Planes:
@@ -121,17 +129,27 @@ def _steadied(new: Planes, old: Planes, camera: Shift) -> Shift:
     return camera
 
 
-def shift_between(new: list[Planes], old: list[Planes]) -> Shift:
-    """Return where each pixel of the new frame was in the old, given their pyramids."""
+def own_shift(new: list[Planes], old: list[Planes]) -> tuple[Shift, Planes]:
+    """Return the shift from a new pyramid to an old that each pixel's surroundings show, and how surely."""
     shift = np.zeros(new[0].shape, np.complex64)
-    if min(new[-1].shape) < 2 or np.array_equal(new[-1], old[-1]):
-        return np.zeros(new[-1].shape, np.complex64)
     for level, (now, before) in enumerate(zip(new, old, strict=True)):
         steps = 1 if now is new[-1] else 2 + (now.size < 10_000)
         shift, sureness = _refined(now, before, _doubled(shift, now.shape) if level else shift, steps)
+    return shift, sureness
+
+
+def shift_between(new: list[Planes], old: list[Planes]) -> Shift:
+    """Return where each pixel of the new frame was in the old, given their pyramids."""
+    if min(new[-1].shape) < 2 or np.array_equal(new[-1], old[-1]):
+        return np.zeros(new[-1].shape, np.complex64)
+    shift, sureness = own_shift(new, old)
     camera = _steadied(new[-1], old[-1], _camera(shift, sureness))
-    # A pixel goes with the camera unless its own shift is clearly better.
     own, shared = (_pooled(np.abs(new[-1] - moved(old[-1][None], each)[0])) for each in (shift, camera))
+    # Before a plain wall, a subject has most of the texture, and its motion would pass for the camera's.
+    still = _pooled(np.abs(new[-1] - old[-1]))
+    if (shared - still).clip(-_FULL_VOTE, _FULL_VOTE).mean() > 0:
+        camera, shared = 0 * camera, still
+    # A pixel goes with the camera unless its own shift is clearly better.
     return np.where((1.6 * own + 0.006 < shared) & ~leaves(camera), shift, camera)
 
 

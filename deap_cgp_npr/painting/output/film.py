@@ -7,15 +7,16 @@ place, and what neither shows is painted over.
     paint = the first frame, painted
     for each stretch of frames up to the next key:
         for each frame: move the paint with the scene, and replace what is stale from the key
-        retouch what is still missing or, if the medium cannot, halve the stretch with another key
+        retouch what is still missing or, if the medium cannot, patch it from more keys in between
+        lay each face over that, from paint that is kept at the face's own scale
 """
 
 import dataclasses
 import functools
 import itertools
-from collections.abc import Generator, Iterator
+from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -26,33 +27,33 @@ from ...backends.threads import spread_map, thread_count
 from ...imaging import motion
 from ...imaging.clips import Clip
 from ...imaging.counts import Packed
-from ...imaging.files import Picture, Pixels, fitted
+from ...imaging.files import Picture, fitted
 from ...imaging.motion import Planes, Shift
 from ...programs.program import Program
 from ..easel.rendering import Rendering, check_output_size
 from ..easel.setup import Easel, Recipe
 from ..layout.placement import placement_of
 from ..marks.paint import paint_named
-from ..photo.analysis import FINE_SIZE, Analysis, stretched
-from ..photo.boxes import Faces, read_faces
+from ..photo.analysis import Analysis
+from ..photo.boxes import NO_FACES, FaceOrder, Faces, read_faces
+from ..photo.faces import Face
 from ..photo.fields import blur, noise
 from ..photo.subject import check_boxes_count, read_mask
+from .following import Follower
+from .footage import Frame, shifts_to, stretches
+from .portraits import Portraits, covered_by_faces
 from .retouching import Retoucher
 
-_KEY_EVERY = 25
+type Mask = NDArray[np.bool_]
+
 # Paint is stale where the scene differs this much from what it shows, or where it is stretched this much.
 _CHANGE, _STRAIN = 0.055, 0.3
 # In a medium that cannot be painted over, a new key is made if this share of a frame would need it.
 _LEAST_REPAINTED = 0.001
 # How ragged the edge of replaced paint is, as a share of its strength.
 _RAGGEDNESS = 0.4
-
-
-class _Frame(NamedTuple):
-    pixels: Pixels
-    colors: Planes  # at the working size
-    number: int
-    to_previous: Any = None  # a shift
+# In working pixels. A shaking camera uncovers this much at the frame's edge, which is not worth new paint.
+_RIM = 2
 
 
 class _Paint(NamedTuple):
@@ -63,48 +64,56 @@ class _Paint(NamedTuple):
     strain: Planes
 
     def strain_after(self, shift: Shift) -> Planes:
-        return _strain(shift) + motion.moved(self.strain[None], shift)[0]
+        return motion.strain(shift) + motion.moved(self.strain[None], shift)[0]
+
+
+class _Patch(NamedTuple):
+    """A picture, a frame's shift to it, and how much of it each pixel takes."""
+
+    picture: Packed
+    shift: Shift
+    shares: Planes
+
+
+class _Draft(NamedTuple):
+    """A frame, the patches that make its picture, from the lowest, and what none of them shows."""
+
+    frame: Frame
+    patches: list[_Patch]
+    missing: Mask
 
 
 class _Key:
     """A frame that is painted whole, when its paint is first needed."""
 
-    def __init__(self, film: _Film, frame: _Frame) -> None:
+    def __init__(self, film: _Film, frame: Frame) -> None:
         self.film, self.frame = film, frame
 
     @functools.cached_property
     def easel(self) -> Easel:
-        film = self.film
-        # With one seed, a pan would show the same strokes again and again.
-        recipe = dataclasses.replace(film.recipe, seed=(film.recipe.seed + self.frame.number) % 2**32)
-        return recipe.easel(self.frame.pixels, film.backend, film.mask, film.faces)
+        return self.film.easel(self.frame, self.frame.faces)
 
     @functools.cached_property
-    def paint(self) -> _Paint:
-        width, height = self.film.size
-        picture = Rendering(self.easel, self.film.program, self.film.size).packed()[:height, :width]
-        return _Paint(np.ascontiguousarray(picture), self.frame.colors, np.zeros_like(self.frame.colors[0]))
+    def picture(self) -> Packed:
+        return self.film.rendered(self.easel)
 
     @functools.cached_property
     def retoucher(self) -> Retoucher:
         return Retoucher(self.easel, self.film.program, self.film.size)
 
 
-def _with_motion(before: _Frame, frames: list[_Frame]) -> list[_Frame]:
-    pairs = list(itertools.pairwise(motion.pyramid(each.colors) for each in (before, *frames)))
-    shifts = spread_map(lambda pair: motion.shift_between(pair[1], pair[0]), pairs, 0.01)
-    return [frame._replace(to_previous=shift) for frame, shift in zip(frames, shifts, strict=True)]
-
-
-def _strain(shift: Shift) -> Planes:
-    steps = [np.abs(np.diff(shift, axis=axis, append=shift.take([-1], axis))) for axis in (0, 1)]
-    return np.maximum(*steps)
-
-
-def _is_stale(scene: Planes, strain: Planes, shift: Shift, frame: _Frame) -> NDArray[np.bool_]:
+def _is_stale(scene: Planes, strain: Planes, shift: Shift, frame: Frame) -> Mask:
     change = np.abs(motion.moved(scene, shift) - frame.colors).max(axis=0)
     # Paint is looser than a photo, so an edge may be a little out.
     return (ndimage.uniform_filter(change, 5) > _CHANGE) | (strain > _STRAIN) | motion.leaves(shift)
+
+
+def _is_unfit(key: Frame, shift: Shift, frame: Frame) -> Mask:
+    return _is_stale(key.colors, motion.strain(shift), shift, frame)
+
+
+def _sparing(shares: Planes, kept: Mask) -> Planes:
+    return shares * (1 - blur(kept.astype(np.float32), 1)) if kept.any() else shares
 
 
 def _lay(picture: Packed, shift: Shift, shares: Planes, result: Packed) -> None:
@@ -130,7 +139,7 @@ class _Film:
         self.clip, self.size, self.backend = clip, fitted(*clip.size, size), backend
         self.mask = None if mask is None else read_mask(mask)
         check_boxes_count(order := read_faces(faces), recipe.settings)
-        self.faces = order.placed(clip.size)
+        self.faces = order.placed(clip.size) if recipe.needs_faces else NO_FACES
         # Judged once for the whole clip, or they would change from key to key.
         settings, overview = recipe.settings, Analysis(clip.overview, min(2048, max(clip.overview.shape)))
         self.levels = overview.levels(settings.levels)
@@ -141,96 +150,134 @@ class _Film:
         self.working = fitted(*clip.size, settings.size)
         self.reach = max(1, round(settings.size / paint.overrun_parts))
         self.ragged = noise(self.working[::-1], 2 * self.reach, np.random.RandomState(recipe.seed))
+        self.inside = np.zeros(self.working[::-1], bool)
+        self.inside[_RIM:-_RIM, _RIM:-_RIM] = True
+        # By their frames' numbers, until those are shown, so that a face need not have one painted again.
+        self.patch_keys: dict[int, Packed] = {}
 
-    def _frames(self) -> Iterator[_Frame]:
-        for number, pixels in enumerate(self.clip.frames()):
-            image = Image.fromarray(stretched(pixels, *self.levels))
-            small = image.resize(self.working, Image.Resampling.BILINEAR, reducing_gap=1.5)
-            colors = np.moveaxis(np.asarray(small), 2, 0).astype(np.float32, order="C") / 255
-            # Few frames become keys but those that are meant to, so the rest are held small.
-            if number % _KEY_EVERY and max(image.size) >= 2 * FINE_SIZE:
-                image = image.reduce(max(image.size) // FINE_SIZE)
-            yield _Frame(np.asarray(image), colors, number)
+    def easel(self, frame: Frame, faces: list[Face]) -> Easel:
+        # With one seed, a pan would show the same strokes again and again. The frames of a stretch do share
+        # one, so that their washes pool and bloom alike.
+        recipe = dataclasses.replace(self.recipe, seed=(self.recipe.seed + frame.next_key) % 2**32)
+        return recipe.easel(frame.pixels, self.backend, self.mask, FaceOrder(known=tuple(faces)))
 
-    def _around(self, where: NDArray[np.bool_], reach: int) -> Planes:
+    def rendered(self, easel: Easel) -> Packed:
+        width, height = self.size
+        return np.ascontiguousarray(Rendering(easel, self.program, self.size).packed()[:height, :width])
+
+    def _around(self, where: Mask, reach: int) -> Planes:
         """Return 1 on and near it, since strokes overrun the things that they show, with a ragged edge."""
         near = blur(ndimage.maximum_filter(where, 2 * reach + 1).astype(np.float32), 0.6 * reach + 0.5)
         return np.maximum((5 * near * (1 + _RAGGEDNESS * self.ragged.clip(-2, 2)) - 1).clip(0, 1), where)
 
-    def _carried(self, paint: _Paint, frames: list[_Frame]) -> Iterator[tuple[Shift, Any, Planes]]:
+    def _carried(self, paint: _Paint, frames: list[Frame]) -> Iterator[tuple[Shift, Mask, Planes]]:
         """Yield each frame's shift to the paint, where that is stale, and how much must be replaced."""
         shift, replaced = np.zeros_like(frames[0].to_previous), np.zeros_like(paint.strain)
-        has_entered: Any = False
+        has_entered = False
         for frame in frames:
             shift = motion.chained(frame.to_previous, shift)
             replaced = motion.moved(replaced[None], frame.to_previous)[0]
             stale = _is_stale(paint.scene, paint.strain_after(shift), shift, frame)
             if (new := stale & (replaced < 0.99)).any():
-                if not has_entered and (has_entered := (entering := motion.leaves(shift)).any()):
+                if not has_entered and (
+                    has_entered := (entering := motion.leaves(shift) & self.inside).any()
+                ):
                     # Or the frame's edge would leave a straight seam behind it.
                     new |= ndimage.maximum_filter(entering, 6 * self.reach + 1) & (self.ragged > 0.4)
-                replaced = np.maximum(replaced, self._around(new, self.reach))
+                replaced = np.maximum(replaced, new)
+                if (new := new & self.inside).any():
+                    replaced = np.maximum(replaced, self._around(new, self.reach))
             yield shift, stale, replaced
 
-    def _between(self, paint: _Paint, frames: list[_Frame], key: _Key) -> Generator[Packed, None, _Paint]:
-        """Yield the pictures of frames that end with a key's, and return the paint that the last one has."""
-        carried, to_key = list(self._carried(paint, frames)), [np.zeros_like(frames[0].to_previous)]
-        for frame in frames[:0:-1]:
-            to_key.insert(0, motion.chained(motion.inverse(frame.to_previous), to_key[0]))
-        unfit = [
-            (replaced > 0) & (replaced.any() and _is_stale(key.frame.colors, _strain(shift), shift, frame))
-            for frame, shift, (*_, replaced) in zip(frames, to_key, carried, strict=True)
-        ]
-        missing = [each & stale for each, (_, stale, _) in zip(unfit, carried, strict=True)]
-        if not self.covers and max(each.mean() for each in missing) > _LEAST_REPAINTED:
-            middle = len(frames) // 2
-            halfway = yield from self._between(paint, frames[:middle], _Key(self, frames[middle - 1]))
-            return (yield from self._between(halfway, frames[middle:], key))
-
-        def put_together(number: int) -> Packed:
-            (shift, stale, replaced), picture = carried[number], paint.picture.copy()
-            if (is_kept := unfit[number] & ~stale).any():
-                replaced = replaced * (1 - blur(is_kept.astype(np.float32), 1))
-            _lay(paint.picture, shift, ((shift != 0) & (replaced < 1)).astype(np.float32), picture)
+    def _drafts(self, paint: _Paint, frames: list[Frame], key: _Key) -> tuple[list[_Draft], Planes, Planes]:
+        """Return the drafts of frames that end with a key's, and the scene and strain of the last's paint."""
+        drafts, to_key = [], shifts_to(frames, len(frames) - 1)
+        for frame, back, (shift, stale, replaced) in zip(
+            frames, to_key, self._carried(paint, frames), strict=True
+        ):
+            shares, patches, missing = replaced, [], np.zeros_like(stale)
             if replaced.any():
-                _lay(key.paint.picture, to_key[number], replaced, picture)
-            if self.covers and missing[number].any():
-                shares = self._around(missing[number], self.reach // 2) * (replaced > 0)
-                retouched = key.retoucher.painted_over(picture, frames[number].colors, shares > 0.6)
-                _lay(retouched, 0 * shift, shares, picture)
-            return picture
-
-        for first in range(0, len(frames), 2 * thread_count()):
-            pictures = spread_map(put_together, range(len(frames))[first : first + 2 * thread_count()], 0.01)
-            yield from pictures
-        shift, _, replaced = carried[-1]
+                unfit = (replaced > 0) & _is_unfit(key.frame, back, frame)
+                shares, missing = _sparing(replaced, unfit & ~stale), unfit & stale & self.inside
+                patches.append(_Patch(key.picture, back, shares))
+            if self.recipe.settings.focus:
+                missing &= ~covered_by_faces(frame)
+            patches.insert(0, _Patch(paint.picture, shift, ((shift != 0) & (shares < 1)).astype(np.float32)))
+            drafts.append(_Draft(frame, patches, missing))
         # Old paint is still compared with the scene that it was painted from, so no drift goes unseen.
         scene = np.where(replaced > 0.5, key.frame.colors, motion.moved(paint.scene, shift))
-        return _Paint(pictures[-1], scene, paint.strain_after(shift) * (1 - replaced))
+        return drafts, scene, paint.strain_after(shift) * (1 - replaced)
+
+    def _patched(self, drafts: list[_Draft]) -> Iterator[_Draft]:
+        """Yield the drafts with what they miss taken from a key amid them, and so on for either side of it."""
+        needy = [at for at, each in enumerate(drafts) if each.missing.mean() > _LEAST_REPAINTED]
+        if not needy:
+            yield from drafts
+            return
+        key = drafts[middle := needy[len(needy) // 2]].frame
+        picture = self.patch_keys[key.number] = self.rendered(self.easel(key, key.faces))
+
+        def patched(draft: _Draft, shift: Shift) -> _Draft:
+            frame, patches, missing = draft
+            if not missing.any():
+                return draft
+            unfit = _is_unfit(key, shift, frame)
+            shares = _sparing(self._around(missing, self.reach // 2), unfit & ~missing)
+            return _Draft(frame, [*patches, _Patch(picture, shift, shares)], missing & unfit)
+
+        drafts = list(map(patched, drafts, shifts_to([each.frame for each in drafts], middle)))
+        yield from self._patched(drafts[:middle])
+        yield drafts[middle]
+        yield from self._patched(drafts[middle + 1 :])
+
+    def _put_together(self, key: _Key, draft: _Draft) -> Packed:
+        picture = draft.patches[0].picture.copy()
+        for patch in draft.patches:
+            _lay(*patch, picture)
+        if self.covers and draft.missing.any():
+            shares = self._around(draft.missing, self.reach // 2)
+            retouched = key.retoucher.painted_over(picture, draft.frame.colors, shares > 0.6)
+            _lay(retouched, 0 * patch.shift, shares, picture)
+        return picture
+
+    def _keys(self) -> Iterator[tuple[list[Frame], _Key]]:
+        """Yield each stretch with its key, which is painted already unless nothing has changed."""
+        before, follower = None, Follower(self.faces)
+        for frames in stretches(self.clip, self.levels, self.working, follower.follow):
+            key = _Key(self, frames[-1])
+            if before and any(np.abs(each.colors - before.colors).max() > _CHANGE for each in frames):
+                key.picture  # noqa: B018
+            yield frames, key
+            before = key.frame
+
+    def _with_faces(self, portraits: Portraits, key: _Key, frame: Frame, picture: Packed) -> Packed:
+        painted = self.patch_keys.pop(frame.number, None)
+
+        def sit(faces: list[Face]) -> Packed:
+            return self.rendered(self.easel(frame, faces)) if painted is None else painted
+
+        if not self.recipe.settings.focus:
+            return picture
+        return portraits.laid_over(picture, frame, (key.frame, lambda: key.picture), sit)
 
     def pictures(self) -> Iterator[Packed]:
-        frames = self._frames()
-        first = _Key(self, next(frames))
-
-        def next_stretch(before: _Frame) -> tuple[list[_Frame], _Key] | None:
-            stretch = list(itertools.islice(frames, _KEY_EVERY))
-            if not stretch:
-                return None
-            key = _Key(self, stretch[-1])
-            if any(np.abs(each.colors - before.colors).max() > _CHANGE for each in stretch):
-                key.paint  # noqa: B018
-            return stretch, key
-
+        keys, portraits = self._keys(), Portraits()
+        _, key = next(keys)
         # The next stretch is read, and its key painted, while this one is put together.
         with ThreadPoolExecutor(1) as ahead:
-            before = first.frame
-            coming, paint = ahead.submit(next_stretch, before), first.paint
-            yield paint.picture
+            coming = ahead.submit(next, keys, None)
+            paint = _Paint(key.picture, key.frame.colors, np.zeros_like(key.frame.colors[0]))
+            yield self._with_faces(portraits, key, key.frame, paint.picture)
             while found := coming.result():
-                stretch, key = found
-                coming = ahead.submit(next_stretch, key.frame)
-                paint = yield from self._between(paint, _with_motion(before, stretch), key)
-                before = key.frame
+                frames, key = found
+                coming = ahead.submit(next, keys, None)
+                drafts, scene, strain = self._drafts(paint, frames, key)
+                ready = drafts if self.covers else self._patched(drafts)
+                for some in itertools.batched(ready, 2 * thread_count(), strict=False):
+                    pictures = spread_map(functools.partial(self._put_together, key), some, 0.01)
+                    for draft, picture in zip(some, pictures, strict=True):
+                        yield self._with_faces(portraits, key, draft.frame, picture)
+                paint = _Paint(pictures[-1], scene, strain)
 
 
 def painted_frames(
