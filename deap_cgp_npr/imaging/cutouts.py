@@ -6,11 +6,15 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 from PIL import Image
+from scipy import ndimage
 
 from ..compiling.cache import kernel
 from .counts import Packed
 from .files import Pixels
-from .motion import Planes, Shift, places
+from .filters import bell
+from .motion import Planes, Shift, places, pyramid, shift_between
+
+_SMOOTH = 2.5
 
 
 class Square(NamedTuple):
@@ -25,9 +29,10 @@ class Square(NamedTuple):
         return (self.middle + inside * (self.side / count)).astype(np.complex64)
 
 
-def is_within(points: Shift, shape: tuple[int, ...]) -> NDArray[np.bool_]:
-    """Say which points lie in a picture of those rows and columns."""
-    return (points.real >= 0) & (points.real <= shape[1]) & (points.imag >= 0) & (points.imag <= shape[0])
+def is_within(points: Shift, shape: tuple[int, ...], margin: float = 0) -> NDArray[np.bool_]:
+    """Say which points lie in a picture of those rows and columns, or within that margin of it."""
+    is_across = np.abs(points.real - shape[1] / 2) <= shape[1] / 2 + margin
+    return is_across & (np.abs(points.imag - shape[0] / 2) <= shape[0] / 2 + margin)
 
 
 def cut_out(pixels: Pixels, square: Square, count: int) -> Planes:
@@ -39,6 +44,17 @@ def cut_out(pixels: Pixels, square: Square, count: int) -> Planes:
     box = x, y, x + square.side, y + square.side
     image = Image.fromarray(part).resize((count, count), Image.Resampling.BILINEAR, box)
     return np.moveaxis(np.asarray(image), 2, 0).astype(np.float32, order="C") / 255
+
+
+def shift_within(new: Planes, old: Planes, is_shared: NDArray[np.bool_]) -> Shift:
+    """Return a smooth shift between two cutouts, from the rectangle that lies within both their pictures."""
+    if not is_shared.any():
+        return np.zeros(is_shared.shape, np.complex64)
+    (window,) = ndimage.find_objects(is_shared.astype(np.uint8))
+    shift = shift_between(pyramid(new[:, *window]), pyramid(old[:, *window]))
+    shift = np.pad(shift, [(each.start, len(is_shared) - each.stop) for each in window], "edge")
+    # A step in it would tear the paint.
+    return bell(shift.real, _SMOOTH) + np.complex64(1j) * bell(shift.imag, _SMOOTH)
 
 
 def _spread(plane: Planes, box: tuple[float, float, float, float], size: tuple[int, int]) -> Planes:

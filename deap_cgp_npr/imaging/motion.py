@@ -45,14 +45,13 @@ def moved(planes: NDArray[Any], shift: Shift) -> Any:
 
 
 def places(shape: tuple[int, ...]) -> Shift:
-    return (np.arange(shape[1]) + 1j * np.arange(shape[0])[:, None]).astype(np.complex64)
+    return np.add.outer(1j * np.arange(shape[0], dtype=np.complex64), np.arange(shape[1], dtype=np.complex64))
 
 
 def leaves(shift: Shift) -> NDArray[np.bool_]:
     """Return a mask of the pixels whose shift takes them out of the frame."""
-    there, (height, width) = places(shift.shape) + shift, shift.shape
-    is_beside = np.abs(there.real - (width - 1) / 2) > width / 2
-    return is_beside | (np.abs(there.imag - (height - 1) / 2) > height / 2)
+    y, x = (np.arange(count, dtype=np.float32) - (count - 1) / 2 for count in shift.shape)
+    return (np.abs(shift.real + x) > len(x) / 2) | (np.abs(shift.imag + y[:, None]) > len(y) / 2)
 
 
 def chained(first: Shift, then: Shift) -> Shift:

@@ -57,11 +57,12 @@ _RIM = 2
 
 
 class _Paint(NamedTuple):
-    """A picture, the scene that it shows, and how far each part of it has been stretched."""
+    """A picture, the scene that it shows, how far each part of it has been stretched, and its frame's lag."""
 
     picture: Packed
     scene: Planes
     strain: Planes
+    lag: complex = 0j
 
     def strain_after(self, shift: Shift) -> Planes:
         return motion.strain(shift) + motion.moved(self.strain[None], shift)[0]
@@ -199,10 +200,11 @@ class _Film:
             if replaced.any():
                 unfit = (replaced > 0) & _is_unfit(key.frame, back, frame)
                 shares, missing = _sparing(replaced, unfit & ~stale), unfit & stale & self.inside
-                patches.append(_Patch(key.picture, back, shares))
+                patches.append(_Patch(key.picture, back + frame.lag, shares))
             if self.recipe.settings.focus:
                 missing &= ~covered_by_faces(frame)
-            patches.insert(0, _Patch(paint.picture, shift, ((shift != 0) & (shares < 1)).astype(np.float32)))
+            step = shift + (frame.lag - paint.lag)
+            patches.insert(0, _Patch(paint.picture, step, ((step != 0) & (shares < 1)).astype(np.float32)))
             drafts.append(_Draft(frame, patches, missing))
         # Old paint is still compared with the scene that it was painted from, so no drift goes unseen.
         scene = np.where(replaced > 0.5, key.frame.colors, motion.moved(paint.scene, shift))
@@ -223,7 +225,7 @@ class _Film:
                 return draft
             unfit = _is_unfit(key, shift, frame)
             shares = _sparing(self._around(missing, self.reach // 2), unfit & ~missing)
-            return _Draft(frame, [*patches, _Patch(picture, shift, shares)], missing & unfit)
+            return _Draft(frame, [*patches, _Patch(picture, shift + frame.lag, shares)], missing & unfit)
 
         drafts = list(map(patched, drafts, shifts_to([each.frame for each in drafts], middle)))
         yield from self._patched(drafts[:middle])
@@ -277,7 +279,7 @@ class _Film:
                     pictures = spread_map(functools.partial(self._put_together, key), some, 0.01)
                     for draft, picture in zip(some, pictures, strict=True):
                         yield self._with_faces(portraits, key, draft.frame, picture)
-                paint = _Paint(pictures[-1], scene, strain)
+                paint = _Paint(pictures[-1], scene, strain, key.frame.lag)
 
 
 def painted_frames(

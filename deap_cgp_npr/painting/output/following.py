@@ -20,7 +20,7 @@ from ...imaging.motion import Shift
 from ..photo import detection
 from ..photo.boxes import FaceOrder
 from ..photo.faces import Face, from_oval
-from ..photo.fields import Field, at
+from ..photo.fields import Field, at, blur
 from .footage import Frame, Sighting, square_around
 
 # A face is followed in a square of so many of its widths and so many pixels.
@@ -61,18 +61,21 @@ def _followed(face: Face, frame: Frame, other: Frame, shift: Shift) -> Face | No
     square = square_around(face, _WIDTHS, shift.shape)
     points = square.points(_PIXELS)
     steps = at(shift, points) * _WIDTHS / square.side
-    seen = _IS_FACE & is_within(points, shift.shape) & is_within(points + at(shift, points), shift.shape)
+    in_view = is_within(points, shift.shape) & is_within(points + at(shift, points), shift.shape)
+    seen = _IS_FACE & in_view
     if seen.sum() < _LEAST_IN_VIEW * _IS_FACE.sum():
         return None
     # The whole frame's motion is a guess, since it is too coarse to see a small head turn.
     pan, zoom = complex(np.median(steps[seen].real), np.median(steps[seen].imag)), 0j
     guess = _stepped(face, pan, zoom, shift.shape)
     before, after = (
-        motion.pyramid(cut_out(each.pixels, square_around(there, _WIDTHS, each.pixels.shape), _PIXELS))
+        cut_out(each.pixels, square_around(there, _WIDTHS, each.pixels.shape), _PIXELS)
         for each, there in ((frame, face), (other, guess))
     )
-    rest, sureness = motion.own_shift(before, after)
-    first, second = before[-1][seen], motion.moved(after[-1][None], rest)[0][seen]
+    # The frame's edge would seem to move with it.
+    before = np.where(in_view, before, after)
+    rest, sureness = motion.own_shift(motion.pyramid(before), motion.pyramid(after))
+    first, second = (blur(each[1], 1)[seen] for each in (before, motion.moved(after, rest)))
     if np.var(first - second) > _UNLIKE * (first.var() + second.var()) + 1e-4:
         return None
     if seen.sum() > 0.8 * _IS_FACE.sum():
@@ -84,7 +87,7 @@ def _followed(face: Face, frame: Frame, other: Frame, shift: Shift) -> Face | No
 def _course(face: Face, frames: list[Frame]) -> Iterator[tuple[Frame, Face]]:
     """Yield the frames after the first, each with the first's face, until it is lost. They may run back."""
     for frame, other in itertools.pairwise(frames):
-        shift = frame.to_previous if other.number < frame.number else motion.inverse(other.to_previous)
+        shift = frame.to_previous if other.number < frame.number else other.from_previous
         if (found := _followed(face, frame, other, shift)) is None:
             return
         yield other, (face := found)

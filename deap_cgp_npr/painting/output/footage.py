@@ -1,5 +1,6 @@
 """A clip's frames with their motion, a stretch at a time."""
 
+import functools
 import itertools
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
@@ -20,6 +21,9 @@ from ..photo.faces import Face
 _KEY_EVERY = 25
 # Frames are held with at least this long a side while faces are in view, which need more than `FINE_SIZE`.
 _SIZE_FOR_FACES = 1280
+# Paper and bristles have far more grain than a scene, and would shimmer as a held camera trembles. So paint
+# may lag by this share of the long side. In a pan of as much in each frame, it keeps up exactly.
+_SLACK = 0.0022
 
 
 class Sighting(NamedTuple):
@@ -35,8 +39,14 @@ class Frame:
     colors: Planes  # at the working size
     number: int
     to_previous: Any = None  # a shift
+    # In working pixels: its picture shows at each place the paint that belongs so much further on.
+    lag: complex = 0j
     # By a number that stays with the person.
     sightings: dict[int, Sighting] = field(default_factory=dict)
+
+    @functools.cached_property
+    def from_previous(self) -> Shift:
+        return motion.inverse(self.to_previous)
 
     @property
     def faces(self) -> list[Face]:
@@ -57,7 +67,7 @@ def shifts_to(frames: list[Frame], at: int) -> list[Shift]:
     """Return each of consecutive frames' shift to the one at that index."""
     shifts = [np.zeros_like(frames[at].to_previous)]
     for frame in frames[at:0:-1]:
-        shifts.insert(0, motion.chained(motion.inverse(frame.to_previous), shifts[0]))
+        shifts.insert(0, motion.chained(frame.from_previous, shifts[0]))
     for frame in frames[at + 1 :]:
         shifts.append(motion.chained(frame.to_previous, shifts[-1]))
     return shifts
@@ -73,11 +83,21 @@ def _frame(number: int, pixels: Pixels, working: tuple[int, int], least: int) ->
     return Frame(np.asarray(image), colors, number)
 
 
+def _lag(before: complex, shift: Shift) -> complex:
+    """Return the lag that keeps the paint where it was a frame before, or as near as the slack allows."""
+    pan, slack = (
+        complex(np.median(shift.real[::8, ::8]), np.median(shift.imag[::8, ::8])),
+        _SLACK * max(shift.shape),
+    )
+    lag, slack = before - pan, min(slack, max(0, 3 * (slack - abs(pan))))
+    return complex(*np.clip((lag.real, lag.imag), -slack, slack))
+
+
 def _find_motion(frames: list[Frame]) -> None:
     pairs = list(itertools.pairwise(motion.pyramid(each.colors) for each in frames))
     shifts = spread_map(lambda pair: motion.shift_between(pair[1], pair[0]), pairs, 0.01)
-    for frame, shift in zip(frames[1:], shifts, strict=True):
-        frame.to_previous = shift
+    for (before, frame), shift in zip(itertools.pairwise(frames), shifts, strict=True):
+        frame.to_previous, frame.lag = shift, _lag(before.lag, shift)
 
 
 def stretches(

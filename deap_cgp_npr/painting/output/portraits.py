@@ -17,7 +17,7 @@ from scipy import ndimage
 from ...backends.threads import spread_map
 from ...imaging import motion
 from ...imaging.counts import Packed
-from ...imaging.cutouts import cut_out, is_within, lay_into
+from ...imaging.cutouts import cut_out, is_within, lay_into, shift_within
 from ...imaging.motion import Planes, Shift
 from ..photo.faces import Face, around_each, feature_zones, from_oval
 from ..photo.fields import blur
@@ -38,6 +38,10 @@ _USUAL_CONTRAST = 0.12
 _STRAIN, _GROWTH = 0.45, 1.3
 # A frame is painted if no coat fits so many pixels, which is about half of an iris.
 _LEAST_UNFIT = 8
+# Later coats are tried from this share of the tolerance, so that they come in gradually.
+_NEARLY_UNFIT = 0.8
+# The share of its square for which a coat may be drawn out beyond its frame's edge.
+_RIM = 0.015
 # A face keeps so many coats. The oldest fades over so many frames once it fits less than this share.
 _COATS, _FADE, _LEAST_FITTING = 4, 4, 0.55
 
@@ -51,10 +55,6 @@ class _Coat:
     scene: Planes
     painting: Callable[[], Packed]
     strength: float = 1.0
-
-    @functools.cached_property
-    def pyramid(self) -> list[Planes]:
-        return motion.pyramid(self.scene)
 
 
 class _Fit(NamedTuple):
@@ -99,6 +99,7 @@ class _Sitting:
         self.coats, self.shape, self.strength = coats, under.shape, frame.sightings[person].strength
         self.own = _coat(frame, person, lambda: under)
         self.square = square_around(self.own.face, _WIDTHS, self.shape)
+        self.lag = frame.lag * len(under) / frame.colors.shape[1]
         points = self.square.points(_PIXELS)
         places, self.is_seen = _places(self.own.face, points, self.shape), is_within(points, self.shape)
         distance = from_oval(places)
@@ -106,8 +107,8 @@ class _Sitting:
         for other in (each for each in frame.faces if each is not self.own.face):
             # Where two meet, each keeps what is nearer to it.
             self.zone *= (1 + 4 * (from_oval(_places(other, points, self.shape)) - distance)).clip(0, 1)
-        self.is_held = (self.zone == 1) & self.is_seen
-        contrast = np.clip(self.own.pyramid[-1][distance < 1].std() / _USUAL_CONTRAST, 0.5, 1)
+        self.is_held = (self.zone == 1) & is_within(points, self.shape, -_RIM * self.square.side)
+        contrast = np.clip(self.own.scene.mean(axis=0)[distance < 1].std() / _USUAL_CONTRAST, 0.5, 1)
         on_face = _ON_SKIN + (_ON_FEATURES - _ON_SKIN) * feature_zones(places)
         self.tolerance = contrast * on_face + (_AROUND - contrast * on_face) * (4 * distance - 3).clip(0, 1)
         self.fits: list[_Fit] = []
@@ -117,30 +118,29 @@ class _Sitting:
             self._try(_coat(key[0], person, key[1]))
 
     def _try(self, coat: _Coat) -> None:
-        lasting = [each for each in self.fits if each.coat.strength == 1]
-        if any(each.error[self.zone > 0].max(initial=0) < 0.6 for each in lasting):
+        if not self._unfit(_NEARLY_UNFIT):
             return
-        shift = motion.shift_between(self.own.pyramid, coat.pyramid)
-        # A step in the shift would tear the paint.
-        shift = blur(shift.real, 2.5) + np.complex64(1j) * blur(shift.imag, 2.5)
+        is_shared = self.is_seen & is_within(self._sources(coat, 0), self.shape)
+        shift = shift_within(self.own.scene, coat.scene, is_shared)
         change = blur(np.abs(motion.moved(coat.scene, shift) - self.own.scene).max(axis=0), 1)
         error = np.maximum(change / self.tolerance, motion.strain(shift) / _STRAIN)
-        error[~is_within(self._sources(coat, shift), np.add(self.shape, 1))] = 2
+        error[~is_within(self._sources(coat, shift), self.shape, _RIM * self.square.side)] = 2
         self.fits.append(_Fit(coat, shift, error * self.is_seen))
 
-    def _sources(self, coat: _Coat, shift: Shift) -> Shift:
+    def _sources(self, coat: _Coat, shift: Shift | complex) -> Shift:
         return square_around(coat.face, _WIDTHS, self.shape).points(_PIXELS, shift)
 
-    def _lasting(self) -> list[_Fit]:
-        return [each for each in self.fits if each.coat.strength == 1 and not self._is_outgrown(each.coat)]
+    def _unfit(self, error: float) -> int:
+        """Return how many pixels no lasting coat fits with less than that error."""
+        lasting = (each for each in self.fits if each.coat.strength == 1 and not self._is_outgrown(each.coat))
+        return int(np.logical_and.reduce([self.is_held, *(each.error > error for each in lasting)]).sum())
 
     def _is_outgrown(self, coat: _Coat) -> bool:
         return not 1 / _GROWTH < coat.face.width / self.own.face.width < _GROWTH
 
     @property
     def needs_paint(self) -> bool:
-        errors = [each.error for each in self._lasting()]
-        return not errors or ((np.minimum.reduce(errors) > 1) & self.is_held).sum() >= _LEAST_UNFIT
+        return self._unfit(1) >= _LEAST_UNFIT
 
     def add(self, painting: Packed) -> None:
         """Take a coat from this frame's own painting."""
@@ -155,18 +155,18 @@ class _Sitting:
             left = left - weights[-1]
         # What fits nowhere goes to the nearest on the face, and to the film beneath around it.
         nearness = [each.coat.strength / (blur(each.error, 2) + 0.1) ** 6 for each in self.fits]
-        left *= (4 * self.zone - 3).clip(0, 1) / sum(nearness)
+        left *= (4 * self.zone - 3).clip(0, 1) / (sum(nearness) + 1e-9)
         return [weight + left * near for weight, near in zip(weights, nearness, strict=True)]
 
     def lay(self, picture: Packed) -> list[_Coat]:
         """Lay the face on the picture, and return the coats to keep."""
         weights = self._weights()
-        total, uses = 1 - sum(weights), dict.fromkeys(self.coats, 0.0)
+        total, uses = np.ones_like(self.zone) - sum(weights), dict.fromkeys(self.coats, 0.0)
         for fit, weight in zip(self.fits, weights, strict=True):
             total = total + weight
             if (weight > 0.01).any():
                 sources, shares = self._sources(fit.coat, fit.shift), weight / np.maximum(total, 1e-4)
-                lay_into(picture, self.square, fit.coat.painting(), sources, shares)
+                lay_into(picture, self.square, fit.coat.painting(), sources + self.lag, shares)
                 # Only the painting is kept, and not the easel that made it.
                 fit.coat.painting = functools.partial(np.asarray, fit.coat.painting())
                 uses[fit.coat] = (weight * self.is_held).sum() / max(1, self.is_held.sum()) / self.strength
