@@ -14,6 +14,9 @@ from .files import Pixels
 from .filters import bell
 from .motion import Planes, Shift, places, pyramid, shift_between
 
+type Points = NDArray[Any]  # of x + iy
+
+# In pixels: the spread over which a shift is smoothed.
 _SMOOTH = 2.5
 
 
@@ -23,13 +26,13 @@ class Square(NamedTuple):
     middle: complex
     side: float
 
-    def points(self, count: int, shift: Shift | complex = 0) -> Shift:
+    def points(self, count: int, shift: Shift | complex = 0) -> Points:
         """Return where each of its pixels lies in the picture after a shift, if it is `count` wide."""
         inside = places((count, count)) + shift - (count - 1) / 2 * (1 + 1j)
         return (self.middle + inside * (self.side / count)).astype(np.complex64)
 
 
-def is_within(points: Shift, shape: tuple[int, ...], margin: float = 0) -> NDArray[np.bool_]:
+def is_within(points: Points, shape: tuple[int, ...], margin: float = 0) -> NDArray[np.bool_]:
     """Say which points lie in a picture of those rows and columns, or within that margin of it."""
     is_across = np.abs(points.real - shape[1] / 2) <= shape[1] / 2 + margin
     return is_across & (np.abs(points.imag - shape[0] / 2) <= shape[0] / 2 + margin)
@@ -61,7 +64,7 @@ def _spread(plane: Planes, box: tuple[float, float, float, float], size: tuple[i
     return np.array(Image.fromarray(plane.astype(np.float32)).resize(size, Image.Resampling.BILINEAR, box))
 
 
-def lay_into(result: Packed, square: Square, picture: Packed, sources: Shift, shares: Planes) -> None:
+def lay_into(result: Packed, square: Square, picture: Packed, sources: Points, shares: Planes) -> None:
     """Mix a picture into a square of the result. For each of the square's pixels, `sources` has its place."""
     corner, scale = square.middle - square.side / 2 * (1 + 1j), len(shares) / square.side
     rows, columns = (np.flatnonzero((shares > 1 / 512).any(axis)) for axis in (1, 0))

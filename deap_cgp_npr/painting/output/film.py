@@ -179,15 +179,14 @@ class _Film:
             shift = motion.chained(frame.to_previous, shift)
             replaced = motion.moved(replaced[None], frame.to_previous)[0]
             stale = _is_stale(paint.scene, paint.strain_after(shift), shift, frame)
-            if (new := stale & (replaced < 0.99)).any():
-                if not has_entered and (
-                    has_entered := (entering := motion.leaves(shift) & self.inside).any()
-                ):
-                    # Or the frame's edge would leave a straight seam behind it.
-                    new |= ndimage.maximum_filter(entering, 6 * self.reach + 1) & (self.ragged > 0.4)
-                replaced = np.maximum(replaced, new)
-                if (new := new & self.inside).any():
-                    replaced = np.maximum(replaced, self._around(new, self.reach))
+            new = stale & (replaced < 0.99)
+            if not has_entered and (entering := motion.leaves(shift) & self.inside).any():
+                # Or the frame's edge would leave a straight seam behind it.
+                new |= entering | ndimage.maximum_filter(entering, 6 * self.reach + 1) & (self.ragged > 0.4)
+                has_entered = True
+            replaced = np.maximum(replaced, new)
+            if (new := new & self.inside).any():
+                replaced = np.maximum(replaced, self._around(new, self.reach))
             yield shift, stale, replaced
 
     def _drafts(self, paint: _Paint, frames: list[Frame], key: _Key) -> tuple[list[_Draft], Planes, Planes]:
@@ -211,7 +210,7 @@ class _Film:
         return drafts, scene, paint.strain_after(shift) * (1 - replaced)
 
     def _patched(self, drafts: list[_Draft]) -> Iterator[_Draft]:
-        """Yield the drafts with what they miss taken from a key amid them, and so on for either side of it."""
+        """Yield the drafts with what they miss taken from a key amid them, and so on for either side."""
         needy = [at for at, each in enumerate(drafts) if each.missing.mean() > _LEAST_REPAINTED]
         if not needy:
             yield from drafts
@@ -227,7 +226,7 @@ class _Film:
             shares = _sparing(self._around(missing, self.reach // 2), unfit & ~missing)
             return _Draft(frame, [*patches, _Patch(picture, shift + frame.lag, shares)], missing & unfit)
 
-        drafts = list(map(patched, drafts, shifts_to([each.frame for each in drafts], middle)))
+        drafts = list(map(patched, drafts, shifts_to([each.frame for each in drafts], middle), strict=True))
         yield from self._patched(drafts[:middle])
         yield drafts[middle]
         yield from self._patched(drafts[middle + 1 :])

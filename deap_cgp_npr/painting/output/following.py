@@ -57,7 +57,7 @@ def _stepped(face: Face, pan: complex, zoom: complex, shape: tuple[int, ...]) ->
 
 
 def _followed(face: Face, frame: Frame, other: Frame, shift: Shift) -> Face | None:
-    """Return a face of one frame in the next or the last, to which that is the shift; or None if it is lost."""
+    """Return a frame's face in the frame beside it, to which that is the shift; or None if it is lost."""
     square = square_around(face, _WIDTHS, shift.shape)
     points = square.points(_PIXELS)
     steps = at(shift, points) * _WIDTHS / square.side
@@ -154,12 +154,12 @@ class Follower:
         for person, course in zip(known, courses, strict=True):
             for frame, face in course:
                 frame.sightings[person] = Sighting(face)
-        for face, person in [(face, _nearest(face, frames[-1])) for face in found]:
-            if person is None:
+        for face, match in [(face, _nearest(face, frames[-1])) for face in found]:
+            if match is None:
                 self._meet(face, frames)
-            elif person in self.patience:
-                self.patience[person] = min(self.patience[person] + _PATIENCE + 1, _MOST_PATIENCE)
-                _put_right(person, face, frames[start + 1 :])
+            elif match in self.patience:
+                self.patience[match] = min(self.patience[match] + _PATIENCE + 1, _MOST_PATIENCE)
+                _put_right(match, face, frames[start + 1 :])
         self.patience = {
             each: left - 1 for each, left in self.patience.items() if each in frames[-1].sightings
         }

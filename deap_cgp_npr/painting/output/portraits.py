@@ -20,7 +20,7 @@ from ...imaging.counts import Packed
 from ...imaging.cutouts import cut_out, is_within, lay_into, shift_within
 from ...imaging.motion import Planes, Shift
 from ..photo.faces import Face, around_each, feature_zones, from_oval
-from ..photo.fields import blur
+from ..photo.fields import Points, blur
 from .footage import Frame, square_around
 
 # A frame, and what returns its painting.
@@ -28,7 +28,7 @@ type Source = tuple[Frame, Callable[[], Packed]]
 
 # A face is judged in a square of so many of its widths and so many pixels, in which an eyelid shows.
 _WIDTHS, _PIXELS = 2.1, 144
-# As multiples of its outline: coats must fit up to the first, and fade into the rest of the film by the second.
+# As multiples of its outline: coats must fit up to the first, and fade into the film by the second.
 _HELD, _FADED = 1.2, 1.7
 # How far a frame may differ from a coat's own: on the eyes, nose and mouth, on the skin, and around the face.
 _ON_FEATURES, _ON_SKIN, _AROUND = 0.05, 0.075, 0.11
@@ -77,7 +77,7 @@ def _coat(frame: Frame, person: int, painting: Callable[[], Packed]) -> _Coat:
     return _Coat(frame.number, face, scene, painting)
 
 
-def _places(face: Face, points: Shift, shape: tuple[int, ...]) -> Shift:
+def _places(face: Face, points: Points, shape: tuple[int, ...]) -> Points:
     """Return the points from the face's middle, upright and in its widths."""
     middle, width = square_around(face, 1, shape)
     return (points - middle) * complex(np.exp(-1j * face.tilt) / width)
@@ -127,7 +127,7 @@ class _Sitting:
         error[~is_within(self._sources(coat, shift), self.shape, _RIM * self.square.side)] = 2
         self.fits.append(_Fit(coat, shift, error * self.is_seen))
 
-    def _sources(self, coat: _Coat, shift: Shift | complex) -> Shift:
+    def _sources(self, coat: _Coat, shift: Shift | complex) -> Points:
         return square_around(coat.face, _WIDTHS, self.shape).points(_PIXELS, shift)
 
     def _unfit(self, error: float) -> int:
@@ -170,7 +170,7 @@ class _Sitting:
                 # Only the painting is kept, and not the easel that made it.
                 fit.coat.painting = functools.partial(np.asarray, fit.coat.painting())
                 uses[fit.coat] = (weight * self.is_held).sum() / max(1, self.is_held.sum()) / self.strength
-        if len(uses) > _COATS:
+        while len(uses) > _COATS:
             del uses[min(list(uses)[:-1], key=uses.__getitem__)]
         for at, (coat, use) in enumerate(uses.items()):
             if coat.strength < 1 or self._is_outgrown(coat) or (at == 0 and use < _LEAST_FITTING):

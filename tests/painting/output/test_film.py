@@ -50,6 +50,32 @@ def test_paint_travels_with_a_pan(tmp_path):
     assert np.abs(painted[-1][:, -40:] - np.asarray(SCENE)[80:320, 376:416]).mean() < 16
 
 
+@pytest.mark.parametrize("name", ["watercolor", "pencil"])
+def test_paint_does_not_boil_under_a_trembling_camera(tmp_path, name):
+    random, frames = np.random.RandomState(0), []
+    for number in range(6):
+        x, y = 100 + random.uniform(-0.2, 0.2, 2)
+        frame = SCENE.resize((360, 240), Image.Resampling.BICUBIC, (x, y, x + 360, y + 240))
+        ImageDraw.Draw(frame).ellipse((10 + 9 * number, 20, 34 + 9 * number, 44), "#2060ff")
+        noisy = np.asarray(frame) + random.normal(0, 1, (240, 360, 1))
+        frames.append(Image.fromarray(noisy.clip(0, 255).astype(np.uint8)))
+    steps = [
+        np.abs(np.diff(each, axis=0))[:, 100:].mean()
+        for each in (film(tmp_path, name, frames), np.array(frames, int))
+    ]
+    assert steps[0] < 0.5 * steps[1]
+
+
+def test_a_plain_wall_does_not_move_with_the_subject_before_it():
+    wall = 0.4 + 0.01 * np.sin(np.indices((3, 120, 200), np.float32)[1:].prod(axis=0) / 150)
+    frames = np.array([wall, wall])
+    for at, frame in enumerate(frames):
+        frame[:, :, 110 + at : 180 + at] = np.moveaxis(np.asarray(SCENE.resize((70, 120))), 2, 0) / 255
+    shift = motion.shift_between(*map(motion.pyramid, frames))
+    assert not shift[:, :90].any()
+    assert np.median(shift[:, 120:170].real) == pytest.approx(1, abs=0.1)
+
+
 def test_a_cut_leaves_nothing_of_the_shot_before(tmp_path):
     after = ball(0).rotate(180).point(lambda level: 255 - level)
     painted = film(tmp_path, "oil", [ball(0)] * 3 + [after] * 3)
