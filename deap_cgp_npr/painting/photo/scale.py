@@ -94,7 +94,7 @@ class View(NamedTuple):
 
     @property
     def broader(self) -> float:
-        """How many times as broad as usual its finest marks are, lest a large face be as exact as the photo."""
+        """How many times as broad its finest marks are, lest a large face be as exact as the photo."""
         widest = max((each.width for each in self.analysis.faces), default=0)
         return 1 if self.is_closeup else max(1, widest / _EXACT)
 

@@ -103,7 +103,9 @@ def _pass_sites(view: View, settings: Settings, random: np.random.RandomState) -
         reachable = np.minimum(sketch, colors) if glaze else colors
         # Candidates for one stroke come from one equal share of the need, so strokes do not clump.
         need = (attention * _need(sketch, reachable, length * settings.size, settings.size)) ** each.power
-        need = np.cumsum((need * density).ravel()[order])
+        # A gap between the broad strokes would be a wrinkle.
+        need *= density * (1 + (each.power < 1) * 1.5 * settings.focus * analysis.skin)
+        need = np.cumsum(need.ravel()[order])
         total = count * _CANDIDATES
         picks = (np.arange(total) + random.uniform(size=total)) / max(total, 1) * need[-1]
         pixels = np.divmod(order[np.searchsorted(need, picks)], analysis.width)
