@@ -107,6 +107,7 @@ class Easel:
         if settings.levels:
             levels = analysis.cache.get(("levels", settings.levels), lambda: analysis.levels(settings.levels))
             analysis = analysis.leveled(*levels)
+        analysis.find_faces_meanwhile()
         self.analysis, self.placement, cached = analysis, placement_of(settings), analysis.cache.get
 
         placed = settings.for_sites, colors, seed

@@ -8,6 +8,7 @@ import numpy as np
 from PIL import Image
 from scipy import ndimage
 
+from ...backends.threads import side_by_side
 from ...errors import check_whole
 from ...imaging.counts import LUMINANCE_WEIGHTS
 from ...imaging.files import Picture, Pixels, fitted, read_image
@@ -63,6 +64,8 @@ class Analysis:
         self.colors: Field = np.moveaxis(self.pixels, 2, 0) / 255
         self.unit, self.fine_size = size / USUAL_SIZE, min(2 * size, max(size, FINE_SIZE))
         self.cache = Cache()
+        # Its leveled copies share this, so that the search is made once.
+        self._find = functools.cache(functools.partial(find_faces, photo))
         if faces is not None:
             self.faces = tuple(faces)
 
@@ -80,7 +83,12 @@ class Analysis:
 
     @functools.cached_property
     def faces(self) -> tuple[Face, ...]:
-        return find_faces(self.photo)
+        return self._find()
+
+    def find_faces_meanwhile(self) -> None:
+        """Find the faces on one thread, while another computes the parts that do not depend on them."""
+        if "faces" not in vars(self):
+            side_by_side(lambda: (self.statistics, self.flow, self.contours), lambda: self.faces)
 
     @property
     def nbytes(self) -> int:
@@ -102,12 +110,14 @@ class Analysis:
         """Return the analysis of the photo with those levels stretched to 0 and 255."""
         if (black, white) == (0, 255):
             return self
-        return self.cache.get(
-            ("leveled", black, white),
-            lambda: Analysis(
-                stretched(np.asarray(self.photo), black, white), self.size, self.mask, self.faces
-            ),
-        )
+
+        def make() -> Analysis:
+            pixels = stretched(np.asarray(self.photo), black, white)
+            other = Analysis(pixels, self.size, self.mask, vars(self).get("faces"))
+            other._find = self._find
+            return other
+
+        return self.cache.get(("leveled", black, white), make)
 
     @functools.cached_property
     def is_grey(self) -> bool:
@@ -122,7 +132,7 @@ class Analysis:
 
     @functools.cached_property
     def fine_lab(self) -> Field:
-        return to_oklab(self.fine).astype(np.float32)
+        return (self.lab if self.fine_size == self.size else to_oklab(self.fine)).astype(np.float32)
 
     def finely(self, planes: Field) -> Field:
         """Return working planes at the size of `fine`."""
@@ -244,5 +254,9 @@ def analyzed(
             return photo
         return photo.cache.get("faceless", lambda: Analysis(np.asarray(photo.photo), size, photo.mask, ()))
     analysis = Analysis(read_image(photo), size, None if mask is None else read_mask(mask))
-    analysis.faces = order.faces_in(analysis.photo)
+    analysis._find = functools.cache(
+        functools.partial(order.placed(analysis.photo.size).faces_in, analysis.photo)
+    )
+    if not order.auto:
+        analysis.faces = analysis._find()
     return analysis

@@ -31,7 +31,7 @@ _WORTH_A_CLOSEUP, _TAKES_OVER, _HAS_TAKEN_OVER = 0.3, 0.12, 0.55
 # The share of the surface's grain that any face loses.
 _BLENDED = 0.35
 # Being enlarged already, a close-up needs no finer picture than this.
-_FINE_SIZE = 560
+_FINE_SIZE = 512
 # A mask may cover the photo, so for memory's sake its close-up has no longer side than this.
 _LARGEST = 2400
 

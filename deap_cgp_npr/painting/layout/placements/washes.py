@@ -100,7 +100,7 @@ class _Sheet:
         subject = settings.focus * np.array([analysis.features, analysis.skin, analysis.care])
         self.features, self.skin, self.care = analysis.finely(subject)
         # Each view paints all that it sees and then fades into the next, so that they meet with no shore.
-        self.share = analysis.finely(view.share)
+        self.share, self.spacing = analysis.finely(np.array([view.share, view.spacing]))
         self.is_seen = blur(self.share, 1.2) > 0
         self.reserved = blur(self.features, 3 * self.unit).clip(0, 0.5) * 2
         # Where the picture has no edge, a wash may fade away.
@@ -172,8 +172,8 @@ class _Sheet:
             patches = ndimage.label(is_wet)[0]
             areas = np.bincount(patches.ravel())
             for number, box in enumerate(ndimage.find_objects(patches), 1):
-                care = self.features[box].max()
-                if areas[number] > (this.detail * unit * fineness) ** 2 * (22 - 16 * care):
+                care, spacing = self.features[box].max(), self.spacing[box].min()
+                if areas[number] > (this.detail * unit * fineness * spacing) ** 2 * (22 - 16 * care):
                     window = tuple(slice(max(0, each.start - _MARGIN), each.stop + _MARGIN) for each in box)
                     fields = tones[:, *window], uneven[:, *window], wobble[window]
                     found.append(self._wash(window, patches[window] == number, *fields))
