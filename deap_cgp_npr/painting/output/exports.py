@@ -23,7 +23,8 @@ def write_still(
 ) -> None:
     """Write a picture or an SVG, as the name says, with a long side of `size` pixels."""
     if path.suffix.lower() == ".svg":
-        from .vectors import for_editors, for_pen
+        from .pens import for_pen
+        from .vectors import for_editors
 
         text = (for_pen if pen else for_editors)(easel, program, f"{paper.millimeters}mm" if paper else size)
         write_whole(path, marked(text.encode(), ".svg"))

@@ -19,6 +19,8 @@ _PROFILE_POINTS = 48
 # A wash is drawn as patches whose tones are about this far apart.
 _TONE_STEP = 0.05
 _SMALL_WASH = 80
+# As a share of the long side.
+_FINE_TEXEL = 1 / 1100
 
 
 # The closed rings that bound some paint.
@@ -59,11 +61,13 @@ def _patches(inland: Field, seen: Field) -> Iterator[Shape]:
             yield _rings(np.minimum(part, 80 * (tone - level)), 0, 3)
 
 
-def _wash(mark: Marks, brush: Brush, seen: Field, width: float, height: float) -> Iterator[Shape]:
+def _wash(mark: Marks, brush: Brush, seen: list[Field], width: float, height: float) -> Iterator[Shape]:
     columns, rows = brush.opacity.size
     v, u = np.ogrid[-1 : 1 : rows * 1j, -1 : 1 : columns * 1j]
     inland = (np.asarray(brush.opacity, float) - SHORE) / PER_STEP + mark[Mark.SPREAD]
-    under = at(seen, points_on(mark, columns / rows, u, v, *seen.shape[:0:-1]))
+    # A close-up's washes have the finer texels.
+    is_fine = mark[Mark.LENGTH] * mark[Mark.SCALE] / columns < _FINE_TEXEL
+    under = at(seen[int(is_fine)], points_on(mark, columns / rows, u, v, *seen[int(is_fine)].shape[:0:-1]))
     for rings in filter(None, _patches(inland, under)):
         yield [points_on(mark, columns / rows, each.real, each.imag, width, height) for each in rings]
 
@@ -72,7 +76,9 @@ def shapes(
     marks: Marks, brushes: tuple[Brush, ...], width: float, height: float, painting: Image.Image
 ) -> Iterator[Shape]:
     """Yield the outlines of the painting's strokes, in order, on a canvas of that size."""
-    seen = blur(np.moveaxis(np.asarray(painting.reduce(3), np.float32), 2, 0) / 255, 1.2)
+    has_washes = any(each.texels is not None for each in brushes)
+    planes = (np.moveaxis(np.asarray(painting.reduce(each), np.float32), 2, 0) / 255 for each in (3, 2))
+    seen = [blur(each, 1.2) for each in planes] if has_washes else []
     aspects, numbers = _aspects(marks, brushes), marks[Mark.BRUSH].astype(int)
     along = marks[Mark.FROM] + marks[Mark.SPAN] * (_STATIONS[:, None] + 1) / 2
     profiles = [_profile(each) if each.texels is None else np.zeros((2, _PROFILE_POINTS)) for each in brushes]

@@ -79,9 +79,9 @@ class Style(Recipe):
         `photo`, `mask` and `faces` are as for `paint`. With `pen` they are lines of one width, in an order
         for a plotter.
         """
-        from ..output import vectors
+        from ..output import pens, vectors
 
-        write = vectors.for_pen if pen else vectors.for_editors
+        write = pens.for_pen if pen else vectors.for_editors
         return write(self.easel(photo, mask=mask, faces=faces), self.program, size)
 
     def film(

@@ -6,10 +6,10 @@ import numpy as np
 import pytest
 import resvg_py
 from PIL import Image
-from skimage import color
+from skimage import color, data
 
 import deap_cgp_npr as cgp
-from deap_cgp_npr.painting.output.vectors import in_travel_order
+from deap_cgp_npr.painting.output.lines import in_travel_order
 
 
 def drawn(svg):
@@ -68,3 +68,25 @@ def test_a_pen_leaves_white_bare(name):
     # A stroke may overrun the shape.
     ink[40:120, 110:190] = False
     assert not ink.any()
+
+
+@pytest.mark.parametrize("name", ["oil", "pencil"])
+def test_a_pen_keeps_a_faces_features_and_leaves_its_skin_light(name):
+    ink = 1 - np.asarray(drawn(cgp.Style.load(name).svg(data.astronaut(), 1024, pen=True)).convert("L")) / 255
+    eyes, mouth = (ink[194:210, 396:416], ink[198:214, 484:504]), ink[276:304, 420:480]
+    assert ink[150:330, 380:520].mean() < 0.25
+    assert ink[228:256, 385:415].mean() < 0.15
+    assert min(each.mean() for each in eyes) > 0.35
+    assert (mouth.max(axis=0) > 0.4).mean() > 0.9
+
+
+def test_no_colour_from_afar_shows_between_the_strokes_of_a_face():
+    photo = np.zeros((1100, 1100, 3), np.uint8)
+    photo[400:656, 400:656] = data.astronaut()[:256, 100:356]
+    style = cgp.Style.load("oil")
+    vector, painting = (
+        np.asarray(each.convert("L").crop((1000, 950, 1130, 1100)), float)
+        for each in (drawn(style.svg(photo, 2200)), style.paint(photo, 2200))
+    )
+    assert np.abs(vector - painting).mean() < 7
+    assert (vector < painting - 70).mean() < 0.001
