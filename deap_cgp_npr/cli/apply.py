@@ -6,7 +6,7 @@ from typing import Any
 import click
 
 from ..errors import InputError, check_choice
-from ..painting.output.printing import USUAL_DPI
+from ..painting.output.printing import USUAL_DPI, USUAL_MARGIN
 from ..painting.settings.declarations import SETTINGS
 from . import options
 from .options import DEFAULT_OUTPUT_SIZE, PATH, named_values, option, take
@@ -35,11 +35,17 @@ _TIME_LAPSE_FORMAT = click.Choice(["gif", "mp4", "webp", "png"], case_sensitive=
     "--dpi",
     click.IntRange(1, 10_000),
     "N",
-    f"Pixels to the inch on paper.  [default: {USUAL_DPI} with --print-size]",
+    f"Pixels to the inch on paper.  [default: {USUAL_DPI} with --print-size or --paper]",
 )
+@option("--paper", str, "SHEET", "Fit it on A0 to A6, letter, legal, tabloid, or a size such as 30x40cm.")
+@option("--paper-margin", str, "LENGTH", f"The bare paper around it.  [default: {USUAL_MARGIN}mm]")
 @click.option(
-    "--pen", is_flag=True, help="Make an SVG for a plotter: the lines of one pen, in a short route."
+    "--pen", is_flag=True, help="Make an SVG for a plotter, with a layer for each pen of a palette."
 )
+@option(
+    "--pen-width", str, "MM", "The pen's width, which spaces its lines.  [default: 0.13% of the long side]"
+)
+@click.option("--transparent", is_flag=True, help="Keep the photo's transparent parts clear, and not white.")
 @options.mask
 @options.faces
 @options.palette
@@ -77,8 +83,6 @@ def apply(style: Path, sources: tuple[Path, ...], output: str, changes: dict[str
     changes |= take(given, "color_strength")
     for name in changes:
         check_choice("a setting", name, SETTINGS)
-    if given["pen"] and given["palette"] is not None:
-        raise InputError("--pen draws with one black pen, and so takes no --palette; leave one of them out")
     inputs = [style, *photos, *map(Path, filter(None, [given["mask"], given["palette"]]))]
     click.get_current_context().with_resource(compiling_ahead(for_search=False))
     loaded = Style.load(style).changed(**take(given, "seed", "palette"), **changes)

@@ -27,7 +27,7 @@ def check_settings_show(names: Sequence[str], style: Style, pen: bool, film: boo
     }
     for name in names:
         if pen and name not in _SHOWN_BY_A_PEN:
-            reason = "with --pen, which draws black lines of one width"
+            reason = "with --pen, which draws lines of one width"
         elif film and name == "margin":
             reason = "in a film, which fills its frame"
         elif name == "pigments" and style.colors.paints:

@@ -14,12 +14,14 @@ from tqdm import tqdm
 from ..backends.choice import check_backend
 from ..errors import InputError
 from ..imaging.clips import Clip, is_clip, is_video
-from ..imaging.files import WITH_RESOLUTION, check_format, read_image
+from ..imaging.files import WITH_RESOLUTION, check_format
 from ..imaging.films import check_film, clip_for_film, write_film
 from ..painting.easel.rendering import MAX_OUTPUT_SIZE, check_output_size
 from ..painting.easel.setup import Easel
 from ..painting.output import exports, replay
-from ..painting.output.printing import Print
+from ..painting.output.printing import Paper
+from ..painting.output.stills import Still, read_still
+from ..painting.output.transparency import WITH_OPACITY
 from ..painting.photo.boxes import FaceOrder, read_faces
 from ..painting.photo.subject import check_boxes_count, check_mask_counts, read_mask
 from ..painting.styles.style import Style
@@ -50,6 +52,10 @@ def destinations(photos: list[Path], output: str, pen: bool) -> list[Path]:
     return paths
 
 
+def _usual_size(photo_side: int) -> int:
+    return min(max(photo_side, DEFAULT_OUTPUT_SIZE), MAX_OUTPUT_SIZE)
+
+
 def _with_progress(frames: Iterable[Any], count: int) -> Iterable[Any]:
     return tqdm(
         frames, total=count, unit="frame", file=sys.stdout, mininterval=0.2 if sys.stdout.isatty() else 10
@@ -67,7 +73,11 @@ class Order:
     output_size: int | None
     print_size: str | None
     dpi: int | None
+    paper: str | None
+    paper_margin: str | None
     pen: bool
+    pen_width: str | None
+    transparent: bool
     mask: Path | None
     faces: str
     animate: bool
@@ -78,9 +88,12 @@ class Order:
     backend: str
 
     def __post_init__(self) -> None:
-        if self.print_size is not None and self.output_size is not None:
-            raise InputError("give --print-size or --output-size, not both")
-        self.print = None if self.print_size is None else Print.read(self.print_size, self.dpi)
+        self.sizes = Paper(self.paper, self.paper_margin, self.print_size, self.dpi)
+        if self.sizes.sets_size and self.output_size is not None:
+            raise InputError(f"give {'--paper' if self.paper else '--print-size'} or --output-size, not both")
+        self.pen |= self.pen_width is not None
+        if self.pen and self.transparent:
+            raise InputError("--pen leaves the paper bare, so --transparent does nothing; leave it out")
         for size in (self.output_size, self.animate_size):
             check_output_size(1 if size is None else size)
         self.animate |= any(
@@ -111,27 +124,34 @@ class Order:
         # A time-lapse or a stroke list beside a plot shows the painting.
         check_settings_show(self.changed, self.style, self.pen and not others, film)
         if film:
-            if others or self.print or self.dpi:
-                raise InputError(
-                    f"{photo} is a clip, whose film takes no --print-size, --dpi, --animate or --stroke-list"
-                )
+            if others or self.sizes.sets_size or self.dpi or self.transparent:
+                refused = "--print-size, --paper, --dpi, --transparent, --animate or --stroke-list"
+                raise InputError(f"{photo} is a clip, whose film takes no {refused}")
             clip = clip_for_film(photo, path, self.output_size)
             return functools.partial(self._paint_film, clip, self.face_order.placed(clip.size), path)
-        size = self.print.pixels(MAX_OUTPUT_SIZE) if self.print and not is_svg else self.output_size
-        if is_svg:
-            if self.dpi and self.print:
-                raise InputError("an SVG has no pixels for --dpi to set; give --print-size alone")
-        elif check_format(path, size or 1) not in WITH_RESOLUTION and self.dpi and not self.print:
-            raise InputError(f"{path} cannot record --dpi; add --print-size, or end it in .png, .jpg or .tif")
+        self._check_format(path, is_svg)
+        pixels, still = read_still(photo, self.output_size, self.sizes, _usual_size, is_svg, self.transparent)
+        faces = self.face_order.placed((pixels.shape[1], pixels.shape[0]))
+        if self.pen:
+            still = still.with_pen(self.pen_width)
+        elif not is_svg:
+            check_format(path, still.long_side)
         # In a list that painting empties, so that the photo's memory is free for the picture.
-        pixels = [read_image(photo)]
-        faces = self.face_order.placed((pixels[0].shape[1], pixels[0].shape[0]))
-        size = size or min(max(*pixels[0].shape, DEFAULT_OUTPUT_SIZE), MAX_OUTPUT_SIZE)
-        if not is_svg:
-            check_format(path, size)
+        held = [pixels]
         return lambda: self._paint_still(
-            self.style.easel(pixels.pop(), self.backend, self.subject, faces), photo, path, size
+            self.style.easel(held.pop(), self.backend, self.subject, faces), photo, path, still
         )
+
+    def _check_format(self, path: Path, is_svg: bool) -> None:
+        if is_svg:
+            if self.dpi and self.sizes.sets_size:
+                raise InputError("an SVG has no pixels for --dpi to set; give --print-size or --paper alone")
+            return
+        kind = check_format(path)
+        if kind not in WITH_RESOLUTION and self.dpi and not self.sizes.sets_size:
+            raise InputError(f"{path} cannot record --dpi; add --print-size, or end it in .png, .jpg or .tif")
+        if self.transparent and kind not in WITH_OPACITY:
+            raise InputError(f"{path} cannot be --transparent; end it in .png, .webp, .tif or .svg")
 
     def _paint_film(self, clip: Clip, faces: FaceOrder, path: Path) -> None:
         from ..painting.output.film import painted_frames
@@ -141,14 +161,13 @@ class Order:
         )
         write_film(path, _with_progress(frames, len(clip.durations)), clip.durations, clip)
 
-    def _paint_still(self, easel: Easel, photo: Path, path: Path, size: int) -> None:
+    def _paint_still(self, easel: Easel, photo: Path, path: Path, still: Still) -> None:
         if easel.settings.focus:
             report_faces(self.face_order, easel.analysis, photo)
         program = self.style.program
-        paper = self.print or (Print.of_pixels(size, self.dpi) if self.dpi else None)
-        exports.write_still(easel, program, path, size, paper, self.pen)
+        still.write(easel, program, path)
         if self.animate:
-            size = self.animate_size or min(size, exports.TIME_LAPSE_SIZE)
+            size = self.animate_size or min(still.size, exports.TIME_LAPSE_SIZE)
             exports.write_time_lapse(easel, program, path.with_suffix(self.time_lapse), size, self.durations)
         if self.stroke_list:
             exports.write_stroke_list(easel, program, path.with_suffix(".strokes.json"))

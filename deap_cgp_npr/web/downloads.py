@@ -9,7 +9,8 @@ from ..imaging.files import check_format, write_image
 from ..imaging.films import check_film
 from ..painting.easel.rendering import MAX_OUTPUT_SIZE
 from ..painting.output import exports
-from ..painting.output.printing import USUAL_DPI, Print
+from ..painting.output.printing import USUAL_DPI, USUAL_PEN, Print
+from ..painting.output.stills import Still
 from ..runs.choices import Choice
 from .bench import Bench
 from .library import slug
@@ -71,4 +72,4 @@ def write(bench: Bench, choice: Choice, order: Mapping[str, str], path: Path, cl
                 easel, style.program, path, size, exports.time_lapse_durations(path.suffix)
             )
         else:
-            exports.write_still(easel, style.program, path, size, paper, pen=kind == "pen")
+            Still(size, paper, USUAL_PEN if kind == "pen" else None).write(easel, style.program, path)

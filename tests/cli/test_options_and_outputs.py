@@ -15,6 +15,7 @@ from support import ROOT, command, photo, refusal
 
 from deap_cgp_npr.cli.apply import apply
 from deap_cgp_npr.imaging.clips import Clip, is_clip
+from deap_cgp_npr.imaging.files import read_image
 from deap_cgp_npr.imaging.films import write_film
 from deap_cgp_npr.painting.easel import setup as easel
 from deap_cgp_npr.painting.styles.style import Style
@@ -36,10 +37,15 @@ TABLE = """
 --print-size 0.2in          +   +   +   +   +    +    +   +   +   +   +   +   +     +    -    -
 --print-size 2in --dpi 25   +   +   +   +   +    +    +   +   +   +   -   -   +     +    -    -
 --dpi 20                    +   +   +   +   -    -    -   -   +   +   +   +   +     +    -    -
+--paper 21x21.5mm           +   +   +   +   +    +    +   +   +   +   +   +   +     +    -    -
+--paper A6 --dpi 12         +   +   +   +   +    +    +   +   +   +   -   -   +     +    -    -
+--paper-margin 1            +   +   +   +   +    +    +   +   +   +   +   +   +     +    -    -
 --pen                       -   -   -   -   -    -    -   -   -   -   +   +   -     -    -    -
+--pen-width 0.3             -   -   -   -   -    -    -   -   -   -   +   +   -     -    -    -
+--transparent               +   -   +   -   +    +    -   +   -   -   +   -   +     +    -    -
 --mask mask.png             +   +   +   +   +    +    +   +   +   +   +   +   +     +    +    +
 --faces 10,5,25,30          +   +   +   +   +    +    +   +   +   +   +   +   +     +    +    +
---palette navy,blue         +   +   +   +   +    +    +   +   +   +   +   -   +     +    +    +
+--palette navy,blue         +   +   +   +   +    +    +   +   +   +   +   +   +     +    +    +
 --color-strength 0.2        +   +   +   +   +    +    +   +   +   +   +   -   +     +    +    +
 --seed 7                    +   +   +   +   +    +    +   +   +   +   +   +   +     +    +    +
 --set strokes=40            +   +   +   +   +    +    +   +   +   +   +   +   +     +    +    +
@@ -59,6 +65,8 @@ CELLS = {
     for output, cell in zip(HEADER, row[-len(HEADER) :], strict=True)
 }
 USUAL_WIDTH = 80
+# What an option needs beside it.
+NEEDS = {"--paper-margin 1": "--paper 0.2x0.3in"}
 
 
 class Made(NamedTuple):
@@ -71,6 +79,7 @@ class Made(NamedTuple):
     lapse: Clip | None = None
     strokes: list | None = None
     backends: frozenset = frozenset()
+    opacity: np.ndarray | None = None
 
 
 def read(path):
@@ -81,11 +90,12 @@ def read(path):
 
     if path.suffix == ".svg":
         unsized = re.sub(r' width="[^"]*" height="[^"]*" viewBox', " viewBox", content.decode())
-        drawn = resvg_py.svg_to_bytes(svg_string=unsized, background="white", width=USUAL_WIDTH)
+        drawn = resvg_py.svg_to_bytes(svg_string=unsized, width=USUAL_WIDTH)
         millimeters = number(rb'<svg [^>]*width="([\d.]+)mm')
         lines = content.count(b"<path d=")
-        colors = np.asarray(Image.open(io.BytesIO(bytes(drawn))).convert("RGB"))
-        return Made(colors, number(rb'<svg [^>]*width="(\d+)"'), millimeters and millimeters / 25.4, lines)
+        image = Image.open(io.BytesIO(bytes(drawn)))
+        width, inches = number(rb'<svg [^>]*width="(\d+)"'), millimeters and millimeters / 25.4
+        return Made(read_image(image), width, inches, lines, opacity=np.asarray(image)[:, :, 3])
     if path.suffix == ".pdf":
         image = Image.open(io.BytesIO(content[content.index(b"\xff\xd8") :]))
         return Made(np.asarray(image), image.width, number(rb"MediaBox \[ 0 0 ([\d.]+)") / 72)
@@ -99,14 +109,20 @@ def read(path):
         return Made(last, last.shape[1])
     with Image.open(path) as image:
         dpi = image.info.get("dpi")
-        return Made(np.asarray(image.convert("RGB")), image.width, dpi and image.width / float(dpi[0]))
+        pixels, inches = np.asarray(image.convert("RGBA")), dpi and image.width / float(dpi[0])
+        return Made(pixels[:, :, :3], image.width, inches, opacity=pixels[:, :, 3])
+
+
+def words(output, option):
+    photo = "cut-out.png" if option == "--transparent" else "photo.png"
+    return f"{OUTPUTS[output].replace('photo.png', photo)} {option} {NEEDS.get(option, '')}".split()
 
 
 def make(output, option=""):
     backends = set()
     with pytest.MonkeyPatch.context() as patch:
         patch.setattr(easel, "check_backend", backends.add)
-        command("apply", "style.json", *OUTPUTS[output].split(), *option.split())
+        command("apply", "style.json", *words(output, option))
     made = read(Path(OUTPUTS[output].split()[2]))._replace(backends=backends)
     for path in Path("out").glob("a.strokes.*"):
         if path.suffix == ".json":
@@ -129,6 +145,23 @@ def has_size(made, output, pixels, inches=None):
     return made.width == (None if inches and output in ("svg", "pen") else pixels)
 
 
+def has_sheet(made, output, pixels, inches):
+    # A time-lapse shows the painting alone.
+    return has_size(made._replace(lapse=None), output, pixels, inches)
+
+
+def has_margin(made, output):
+    edge = len(made.colors) // 7
+    is_bare = output in ("lapse", "list") or made.colors[:edge].mean() > 250 > made.colors.min()
+    return is_bare and has_sheet(made, output, 90, 0.3)
+
+
+def is_blue(made, output):
+    if output == "pen":
+        return np.ptp(made.colors, axis=2).any() and np.array_equal(*made.colors.T[:2])
+    return (np.median(made.colors, (0, 1)) * [-3, -3, 1]).sum() > 0
+
+
 def differs(made, output):
     plain = make(output)
     # Or any two would differ.
@@ -142,9 +175,14 @@ EFFECTS = {
     "--print-size 2in --dpi 25": lambda made, output: has_size(made, output, 50, 2),
     "--dpi 20": lambda made, output: has_size(made, output, USUAL_WIDTH, 4),
     "--pen": lambda made, _: made.lines > 20 and not np.ptp(made.colors, axis=2).any(),
+    "--paper 21x21.5mm": lambda made, output: has_sheet(made, output, 254, 21.5 / 25.4),
+    "--paper A6 --dpi 12": lambda made, output: has_sheet(made, output, 70, 148 / 25.4),
+    "--paper-margin 1": has_margin,
+    "--pen-width 0.3": lambda made, _: 0 < made.lines < make("pen").lines,
+    "--transparent": lambda made, _: made.opacity[:, :20].max() < 5 and made.opacity[5:-5, 30:-5].min() > 250,
     "--mask mask.png": differs,
     "--faces 10,5,25,30": differs,
-    "--palette navy,blue": lambda made, _: (np.median(made.colors, (0, 1)) * [-3, -3, 1]).sum() > 0,
+    "--palette navy,blue": is_blue,
     "--color-strength 0.2": differs,
     "--seed 7": differs,
     "--set strokes=40": differs,
@@ -168,6 +206,9 @@ def _in_a_folder_of_small_inputs(tmp_path, monkeypatch):
     dataclasses.replace(style, colors=Style.load("straw").colors).save("style.json")
     Image.fromarray(photo()).save("photo.png")
     Image.fromarray(np.tile(np.arange(60) < 20, (44, 1))).save("mask.png")
+    Image.fromarray(np.dstack([photo(), np.tile(np.arange(60) >= 20, (44, 1)) * np.uint8(255)])).save(
+        "cut-out.png"
+    )
     write_film(Path("clip.gif"), [Image.fromarray(np.roll(photo(), step, 1)) for step in (0, 1)], [100] * 2)
 
 
@@ -190,7 +231,7 @@ def test_an_option_takes_effect_or_is_refused(monkeypatch, option, output):
     if CELLS[option, output] == "+":
         assert EFFECTS[option](make(output, option), output)
     else:
-        message = refused(monkeypatch, "style.json", *OUTPUTS[output].split(), *option.split())
+        message = refused(monkeypatch, "style.json", *words(output, option))
         assert any(word in message for word in re.findall(r"[a-z]{3,}", option)), message
 
 
@@ -209,6 +250,19 @@ def test_an_option_takes_effect_or_is_refused(monkeypatch, option, output):
         ("oil photo.png -o out/a.png --set mix_paints=0", "without a palette"),
         ("oil photo.png -o out/a.png --mask mask.png --set focus=0", "a mask does nothing"),
         ("oil clip.gif -o out/a.gif --mask missing.png", "cannot read missing.png"),
+        ("oil photo.png -o out/a.png --paper A9", "give A0 to A6"),
+        ("oil photo.png -o out/a.png --paper 30x40", "such as 30x40cm"),
+        ("oil photo.png -o out/a.png --paper 0x40cm", "such as 30x40cm"),
+        ("oil photo.png -o out/a.png --paper-margin 5mm", "needs a paper"),
+        ("oil photo.png -o out/a.png --paper A4 --paper-margin -1", "give a length"),
+        ("oil photo.png -o out/a.png --paper A4 --paper-margin 11cm", "no room"),
+        ("oil photo.png -o out/a.png --paper A4 --output-size 500", "not both"),
+        ("oil photo.png -o out/a.png --paper A4 --print-size 27cm", "leave 259 mm"),
+        ("oil photo.png -o out/a.png --paper A0 --dpi 600", "28,087 px"),
+        ("oil photo.png -o out/a.webp --paper A0 --dpi 400 --print-size 1cm", "at most 16,383"),
+        ("oil photo.png -o out/a.svg --pen-width nan", "give millimetres"),
+        ("oil photo.png -o out/a.svg --pen-width 0", "give millimetres"),
+        ("oil photo.png -o out/a.svg --paper A4 --pen-width 9", "takes from 0.043 to 5.18 mm"),
         ("oil photo.png -o out/a.icns", "fixed sizes"),
         ("oil photo.png -o out/a.png --set canvas=#00000000", "opaque"),
     ],

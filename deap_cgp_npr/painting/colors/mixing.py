@@ -57,15 +57,17 @@ def _pairs(paints: Field, partners: int) -> tuple[NDArray[np.intp], ...]:
     return np.nonzero(np.triu(is_near | is_near.T, 1))
 
 
-def nearest_mixtures(rgb: Field, paints: Field, partners: int, slack: float) -> tuple[Field, Field, Field]:
+def nearest_mixtures(
+    rgb: Field, paints: Field, partners: int, slack: float, harshness: float = 1
+) -> tuple[Field, Field, Field]:
     """Return, for `(3, n)` colours, the two paints that best mix each, and the share of the second.
 
     A paint is tried with only so many `partners`, the nearest. A mixture may be worse than the best by the
-    share `slack`.
+    share `slack`. `harshness` multiplies what counts against a mixture of paints that are far apart.
     """
     one, other = (paints[:, np.repeat(each, len(_SHARES))] for each in _pairs(paints, partners))
     shares = np.resize(_SHARES, one.shape[1])
-    apart = np.linalg.norm(np.array(opponents(other - one)) * _HARSHNESS, axis=0)
+    apart = harshness * np.linalg.norm(np.array(opponents(other - one)) * _HARSHNESS, axis=0)
     mixtures = np.vstack([opponents(mix(one, other, shares)), apart * np.sqrt(shares * (1 - shares))])
     # At a paint itself every pair ties, and the nearest partner must win.
     mixtures[3] += 0.02 * apart

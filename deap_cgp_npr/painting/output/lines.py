@@ -53,6 +53,15 @@ def ruled(cover: Callable[[Points], Field], box: Points, angle: float, pen: floa
     return lines
 
 
+def bundle(line: Points, count: int, gap: float) -> list[Points]:
+    """Return that many lines side by side along one."""
+    if count == 1:
+        return [line]
+    chord = line[-1] - line[0]
+    across = 1j * gap * chord / (abs(chord) + 1e-9)
+    return [line + across * (each - (count - 1) / 2) for each in range(count)]
+
+
 def in_travel_order(lines: list[Points]) -> list[Points]:
     """Return the lines in a short route: each time the pen goes to the nearest end of one that is left."""
     ends = np.array([[line[0], line[-1]] for line in lines], complex).ravel()

@@ -12,6 +12,7 @@ from ..marks.brushes import Brush
 from ..marks.shape import Mark, Marks, points_on, stroke_spans
 from ..marks.textures import PER_STEP, SHORE
 from ..photo.fields import Field, Points, at, blur
+from .svg import Shape
 
 # Where along a mark its outline has corners: closer together at the ends, where it narrows.
 _STATIONS = np.array([-1, -0.88, -0.55, 0, 0.55, 0.88, 1])
@@ -21,10 +22,6 @@ _TONE_STEP = 0.05
 _SMALL_WASH = 80
 # As a share of the long side.
 _FINE_TEXEL = 1 / 1100
-
-
-# The closed rings that bound some paint.
-Shape = list[Points]
 
 
 def _profile(brush: Brush) -> NDArray[np.float64]:

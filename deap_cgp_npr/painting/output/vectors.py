@@ -1,4 +1,4 @@
-"""A painting as SVG for editors: each stroke a filled outline."""
+"""A painting as SVG for editors: each stroke a filled outline, or each paint a layer."""
 
 from typing import Any
 
@@ -9,14 +9,16 @@ from matplotlib.transforms import Affine2D
 from numpy.typing import NDArray
 from scipy import ndimage
 
-from ...imaging.files import Pixels, fitted
+from ...imaging.files import Pixels
 from ...programs.program import Program
 from ..easel.rendering import render
 from ..easel.setup import Easel
 from ..photo.fields import Points
 from ..settings.declarations import PHOTO_CANVASES
-from .outlines import Shape, shapes
-from .svg import UNITS, document, rounded, straight
+from .outlines import shapes
+from .press import for_press
+from .separations import separated
+from .svg import UNITS, Page, Shape, rounded, straight
 
 # The long side in the pixels on which colours are matched.
 _MATCHED_SIZE = 2000
@@ -90,10 +92,15 @@ def _mean_colors(owners: NDArray[np.int32], pixels: Pixels, trims: NDArray[np.fl
     return np.rint(colors).clip(0, 255).astype(np.uint8), areas
 
 
-def for_editors(easel: Easel, program: Program, size: int | str) -> str:
-    """Return SVG of opaque strokes, each in the painting's mean colour where it shows, so nothing blends."""
-    plan, (width, height) = easel.plan(program)[1], fitted(*easel.photo.size, UNITS)
+def for_editors(easel: Easel, program: Program, page: Page) -> str:
+    """Return SVG of opaque strokes, each in the painting's mean colour where it shows, so nothing blends.
+
+    A painting in a palette gives a layer for each of its paints instead.
+    """
     painting = render(easel, program, _MATCHED_SIZE)
+    if easel.recipe.colors.paints:
+        return for_press(separated(easel, painting), page)
+    plan, (width, height) = easel.plan(program)[1], page.size
     strokes = shapes(plan.table[:, : plan.count], easel.shapes, width, height, painting)
     found = [*_ground(easel, width, height), *strokes]
     trims = np.array([_true_share(each) if easel.placement.is_drawing else 1.0 for each in found])
@@ -106,4 +113,5 @@ def for_editors(easel: Easel, program: Program, size: int | str) -> str:
         if area
     ]
     body[0] = f'<rect width="{width}" height="{height}" {body[0].split()[1]}/>'
-    return document(easel, size, body)
+    clips, clipped = page.clipping()
+    return page.document([*clips, f"<g{clipped}>", *body, "</g>"] if clips else body)

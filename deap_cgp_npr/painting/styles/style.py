@@ -16,9 +16,10 @@ from ...language.language import Language
 from ...programs.program import Program, as_table
 from ...storage import write_whole
 from ..colors.palettes import Colors, Palette, read_palette
-from ..easel.rendering import render
 from ..easel.setup import Recipe
 from ..marks.brushes import MAX_BRUSHES, Brush
+from ..output.printing import Length, Paper
+from ..output.stills import read_still
 from ..photo.boxes import Faces
 from ..planning.vocabulary import from_formulas, to_formulas, whole_set
 from ..settings.declarations import SETTINGS, Settings
@@ -28,6 +29,7 @@ from .migrations import style_from_version_1, style_from_version_2, style_from_v
 
 FORMAT = Format("style", [style_from_version_1, style_from_version_2, style_from_version_3], edited=True)
 MAX_NODES = 10_000
+_SVG_SIZE = 2048
 _PARTS = {"formulas": list, "settings": dict, "seed": int, "brushes": list, "colors": dict}
 
 
@@ -57,32 +59,51 @@ class Style(Recipe):
         backend: str = "auto",
         mask: Picture | None = None,
         faces: Faces = "auto",
+        *,
+        paper: str | None = None,
+        paper_margin: Length | None = None,
+        print_size: str | None = None,
+        dpi: int | None = None,
+        transparent: bool = False,
     ) -> Image.Image:
         """Return the painting with a long side of `size`; by default, the working size.
 
         `photo` is a path, Pillow image or array, and so is `mask`, which is white on the subject. `backend`
         is `"auto"`, `"cpu"` or `"cuda"`. `faces` is `"auto"`, `"none"`, or a list of `(left, top, width,
         height)` in the upright photo's pixels, with `"auto"` among them to add to those that are found.
+
+        `paper`, such as `"A4"`, gives that sheet with the painting inside its `paper_margin`. `print_size`,
+        such as `"70cm"`, is the painting's long side. Either sets the size with `dpi`, which the picture's
+        `info` records. With `transparent`, the picture is as clear as the photo.
         """
-        return render(self.easel(photo, backend, mask, faces), self.program, size)
+        sizes = Paper(paper, paper_margin, print_size, dpi)
+        pixels, still = read_still(photo, size, sizes, lambda _: self.settings.size, transparent=transparent)
+        return still.picture(self.easel(pixels, backend, mask, faces), self.program)
 
     def svg(
         self,
         photo: Picture,
-        size: int = 2048,
+        size: int | None = None,
         pen: bool = False,
         mask: Picture | None = None,
         faces: Faces = "auto",
+        *,
+        paper: str | None = None,
+        paper_margin: Length | None = None,
+        print_size: str | None = None,
+        pen_width: Length | None = None,
+        transparent: bool = False,
     ) -> str:
-        """Return the strokes as SVG paths, with a long side of `size`.
+        """Return the painting as SVG, with a long side of `size`; by default, 2,048.
 
-        `photo`, `mask` and `faces` are as for `paint`. With `pen` they are lines of one width, in an order
-        for a plotter.
+        With `pen`, or a `pen_width` in millimetres, it is lines in an order for a plotter. A palette gives a
+        layer for each paint or pen. `photo`, `mask`, `faces`, `paper`, `paper_margin`, `print_size` and
+        `transparent` are as for `paint`.
         """
-        from ..output import pens, vectors
-
-        write = pens.for_pen if pen else vectors.for_editors
-        return write(self.easel(photo, mask=mask, faces=faces), self.program, size)
+        sizes, pen = Paper(paper, paper_margin, print_size, None), pen or pen_width is not None
+        pixels, still = read_still(photo, size, sizes, lambda _: _SVG_SIZE, True, transparent)
+        still = still.with_pen(pen_width) if pen else still
+        return still.svg(self.easel(pixels, mask=mask, faces=faces), self.program)
 
     def film(
         self,

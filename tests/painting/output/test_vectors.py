@@ -9,13 +9,17 @@ from PIL import Image
 from skimage import color, data
 
 import deap_cgp_npr as cgp
-from deap_cgp_npr.painting.output.lines import in_travel_order
+from deap_cgp_npr.painting.output.lines import cut, in_travel_order
+from deap_cgp_npr.painting.output.press import Layer, for_press, traced
+from deap_cgp_npr.painting.output.svg import Page
+
+INKSCAPE = "{http://www.inkscape.org/namespaces/inkscape}"
 
 
 def drawn(svg):
-    return Image.open(io.BytesIO(bytes(resvg_py.svg_to_bytes(svg_string=svg, background="white")))).convert(
-        "RGB"
-    )
+    return Image.open(
+        io.BytesIO(bytes(resvg_py.svg_to_bytes(svg_string=svg, dpi=96, background="white")))
+    ).convert("RGB")
 
 
 def small(picture):
@@ -50,6 +54,75 @@ def test_one_pen_draws_the_photo_on_the_page_by_a_short_route(name):
     assert np.corrcoef(tones)[0, 1] > 0.45
 
 
+def layers_of(svg):
+    return {
+        each.get(f"{INKSCAPE}label"): each
+        for each in ElementTree.fromstring(svg)
+        if each.get(f"{INKSCAPE}groupmode") == "layer"
+    }
+
+
+def test_each_pen_has_a_numbered_layer_and_its_own_part_of_the_photo():
+    picture = Image.new("RGB", (300, 200), "#a02020")
+    picture.paste("#203090", (150, 0, 300, 200))
+    picture.paste("white", (0, 140, 300, 200))
+    svg = cgp.Style.load("ink").changed(size=128, palette="red,white,blue").svg(picture, 900, pen=True)
+    assert {label: each.get("stroke") for label, each in layers_of(svg).items()} == {
+        "1 #ff0000": "#ff0000",
+        "2 #0000ff": "#0000ff",
+    }
+    pixels = np.asarray(drawn(svg), float)
+    redness = pixels[:, :, 0] - pixels[:, :, 2]
+    assert redness[:, :400].mean() > 10 > -10 > redness[:, 500:].mean()
+
+
+@pytest.mark.parametrize("name", ["oil", "ink"])
+def test_a_pens_width_is_real_and_keeps_the_tone(name):
+    style, inked = cgp.Style.load(name), []
+    for millimeters in (0.15, 0.35, 1):
+        svg = style.svg(cgp.sample_photo(), paper="A4", pen_width=millimeters)
+        root = ElementTree.fromstring(svg)
+        assert (root.get("width"), root.get("height")) == ("297mm", "210mm")
+        scale = 297 / float(root.get("viewBox").split()[2])
+        assert scale * float(root[0].get("stroke-width")) == pytest.approx(millimeters, rel=1e-3)
+        inked.append(255 - np.mean(drawn(svg)))
+    assert inked == pytest.approx([inked[1]] * 3, rel=0.3)
+
+
+@pytest.mark.parametrize("name", ["oil", "watercolor"])
+def test_a_palette_gives_a_layer_for_each_paint_and_no_gaps(name):
+    paints = ["#fffff0", "#d9a441", "#a0522d", "#20303a"]
+    style = cgp.Style.load(name).changed(palette=paints)
+    svg = style.svg(cgp.sample_photo(), 1500)
+    assert list(layers_of(svg)) == [f"{number} {each}" for number, each in enumerate(paints, 1)]
+    assert set(re.findall(r"#\w{6}", svg)) == set(paints)
+    opacity = np.asarray(Image.open(io.BytesIO(bytes(resvg_py.svg_to_bytes(svg_string=svg)))))[5:-5, 5:-5, 3]
+    assert (opacity < 200).mean() < 1e-5
+    assert np.linalg.norm(small(drawn(svg)) - small(style.paint(cgp.sample_photo(), 1500)), axis=2).mean() < 7
+
+
+def test_layers_keep_their_holes_and_empty_ones_are_left_out():
+    radius = np.hypot(*np.mgrid[-50:50, -50:50] + 0.5)
+    square = [np.array([0, 800, 800 + 800j, 800j])]
+    layers = [
+        Layer("#00ff00", []),
+        Layer("#ff0000", traced(10.5 - abs(radius - 30))),
+        Layer("#0000ff", [square], False),
+    ]
+    svg = for_press(layers, Page((100, 100), 100))
+    assert list(layers_of(svg)) == ["1 #ff0000", "2 #0000ff"]
+    pixels = np.asarray(drawn(svg))
+    assert (pixels[abs(radius - 30) < 9] == (255, 0, 0)).all()
+    assert (pixels[radius < 19] == 255).all()
+    assert (pixels[:10, :10] == (0, 0, 255)).all()
+
+
+def test_lines_are_cut_and_keep_their_corners():
+    lines = [np.array([0, 10, 10 + 10j]), np.array([5, 5 + 1j]), np.array([20j, 21j])]
+    parts = cut(lines, lambda points: abs(points.real - 5) > 1.5, 1)
+    assert [each.tolist() for each in parts] == [[0, 3], [7, 10, 10 + 10j], [20j, 21j]]
+
+
 def test_the_route_holds_every_line_once():
     lines = list(np.random.default_rng(0).uniform(0, 100, (300, 6)).view(complex))
     for some in (lines, lines[:1], []):
@@ -65,8 +138,8 @@ def test_a_pen_leaves_white_bare(name):
     picture.paste("black", (130, 60, 170, 100))
     ink = np.asarray(drawn(style.svg(picture, 300, pen=True))).min(axis=2) < 250
     assert ink[60:100, 130:170].mean() > 0.1
-    # A stroke may overrun the shape.
-    ink[40:120, 110:190] = False
+    # An outline may lie just beside the shape.
+    ink[55:105, 125:175] = False
     assert not ink.any()
 
 
