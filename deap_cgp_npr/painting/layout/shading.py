@@ -18,9 +18,9 @@ SLANT = np.radians(-52.0)
 # A face is smudged at most this much, which would blur its features.
 _SMUDGED_ON_SKIN = 0.45
 # It is shaded with strokes so many pixels apart, where it lacks so much: first its planes, then its features.
-_SHADINGS = (4.5, 0.05), (2.0, 0.09)
+_SHADINGS = (4.0, 0.04), (1.7, 0.07)
 # Strokes that overlap darken less than their sum, so it aims so many times as dark.
-_OVERLAP = 1.3
+_OVERLAP = 1.25
 # The share of its rectangle that a pen's or a pencil's stroke covers, and the most load that still adds.
 _BRUSHED, _FULL = 0.6, 1.3
 # The pull of the slant on a stroke that follows a face's forms, and the share of the manner that it ignores.
@@ -108,6 +108,8 @@ def shading(
     lack = -np.log(1 - 0.95 * drawing.dark) * _OVERLAP - smudged
     lack -= blur(_density(drawing, lines, settings), 0.002 * drawing.side)
     for (spacing, least), most in zip(_SHADINGS, (None, settings.places(settings.finish)), strict=True):
+        if most is None and not drawing.skin.any():
+            continue
         spacing = max(1.0, spacing * drawing.side / FINE_SIZE)
         own, length = blur(lack, 0.45 * spacing).clip(0) * on_face, 3.2 * spacing
         points = _dabs(own, spacing, least, random)

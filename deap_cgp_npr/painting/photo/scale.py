@@ -29,7 +29,7 @@ _REACH = 2.0
 # What lies at least this deep gets a close-up, which takes over between these shares of that depth.
 _WORTH_A_CLOSEUP, _TAKES_OVER, _HAS_TAKEN_OVER = 0.3, 0.12, 0.55
 # The share of the surface's grain that any face loses.
-_BLENDED = 0.35
+_BLENDED = 0.5
 # Being enlarged already, a close-up needs no finer picture than this.
 _FINE_SIZE = 512
 # A mask may cover the photo, so for memory's sake its close-up has no longer side than this.
@@ -126,7 +126,7 @@ def has_subjects(analysis: Analysis, focus: float) -> bool:
 def smoothness(analysis: Analysis, focus: float) -> Field:
     """Return the share of the surface's grain that is blended away, lest it be as large as the marks."""
     depth = _depths(analysis, focus)[1].max(axis=0)
-    return np.maximum(1 - np.exp(-0.8 * depth), _BLENDED * focus * analysis.skin)
+    return 1 - np.exp(-0.7 * depth) * (1 - _BLENDED * focus * analysis.skin)
 
 
 def _views(analysis: Analysis, focus: float) -> list[View]:

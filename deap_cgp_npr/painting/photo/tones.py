@@ -11,9 +11,9 @@ _BY_RANK, _BY_LIGHTNESS = 0.45, 0.55
 # An empty sky or wall is left this much barer. Details darken or lighten the tone by this much.
 _BARE_WHERE_CALM, _DETAIL = 0.45, 0.15
 # The tone of the lightest complexion's cheeks, and what the darkest adds: any must carry its features.
-_FAIREST, _DUSKIER = 0.13, 0.36
+_FAIREST, _DUSKIER = 0.09, 0.4
 # The spread of the tones in a face, however flat or harsh its light.
-_MODELING = 0.2
+_MODELING = 0.18
 
 
 def _shares_below(values: Field, among: Field) -> Field:
