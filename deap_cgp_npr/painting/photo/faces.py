@@ -93,6 +93,6 @@ def features_of(faces: Sequence[Face], lab: Field, side: float) -> Field:
     for window, places, width in around_each(faces, features.shape, side, 0.65):
         colors, zones = blur(lab[:, *window], 0.008 * width), feature_zones(places)
         details = np.abs(colors - blur(colors, 0.05 * width)).sum(axis=0)
-        strong = (details / (np.average(details, weights=zones + 1e-9) + 0.004) - 0.6).clip(0, 1) * zones
+        strong = (details / (np.average(details, weights=zones + 1e-9) + 0.01) - 0.5).clip(0, 1) * zones
         features[window] = np.maximum(features[window], (1.8 * blur(strong, 0.02 * width)).clip(0, 1))
     return features

@@ -26,6 +26,8 @@ _EXACT = 0.2
 _MASKED, _ESTIMATED = 0.45, 0.75
 # From a face's outline to so many times as far, marks grow back over hair, neck and shoulders.
 _REACH = 2.0
+# The figure under a face has this share of its depth, within an oval of these half sides about that place.
+_FIGURE, _FIGURE_OVAL, _CHEST = 0.45, (2.0, 3.6), 1.7j
 # What lies at least this deep gets a close-up, which takes over between these shares of that depth.
 _WORTH_A_CLOSEUP, _TAKES_OVER, _HAS_TAKEN_OVER = 0.3, 0.12, 0.55
 # The share of the surface's grain that any face loses.
@@ -99,6 +101,11 @@ class View(NamedTuple):
         return 1 if self.is_closeup else max(1, widest / _EXACT)
 
     @property
+    def weight(self) -> Field:
+        """How many times as broad as usual its outlines are. An estimated subject's are no thinner."""
+        return self.scale if self.is_closeup else np.minimum(self.scale / _ESTIMATED, 1)
+
+    @property
     def spacing(self) -> Field:
         """How many times as far apart as usual its marks may be."""
         return np.maximum(self.scale, 1)
@@ -119,6 +126,16 @@ def _depths(analysis: Analysis, focus: float) -> tuple[list[float], Field]:
     return deepest, depths
 
 
+def _figures(analysis: Analysis, deepest: list[float]) -> Field:
+    """Return the depth of people's bodies, which must not look crude beside their faces."""
+    figures = np.zeros((analysis.height, analysis.width), np.float32)
+    for depth, face in zip(deepest, analysis.faces, strict=True):
+        for window, places, _ in around_each([face._replace(tilt=0)], figures.shape, analysis.size, 5.5):
+            out = np.hypot(places.real / _FIGURE_OVAL[0], (places - _CHEST).imag / _FIGURE_OVAL[1])
+            figures[window] = np.maximum(figures[window], _FIGURE * depth * (2 - 2 * out).clip(0, 1))
+    return figures
+
+
 def has_subjects(analysis: Analysis, focus: float) -> bool:
     return bool(focus and (analysis.mask is not None or analysis.faces))
 
@@ -135,6 +152,7 @@ def _views(analysis: Analysis, focus: float) -> list[View]:
     if not has_subjects(analysis, focus):
         return [whole]
     (deepest, depths), closeups = _depths(analysis, focus), []
+    figures = _figures(analysis, deepest[1:])
     close = [number for number, depth in enumerate(deepest) if depth >= _WORTH_A_CLOSEUP]
     inward = np.max([0 * depths[0], *(depths[each] / deepest[each] for each in close)], axis=0)
     taken = ((inward - _TAKES_OVER) / (_HAS_TAKEN_OVER - _TAKES_OVER)).clip(0, 1)
@@ -149,9 +167,11 @@ def _views(analysis: Analysis, focus: float) -> list[View]:
             # Where two meet, the deeper paints.
             lead = np.zeros_like(taken)
             lead[window] = np.where(others > 0, 0.5 + 4 * (depths[number][window] - others), 1).clip(0, 1)
-            depth, share = closeup.cropped(np.array([depths[number], lead * is_near * taken]))
+            depth, share = closeup.cropped(
+                np.array([np.maximum(depths[number], figures), lead * is_near * taken])
+            )
             closeups.append(View(closeup, closeup.zoom * np.exp(-depth), share, closeup.colors))
-    scale = np.minimum(estimated, np.exp(-depths.max(axis=0)))
+    scale = np.minimum(estimated, np.exp(-np.maximum(depths.max(axis=0), figures)))
     return [whole._replace(scale=scale, share=1 - taken), *closeups]
 
 

@@ -42,7 +42,7 @@ _THINNER_ON_SKIN, _SHORTER_ON_SKIN, _GIVES_WAY = 0.3, 0.6, 0.75
 # There, a contour is as thin as at this `width`, however blunt the tool.
 _SHARPENED = 0.22
 # Elsewhere in a close-up, it takes back this power of what it shrinks by.
-_BOLDER = 0.55
+_BOLDER = 0.4
 # Each line's turn to join in. Those with any leading share of the turns are evenly spread.
 _TURNS = np.array([0, 8, 4, 12, 2, 10, 6, 14, 1, 9, 5, 13, 3, 11, 7, 15]) / 16
 # The pen's level, and how much of the photo's hue it has.
@@ -125,7 +125,8 @@ def _longest(settings: Settings, side: int) -> float:
     return max(4.0, settings.stroke_length * side)
 
 
-def _contours(analysis: Analysis, drawing: Drawing, settings: Settings) -> Sites:
+def _contours(view: View, drawing: Drawing, settings: Settings) -> Sites:
+    analysis = view.analysis
     arcs = contour_arcs(
         analysis, settings.contours, _longest(settings, drawing.side), settings.focus, drawing.share
     )
@@ -133,12 +134,11 @@ def _contours(analysis: Analysis, drawing: Drawing, settings: Settings) -> Sites
     weight = (strength / 4).clip(0.2, 1) * (0.6 + 0.4 * np.tanh(worth / 4))
     breadth = _BREADTH * (_CONTOUR_WEIGHT + _CONTOUR_GAIN * weight)
     # A subject's outline stays bold, however fine its hatching.
-    on_skin = (2 * at(drawing.skin, x + 1j * y)).clip(0, 1)
-    bolder = (analysis.zoom / at(drawing.spacing, x + 1j * y)).clip(1, 2.2) ** _BOLDER
-    breadth *= bolder ** (1 - on_skin) * min(1, _SHARPENED / settings.width) ** on_skin
-    sites = drawing.strokes(
-        x + 1j * y, 1.12 * (half_x + 1j * half_y), breadth * at(drawing.spacing, x + 1j * y)
-    )
+    centers, on_skin = x + 1j * y, (2 * at(drawing.skin, x + 1j * y)).clip(0, 1)
+    scale = at(view.weight, centers * analysis.size / drawing.side)
+    bolder = (analysis.zoom / np.maximum(scale, 1)).clip(1, 2.2) ** _BOLDER
+    breadth *= scale * bolder ** (1 - on_skin) * min(1, _SHARPENED / settings.width) ** on_skin
+    sites = drawing.strokes(centers, 1.12 * (half_x + 1j * half_y), breadth)
     sites[site.BEND], sites[site.FAINT] = 1.12 * bend, 0.45 - 0.6 * weight
     sites[site.RANK], sites[site.PLAIN] = 0.6 * ranks(-worth), 0.55 + 0.35 * at(drawing.features, x + 1j * y)
     return sites
@@ -149,7 +149,7 @@ def _groups(view: View, settings: Settings, random: np.random.RandomState) -> li
     soft, smudged = smudges(drawing, settings, random) if settings.smudge else (None, 0)
     hatched, contours = (
         list(_hatched(analysis, drawing, settings, random)),
-        _contours(analysis, drawing, settings),
+        _contours(view, drawing, settings),
     )
     shaded = shading(drawing, smudged, np.hstack([*hatched, contours]), settings, random)
     groups = [Group(BODY, each, view) for each in (soft, *hatched) if each is not None]

@@ -96,7 +96,7 @@ def _pass_sites(view: View, settings: Settings, random: np.random.RandomState) -
     attention = attention * (1 - _BROAD_ON_SKIN * settings.focus * analysis.skin * (1 - analysis.features))
     glaze = settings.load if paint_named(settings.paint).only_darkens else 0
     # The whole picture is painted under its close-ups too, since it shows between their strokes.
-    density = view.share / view.spacing**2 if view.is_closeup else 1
+    density = view.share / view.spacing**2 if view.is_closeup else view.weight.clip(0.6) ** -2
     passes = []
     for count, each in _counts(view, settings):
         length = each.length * settings.stroke_length
