@@ -62,7 +62,7 @@ def finish(view: View, settings: Settings, most: int) -> Sites:
     colors, corner = analysis.fine[:, *window], complex(columns[0], rows[0])
     # A face's features count as much in its shadows as in its lights.
     wanted = wanted[window] ** 2 / (blur(colors.mean(axis=0), 10) + 0.1)
-    breadths = [max(1.0, each * side / FINE_SIZE * view.broader**0.6) for each in _BREADTHS]
+    breadths = [max(1.0, each * side / FINE_SIZE * view.broader**0.25) for each in _BREADTHS]
     found = strokes_of_each_breadth(colors, wanted, breadths, corner)
     for breadth, (points, need, flow, own) in zip(breadths, found, strict=True):
         count = min(most // len(breadths), (need > _LEAST_NEED).sum())

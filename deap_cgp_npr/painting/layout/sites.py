@@ -75,7 +75,7 @@ def brushed_sites(
 ) -> Sites:
     """Return sites at those working pixels, for strokes of that share of the long side at the usual scale."""
     analysis, sites = view.analysis, np.zeros((SITE_ROWS, len(points)), np.float32)
-    subject = settings.focus * at(analysis.focus, points)
+    subject = settings.focus * np.maximum(at(analysis.focus, points), at(analysis.skin, points))
     sites[X], sites[Y] = points.real / analysis.width, points.imag / analysis.height
     sites[LENGTH] = length * at(view.scale, points)
     # Broad strokes vary most; fine ones carry the likeness.

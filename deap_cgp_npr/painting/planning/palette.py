@@ -48,7 +48,7 @@ def choose_paint(
     spread *= np.where(dithers, 1, np.minimum(1, FAR**2 / square))
     takes_other = share > 0.5 + spread * sites[site.CHANCE + 2, own]
     further = 1 + _CARE_REACH * care + _PLAIN_REACH * sites[site.PLAIN, own]
-    further += np.where(dithers, 0, _FACE_REACH * unit((care - _FACE_CARE) * 20))
+    further += _FACE_REACH * unit((care - _FACE_CARE) * 20)
     reach = np.where(dithers, _DOT_REACH, 1 + 0 * care) * _REACH * further / np.sqrt(square)
     share = np.where(takes_other, np.maximum(share, 1 - reach), np.minimum(share, reach))
     paint = [mix(a, b, share) for a, b in zip(one, other, strict=True)]

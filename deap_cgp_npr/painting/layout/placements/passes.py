@@ -40,7 +40,7 @@ _ESTIMATED_SUBJECT, _MASKED_SUBJECT = 1.5, 5.0
 # A close-up lays no stroke longer than this share of the long side, and so many times as many as usual.
 _LONGEST_CLOSE_UP, _DENSER_CLOSE_UP = 0.085, 0.8
 # So many strokes, for each square of their length, cover a picture.
-_COVERING = 40
+_COVERING = 55
 # Skin gets this much less attention than its features.
 _BROAD_ON_SKIN = 0.4
 
@@ -92,8 +92,10 @@ def _pass_sites(view: View, settings: Settings, random: np.random.RandomState) -
     canvas = canvas.astype(np.float32).mean(axis=(1, 2), keepdims=True, dtype=float)
     certainty = _ESTIMATED_SUBJECT if analysis.mask is None else _MASKED_SUBJECT
     sketch, attention = np.zeros_like(colors) + canvas, 1 + certainty * settings.focus * analysis.focus
-    # A face is a few broad planes, and only its features are exact.
-    attention = attention * (1 - _BROAD_ON_SKIN * settings.focus * analysis.skin * (1 - analysis.features))
+    # A face is a few broad planes, and only its features are exact. A large one has room for more.
+    attention = attention * (
+        1 - _BROAD_ON_SKIN / view.broader**2 * settings.focus * analysis.skin * (1 - analysis.features)
+    )
     glaze = settings.load if paint_named(settings.paint).only_darkens else 0
     # The whole picture is painted under its close-ups too, since it shows between their strokes.
     density = view.share / view.spacing**2 if view.is_closeup else view.weight.clip(0.6) ** -2

@@ -55,9 +55,9 @@ class _Round(NamedTuple):
 
 _ROUNDS = (
     _Round(2.6, 0.09, 0.3, 16, 3, 0.9),
-    _Round(2.2, 0.17, 0.42, 11, 4, 0.3),
-    _Round(1.7, 0.21, 0.6, 7, 3, 0.3),
-    _Round(1.1, 0.22, 0.8, 4, 2, 0.3),
+    _Round(2.2, 0.17, 0.42, 11, 4, 0.55),
+    _Round(1.7, 0.21, 0.6, 7, 3, 0.55),
+    _Round(1.1, 0.22, 0.8, 4, 2, 0.45),
     _Round(0.6, 0.2, 1.3, 1.2, 1, 0.35),
 )
 
@@ -144,14 +144,7 @@ class _Sheet:
         if (on_face := (self.skin > 0.3) & (groups > 0)).any():
             groups[on_face] = np.bincount(groups[on_face]).argmax()
         added = lack * np.minimum(1, this.most / (tone + 1e-6))
-        # Pigment gathers unevenly, and drying water pushes it into blooms.
-        blooms = self.noise(70) + 0.25 * self.noise(14) + 0.1 * self.noise(4)
-        uneven = 1 + loose * (0.2 * self.noise(55) + 0.09 * self.noise(16) + 0.04 * self.noise(5))
-        in_bloom = -0.25 - 0.5 * (blooms - _BLOOM).clip(0, 0.5)
-        uneven += loose * np.where(blooms > _BLOOM, in_bloom, 0.3 * np.exp(7 * (blooms - _BLOOM).clip(max=0)))
-        # Its pigments part a little, into warmer and cooler.
-        parting = loose**2 * (0.13 * self.noise(40) + 0.04 * self.noise(9))
-        uneven = uneven.clip(0.3) * (1 + np.array([-1, -0.1, 1], np.float32)[:, None, None] * parting)
+        uneven = self._unevenness(loose)
         softness = (1 - self.edges) * (0.55 + 0.9 * self.noise(60) + 1.2 * self.care).clip(0, 1)
         # Skin is painted wet in wet, since a hard edge there is a wrinkle.
         softness = np.maximum(softness, _SOFT_SKIN * self.skin)
@@ -178,6 +171,17 @@ class _Sheet:
                     fields = tones[:, *window], uneven[:, *window], wobble[window]
                     found.append(self._wash(window, patches[window] == number, *fields))
         return np.concatenate([sites_at(np.zeros(0, complex), 1, 1), *found], axis=1)
+
+    def _unevenness(self, loose: Field) -> Field:
+        """Return what multiplies each channel's tone in one round."""
+        # Pigment gathers unevenly, and drying water pushes it into blooms.
+        blooms = self.noise(70) + 0.25 * self.noise(14) + 0.1 * self.noise(4)
+        uneven = 1 + loose * (0.2 * self.noise(55) + 0.09 * self.noise(16) + 0.04 * self.noise(5))
+        in_bloom = -0.25 - 0.5 * (blooms - _BLOOM).clip(0, 0.5)
+        uneven += loose * np.where(blooms > _BLOOM, in_bloom, 0.3 * np.exp(7 * (blooms - _BLOOM).clip(max=0)))
+        # Its pigments part a little, into warmer and cooler.
+        parting = loose**2 * (0.13 * self.noise(40) + 0.04 * self.noise(9))
+        return uneven.clip(0.3) * (1 + np.array([-1, -0.1, 1], np.float32)[:, None, None] * parting)
 
     def _wash(
         self, window: tuple[slice, ...], is_wet: NDArray[np.bool_], tones: Field, uneven: Field, wobble: Field
