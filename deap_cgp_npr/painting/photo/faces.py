@@ -65,7 +65,7 @@ def around_each(
             turn = cmath.rect(1 / width, -face.tilt)
             down, across = 1j * turn * (rows + 0.5 - middle[0]), turn * (columns + 0.5 - middle[1])
             window = slice(rows[0], rows[-1] + 1), slice(columns[0], columns[-1] + 1)
-            yield window, np.add.outer(down, across).astype(np.complex64), width
+            yield window, np.add.outer(down, across), width
 
 
 def skin_of(faces: Sequence[Face], lab: Field, side: float) -> Field:

@@ -116,7 +116,7 @@ def _depths(analysis: Analysis, focus: float) -> tuple[list[float], Field]:
     masked = max(_MASKED, analysis.size / _LARGEST)
     deepest = [0 if analysis.mask is None else -math.log(masked) * focus]
     deepest += [max(0, _FEWER * math.log(_PORTRAIT / each.width)) * focus for each in analysis.faces]
-    depths = np.zeros((len(deepest), analysis.height, analysis.width), np.float32)
+    depths = np.zeros((len(deepest), analysis.height, analysis.width))
     if analysis.mask is not None:
         # A little beyond the mask, which may be rough, so that the subject's outline is fine too.
         depths[0] = deepest[0] * (1.6 * blur(analysis.focus, 3 * analysis.unit)).clip(0, 1)
@@ -128,7 +128,7 @@ def _depths(analysis: Analysis, focus: float) -> tuple[list[float], Field]:
 
 def _figures(analysis: Analysis, deepest: list[float]) -> Field:
     """Return the depth of people's bodies, which must not look crude beside their faces."""
-    figures = np.zeros((analysis.height, analysis.width), np.float32)
+    figures = np.zeros((analysis.height, analysis.width))
     for depth, face in zip(deepest, analysis.faces, strict=True):
         for window, places, _ in around_each([face._replace(tilt=0)], figures.shape, analysis.size, 5.5):
             out = np.hypot(places.real / _FIGURE_OVAL[0], (places - _CHEST).imag / _FIGURE_OVAL[1])
@@ -170,7 +170,9 @@ def _views(analysis: Analysis, focus: float) -> list[View]:
             depth, share = closeup.cropped(
                 np.array([np.maximum(depths[number], figures), lead * is_near * taken])
             )
-            closeups.append(View(closeup, closeup.zoom * np.exp(-depth), share, closeup.colors))
+            # In float32, processors round exp differently enough to move strokes.
+            scale = closeup.zoom * np.exp(-depth, dtype=float)
+            closeups.append(View(closeup, scale, share, closeup.colors))
     scale = np.minimum(estimated, np.exp(-np.maximum(depths.max(axis=0), figures)))
     return [whole._replace(scale=scale, share=1 - taken), *closeups]
 

@@ -1,13 +1,14 @@
 """A small face, which a painting at one scale loses."""
 
 import functools
+import platform
 
 import numpy as np
 import pytest
 from PIL import Image, ImageDraw
 from scipy import ndimage
 from skimage import data
-from support import photo
+from support import photo, python
 
 import deap_cgp_npr as cgp
 from deap_cgp_npr.painting.easel.rendering import render
@@ -122,3 +123,12 @@ def test_faces_give_the_same_bits_on_any_threads(name):
 def test_any_box_paints(name, faces):
     picture = cgp.Style.load(name).changed(size=40, strokes=100).paint(photo(), faces=faces)
     assert np.ptp(np.asarray(picture)) > 50
+
+
+@pytest.mark.skipif(platform.machine() != "x86_64", reason="it names that processor's instructions")
+def test_a_face_gets_the_same_strokes_with_other_vector_instructions(tmp_path):
+    script = "import sys, deap_cgp_npr as cgp; from skimage import data\n"
+    script += "cgp.Style.load('pointillist').paint(data.astronaut()).save(sys.argv[1])"
+    python("-c", script, tmp_path / "plain.png", NPY_DISABLE_CPU_FEATURES="X86_V3")
+    here = cgp.Style.load("pointillist").paint(data.astronaut())
+    assert np.abs(np.asarray(here, int) - cgp.read_image(tmp_path / "plain.png")).mean() < 0.01
