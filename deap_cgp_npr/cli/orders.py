@@ -147,7 +147,7 @@ class Order:
             if self.dpi and self.sizes.sets_size:
                 raise InputError("an SVG has no pixels for --dpi to set; give --print-size or --paper alone")
             return
-        kind = check_format(path)
+        kind = check_format(path, self.output_size or 1)
         if kind not in WITH_RESOLUTION and self.dpi and not self.sizes.sets_size:
             raise InputError(f"{path} cannot record --dpi; add --print-size, or end it in .png, .jpg or .tif")
         if self.transparent and kind not in WITH_OPACITY:

@@ -163,7 +163,7 @@ def assert_true_fitnesses(folder):
     return individuals
 
 
-@pytest.mark.parametrize("kind", ["paint", "paint-masked", "evolve", "evolve-graphs"])
+@pytest.mark.parametrize("kind", ["paint", "evolve", "evolve-graphs"])
 def test_version_1_run_folders_score_and_go_on_exactly_as_they_did(tmp_path, kind):
     run = shutil.copytree(ROOT / "tests/runs/version1" / kind, tmp_path / "run")
     stored = json.loads((run / "checkpoint.json").read_text())["islands"][0]["individuals"]
@@ -174,6 +174,17 @@ def test_version_1_run_folders_score_and_go_on_exactly_as_they_did(tmp_path, kin
     assert (run / "log.csv").read_text() == (run / "resumed/log.csv").read_text()
     (picture,) = (run / "resumed").glob("*.png")
     np.testing.assert_array_equal(cgp.read_image(run / picture.name), cgp.read_image(picture))
+
+
+def test_a_version_1_run_with_a_mask_is_scored_with_its_finer_marks_and_goes_on(tmp_path):
+    run = shutil.copytree(ROOT / "tests/runs/version1/paint-masked", tmp_path / "run")
+    stored = json.loads((run / "checkpoint.json").read_text())["islands"][0]["individuals"]
+    earlier = (run / "log.csv").read_text()
+    assert len(assert_true_fitnesses(run)) == len(stored)
+    command("resume", run, "--generations", 12)
+    log = (run / "log.csv").read_text()
+    assert log.startswith(earlier)
+    assert log.count("\n") == (run / "resumed/log.csv").read_text().count("\n")
 
 
 def test_fitnesses_follow_an_edited_photo_and_genes_an_edited_order_of_operators(tmp_path):

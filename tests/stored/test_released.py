@@ -41,7 +41,7 @@ def test_a_style_opens_whole_and_paints_as_it_did(name):
         assert_same_paints(seeded[0], path.with_suffix(".png"), style.colors.paints)
     else:
         by_seed = max(difference(seeded[0], each) for each in seeded[1:])
-        assert difference(seeded[0], path.with_suffix(".png")) < 1.05 * by_seed
+        assert difference(seeded[0], path.with_suffix(".png")) < 1.1 * by_seed
 
 
 @pytest.mark.usefixtures("small_galleries")

@@ -56,7 +56,9 @@ Guide = row_numbers("FLOW*2 SWIRL*2 PULL FORMS*3 CONTOUR")
 def _freedom(analysis: Analysis, focus: float) -> Field:
     """Return planes for the rows CALM, CARE, FREE and PULL, and the least PLAIN."""
     calm, care = analysis.calm, analysis.care * focus
-    skin, features = (analysis.skin * focus, analysis.features * focus) if focus else (0 * calm, 0 * calm)
+    skin, features = (
+        (analysis.skin * focus, analysis.features * focus) if analysis.faces else (0 * calm, 0 * calm)
+    )
     loose = 1 - _HELD_BY_OUTLINES * analysis.outlines
     free = (0.9 + 0.1 * calm) * (1 - _HELD_BY_CARE * care) * (1 - _HELD_BY_SKIN * skin)
     free = free * (0.35 + 0.65 * loose)

@@ -18,7 +18,7 @@ _LEAST_LOAD = 1.2
 # It may be so many times further on the subject, and where it ignores the manner. A dot has this share.
 _CARE_REACH, _PLAIN_REACH, _DOT_REACH = 0.7, 5, 0.4
 # From this care on, which skin has, paints are mixed freely, or a face would lose its modelling.
-_FACE_CARE, _FACE_REACH = 0.52, 5
+_FACE_CARE, _FACE_REACH = 0.55, 5
 
 
 def choose_paint(

@@ -13,6 +13,7 @@ from support import command, photo, refusal
 import deap_cgp_npr as cgp
 from deap_cgp_npr.painting.colors.palettes import Colors, read_palette
 from deap_cgp_npr.painting.colors.recoloring import recolored
+from deap_cgp_npr.painting.easel.rendering import render
 from deap_cgp_npr.painting.photo.analysis import Analysis
 from deap_cgp_npr.painting.photo.faces import Face
 from deap_cgp_npr.painting.photo.figures import skin_colored
@@ -65,6 +66,10 @@ def test_the_wall_has_no_halo_around_a_head(name):
         assert np.linalg.norm(new[60, x + 24] - new[60, 250]) < 5
 
 
+def painted(style, analysis):
+    return render(style.easel(analysis), style.program)
+
+
 @pytest.mark.parametrize("name", ["night", "storm", "straw"])
 def test_faces_in_a_grey_photo_keep_their_lightness_and_are_warm(name):
     own, new = (lab_of(couple(grey=True), each) for each in (Colors(), cgp.Style.load(name).colors))
@@ -73,11 +78,15 @@ def test_faces_in_a_grey_photo_keep_their_lightness_and_are_warm(name):
         assert turn(new[CHEEKS, x], (0, 1, 1)) < 25
 
 
+def painted(style, analysis):
+    return render(style.easel(analysis), style.program)
+
+
 @pytest.mark.parametrize("name", ["night", "storm", "straw"])
 def test_a_painted_face_stays_near_that_of_plain_oil(name):
     oil, analysis = cgp.Style.load("oil"), Analysis(data.astronaut(), 384)
     plain, new = (
-        color.rgb2lab(np.asarray(each.paint(analysis)))[75:105, 152:185].mean(axis=(0, 1))
+        color.rgb2lab(np.asarray(painted(each, analysis)))[75:105, 152:185].mean(axis=(0, 1))
         for each in (oil, dataclasses.replace(oil, colors=cgp.Style.load(name).colors))
     )
     assert abs(new[0] - plain[0]) < 7
@@ -135,9 +144,9 @@ def test_strength_goes_from_the_photos_colours_to_the_styles():
 
 def test_strengths_do_not_share_what_is_cached():
     night, analysis = cgp.Style.load("night").changed(size=64, strokes=200), Analysis(photo(), 64)
-    night.paint(analysis)
+    painted(night, analysis)
     weaker = night.changed(color_strength=0.4)
-    assert weaker.paint(analysis) == weaker.paint(photo())
+    assert painted(weaker, analysis) == weaker.paint(photo())
 
 
 @pytest.mark.usefixtures("small_galleries")
@@ -157,4 +166,4 @@ def test_the_style_that_a_stored_run_refines_is_at_full_strength():
     start = json.loads(json.dumps(style.document()))
     del start["settings"]["color_strength"], start["settings"]["mix_paints"]
     migrated = from_version_2({"kind": "paint", "options": {"start": start}})["options"]["start"]
-    assert cgp.Style.from_document(migrated, "start") == style
+    assert cgp.Style.from_document(migrated, "start") == style.changed(mix_paints=0)

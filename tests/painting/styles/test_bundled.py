@@ -57,7 +57,7 @@ def test_each_evolved_style_keeps_a_portrait_and_is_not_plain(name):
     assert about(name).endswith(".")
 
 
-@pytest.mark.parametrize("box", [(160, 50, 290, 200), (120, 300, 230, 410), (350, 100, 480, 260)])
+@pytest.mark.parametrize("box", [(10, 20, 120, 190), (120, 300, 230, 410), (350, 100, 480, 260)])
 def test_a_mask_lowers_the_error_inside_it_by_a_quarter(box):
     style, portrait, mask = cgp.Style.load("oil"), data.astronaut(), oval((512, 512), box)
     without, within = (

@@ -97,7 +97,9 @@ class _Sheet:
         self.shapes: list[Brush] = []
         self.lack, self.side = wash_tones(analysis, settings, view.colors), analysis.fine_size
         self.shape, self.unit = self.lack.shape[1:], self.side / FINE_SIZE
-        subject = settings.focus * np.array([analysis.features, analysis.skin, analysis.care])
+        subject = settings.focus * np.array(
+            [analysis.features * bool(analysis.faces), analysis.skin, analysis.care]
+        )
         self.features, self.skin, self.care = analysis.finely(subject)
         # Each view paints all that it sees and then fades into the next, so that they meet with no shore.
         self.share, self.spacing = analysis.finely(np.array([view.share, view.spacing]))
