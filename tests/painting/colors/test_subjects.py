@@ -78,10 +78,6 @@ def test_faces_in_a_grey_photo_keep_their_lightness_and_are_warm(name):
         assert turn(new[CHEEKS, x], (0, 1, 1)) < 25
 
 
-def painted(style, analysis):
-    return render(style.easel(analysis), style.program)
-
-
 @pytest.mark.parametrize("name", ["night", "storm", "straw"])
 def test_a_painted_face_stays_near_that_of_plain_oil(name):
     oil, analysis = cgp.Style.load("oil"), Analysis(data.astronaut(), 384)
