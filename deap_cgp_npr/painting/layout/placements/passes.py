@@ -39,6 +39,8 @@ _CANDIDATES = 8
 _ESTIMATED_SUBJECT, _MASKED_SUBJECT = 1.5, 5.0
 # A close-up lays no stroke longer than this share of the long side, and so many times as many as usual.
 _LONGEST_CLOSE_UP, _DENSER_CLOSE_UP = 0.085, 0.8
+# A face needs as many as if the style had this number of strokes, up to three times its own.
+_FEWEST = 4500
 # So many strokes, for each square of their length, cover a picture.
 _COVERING = 55
 # Skin gets this much less attention than its features.
@@ -78,7 +80,11 @@ def _counts(view: View, settings: Settings) -> list[tuple[int, Pass]]:
     (_, first), *rest = [(count, each) for count, each in passes if each.length <= longest]
     # They may be anywhere on a face, though, so its first pass must cover it.
     cover = _COVERING / (settings.width * (first.length * settings.stroke_length) ** 2)
-    passes = [(min(cover, settings.strokes), first._replace(power=0)), *rest]
+    more = min(3, max(1, _FEWEST / settings.strokes))
+    passes = [
+        (min(cover, settings.strokes) * more, first._replace(power=0)),
+        *((n * more, each) for n, each in rest),
+    ]
     area = (view.share / view.spacing**2).sum() / settings.size**2
     return [(round(count * area * _DENSER_CLOSE_UP), each) for count, each in passes]
 
