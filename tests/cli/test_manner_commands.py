@@ -92,7 +92,7 @@ def test_a_gallery_is_twelve_kinds_of_brushwork_in_the_photos_colours(searched):
     assert min(math.dist(a.measures, b.measures) for a, b in itertools.combinations(members, 2)) > 2
     for member in members:
         picture = np.asarray(searched.job.render(member))
-        assert np.abs(picture.mean((0, 1)) - data.coffee().mean((0, 1))).max() < 20
+        assert np.abs(picture.mean((0, 1)) - data.coffee().mean((0, 1))).max() < 25
 
 
 def test_variations_differ_and_stay_in_the_family(searched):

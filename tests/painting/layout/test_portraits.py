@@ -103,8 +103,9 @@ def test_a_mask_makes_the_marks_smaller_in_every_medium(name):
     for each in (None, mask):
         marks = (plan := style.easel(photo(300, 220), mask=each, faces="none").plan(style.program)[1]).table
         x, y, _, _, length = marks[:5, : plan.count]
-        sizes.append(np.median(length[np.hypot(x - 0.5, y - 0.5) < 0.18][-40:]))
-    assert sizes[1] < 0.75 * sizes[0]
+        sizes.append(length[np.hypot(x - 0.5, y - 0.5) < 0.18])
+    without, within = ((each < np.median(sizes[0])).sum() for each in sizes)
+    assert within > 1.4 * without
 
 
 @pytest.mark.parametrize("name", ["oil", "watercolor", "pencil"])
