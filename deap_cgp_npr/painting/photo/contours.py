@@ -142,8 +142,9 @@ def contour_arcs(
     needed = needed * (1 - 0.35 * focus * subject)
     needed *= 1 - 0.9 * focus * features * (0.55 - 0.3 * details).clip(0.4, 1)
     # Within a face, only the darkest of the features are lines. Any other would be a wrinkle.
-    wrinkle = focus * (3 * skin - 1.7).clip(0, 1) * (1 - (features * (3 * darkness(analysis) - 1)).clip(0, 1))
-    creases, steps = creases * (1 - wrinkle), steps * (1 - focus * (3 * skin - 1.7).clip(0, 1))
+    within = focus * (3 * skin - 1.7).clip(0, 1)
+    wrinkle = within * (1 - (features * (3 * darkness(analysis) - 1)).clip(0, 1))
+    creases, steps = creases * (1 - wrinkle), steps * (1 - within)
     taken, found = np.zeros(details.shape, bool), []
     for each in (creases, steps):
         strength = (each * (share > 0.5)).astype(np.float32)

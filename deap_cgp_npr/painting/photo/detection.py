@@ -3,7 +3,7 @@
 sweep the photo quickly, upright and tilted, and take every hit for a candidate
 turn each candidate's crop this way and that, and count the windows that see a face in it
 if that finds anyone for sure, sweep again more closely, and believe others of about that size sooner
-    in a group, add the heads that no cascade sees
+in a group, add the heads that no cascade sees
 """
 
 import cmath
